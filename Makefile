@@ -1,0 +1,47 @@
+# A thin door to CMake. Every target first creates .env/ from environment.yml.
+PREFIX ?= /usr/local
+BUILD ?= build
+CMAKE_FLAGS ?=
+PYTEST_FLAGS ?= -n auto
+
+ENV := $(CURDIR)/.env
+STAGE := $(abspath $(BUILD))/prefix
+CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) >/dev/null && echo $(tool))))
+export PATH := $(ENV)/bin:$(PATH)
+
+.PHONY: all env configure stage install demo test units lint clean
+all: configure
+	@cmake --build "$(BUILD)"
+
+# Compared by content: a checkout changes the file's time, and re-creating takes a minute.
+env:
+	@cmp -s environment.yml .env/environment.yml || { \
+	  test -n "$(CONDA)" || { echo "DaYu takes its libraries from conda-forge: install micromamba, mamba or conda, and put it on PATH." >&2; exit 1; }; \
+	  echo "Creating .env with $(CONDA)"; rm -rf .env && \
+	  $(CONDA) env create --quiet --yes --prefix "$(ENV)" --file environment.yml && \
+	  cp environment.yml .env/; }
+
+configure: env
+	@cmake -S . -B "$(BUILD)" -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(ENV)" $(CMAKE_FLAGS)
+
+install: all
+	@cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+stage: all
+	@cmake --install "$(BUILD)" --prefix "$(STAGE)" >/dev/null
+
+demo: stage
+	@PATH="$(STAGE)/bin:$$PATH" examples/deepdrivemd/demo.sh "$(BUILD)/demo"
+
+units: configure
+	@cmake --build "$(BUILD)" --target units
+	@ctest --test-dir "$(BUILD)" --output-on-failure --parallel 2
+
+test: units stage
+	DAYU_PREFIX="$(STAGE)" python -m pytest $(PYTEST_FLAGS) tests
+
+lint: configure
+	@.ci/lint "$(BUILD)"
+
+clean:
+	rm -rf "$(BUILD)"

@@ -1,0 +1,77 @@
+/* The recorder that the VOL plugin and the plain-file tracer share, so that a process has one
+ * spool. Every call is thread-safe, keeps errno, and does nothing harmful once recording has
+ * failed. */
+#ifndef DAYU_RECORD_RECORD_H
+#define DAYU_RECORD_RECORD_H
+
+#include "trace/rows.h"
+
+#include <stdbool.h>
+
+#define DAYU_EXPORT __attribute__((visibility("default")))
+
+struct dayu_options {
+    const char *directory; /* absolute */
+    const char *task;
+    bool content;
+    int under_vol;
+    const char *under_info; /* NULL: none */
+};
+
+/* Turns recording on, from the environment and the text after "dayu" in HDF5_VOL_CONNECTOR. Touches
+ * no file: the spool is made for the first row. May be called again. */
+DAYU_EXPORT const struct dayu_options *dayu_record_start(enum trace_layer layer);
+
+/* Applies a connector string that the program gave to HDF5 itself. */
+DAYU_EXPORT void dayu_record_configure(const char *connector_string);
+
+DAYU_EXPORT int64_t dayu_record_now(void);
+
+/* Changes in a forked child, and when the spool is folded. Rows and ids from an earlier epoch must
+ * not be touched again: describe the file or dataset anew, as inherited. */
+DAYU_EXPORT extern unsigned dayu_record_epoch;
+
+/* The calling thread's task row, recorded on first use, and its number. */
+DAYU_EXPORT int32_t dayu_record_task(void);
+DAYU_EXPORT int32_t dayu_record_thread(void);
+
+/* Copies a row and its text into the spool, and gives it the next id if its table has ids. Returns
+ * the stored row, or NULL if nothing is being recorded. Its numbers may be changed in place for
+ * the rest of the epoch; its text members must not be read. */
+DAYU_EXPORT void *dayu_record_append(enum trace_table table, const void *row);
+
+/* The stored process row, for its flags and rank; NULL if nothing is being recorded. */
+DAYU_EXPORT struct trace_process *dayu_record_process(void);
+
+/* Appends a file row. Takes path (as the program gave it), driver, layer, mode, whole, opened and
+ * busy from `row`, and finds the rest: from `descriptor`, or by the path if that is -1. */
+DAYU_EXPORT struct trace_file *dayu_record_file_open(const struct trace_file *row, int descriptor);
+
+/* Stamps a stored file row: by `descriptor`, or by `path` if that is -1. */
+DAYU_EXPORT void dayu_record_file_close(struct trace_file *stored, int descriptor,
+                                        const char *path);
+
+/* Makes `path` absolute and resolves it, as far as it exists, into PATH_MAX bytes. */
+DAYU_EXPORT bool dayu_record_resolve(const char *path, char *resolved);
+
+/* Records one request (count 1; task and thread are filled in), by extending the run *last if it
+ * continues it. The caller keeps *last, NULL in a new epoch, and never shares it between threads
+ * without a lock. */
+DAYU_EXPORT void dayu_record_request(struct trace_request **last, const struct trace_request *row);
+
+/* Between these, which nest, the plain-file tracer ignores the files that this thread opens. */
+DAYU_EXPORT void dayu_record_hide_begin(void);
+DAYU_EXPORT void dayu_record_hide_end(void);
+DAYU_EXPORT bool dayu_record_hidden(void);
+
+enum dayu_fault { DAYU_FAULT_HARMLESS, DAYU_FAULT_NO_OFFSETS, DAYU_FAULT_LOSSY };
+
+/* Marks the trace and warns on standard error, in one line, once for each cause. */
+DAYU_EXPORT void dayu_record_fault(enum dayu_fault fault, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Notes how the process is about to end without running exit handlers. Async-signal-safe. After an
+ * exec that failed, call it again with TRACE_ENDING_UNSEEN. */
+DAYU_EXPORT void dayu_record_ending(enum trace_ending ending);
+
+#endif

@@ -1,0 +1,13 @@
+# unit/LAYER/NAME.c is a CMocka program that links to that layer.
+file(GLOB units CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*/test_*.c)
+add_custom_target(units)
+foreach(unit ${units})
+  get_filename_component(layer ${unit} DIRECTORY)
+  get_filename_component(name ${unit} NAME_WE)
+  if(TARGET dayu_${layer})
+    add_executable(${layer}_${name} EXCLUDE_FROM_ALL unit/${unit})
+    target_link_libraries(${layer}_${name} dayu_${layer} PkgConfig::CMOCKA)
+    add_dependencies(units ${layer}_${name})
+    add_test(NAME ${layer}_${name} COMMAND ${layer}_${name})
+  endif()
+endforeach()

@@ -1,0 +1,245 @@
+/* What a trace holds. Each struct is a row of the SQL table of its name and, behind a header, a
+ * record of the spool. docs/trace-format.md describes both.
+ *
+ * Times are nanoseconds of CLOCK_MONOTONIC since the process row's `monotonic`. Ids count from 1
+ * within a process and a table; 0 means none. A row comes after the rows that it refers to. Text
+ * is any bytes but NUL, or NULL. */
+#ifndef DAYU_TRACE_ROWS_H
+#define DAYU_TRACE_ROWS_H
+
+#include <stdint.h>
+
+#define TRACE_FORMAT_VERSION 1
+#define TRACE_MAX_RANK 32          /* HDF5's own limit */
+#define TRACE_MAX_TEXT (64 * 1024) /* bytes of one name or selection, with its NUL */
+#define TRACE_MAX_RECORD (512 * 1024)
+
+enum trace_table {
+    TRACE_PROCESS = 1,
+    TRACE_TASK,
+    TRACE_FILE,
+    TRACE_DATASET,
+    TRACE_MAPPING,
+    TRACE_OPERATION,
+    TRACE_ATTRIBUTE,
+    TRACE_REQUEST,
+    TRACE_EVENT,
+    TRACE_TABLE_END
+};
+
+enum trace_ending {
+    TRACE_ENDING_UNSEEN, /* killed, or still running */
+    TRACE_ENDING_EXIT,
+    TRACE_ENDING_EXEC
+};
+
+struct trace_process {
+    const char *uid; /* unique over all traces; the same process met twice is read once */
+    const char *host;
+    const char *boot; /* processes with the same boot share their monotonic clock */
+    const char *command;
+    const char *directory;
+    const char *run; /* DAYU_RUN: the user's label for this run of the workflow */
+    const char *tracer_version;
+    int64_t monotonic; /* the origin of this process's times */
+    int64_t wall;      /* CLOCK_REALTIME at that origin */
+    int64_t born;      /* when the process began: at or before 0, and never too early */
+    int64_t ended;
+    int32_t pid;
+    int32_t parent_pid;
+    int32_t rank;        /* in its MPI launch; -1: none */
+    int32_t ending;      /* enum trace_ending */
+    int32_t plain_files; /* 1: the plain-file tracer was loaded */
+    int32_t content;     /* 1: values were fingerprinted */
+    int32_t lossy;       /* 1: a tracer fault lost operations */
+    int32_t no_offsets;  /* 1: some HDF5 requests could not be seen */
+};
+
+/* One process's share of a task. Rows with the same key, in any process, are one task. */
+struct trace_task {
+    const char *key;
+    const char *name;
+    int64_t began;
+    int64_t ended; /* 0: with the process */
+    int32_t id;
+    int32_t declared; /* 1: begun through dayu/task.h */
+};
+
+enum trace_layer { TRACE_LAYER_HDF5, TRACE_LAYER_PLAIN };
+
+enum trace_mode {
+    TRACE_MODE_READ = 1,
+    TRACE_MODE_WRITE = 2,
+    TRACE_MODE_FRESH = 4,     /* this open created or truncated the file */
+    TRACE_MODE_LOCAL = 8,     /* on a file system that other hosts do not see */
+    TRACE_MODE_MEMORY = 16,   /* never reaches a disk */
+    TRACE_MODE_INHERITED = 32 /* opened before a fork or exec, by the parent */
+};
+
+/* One opening of a file. Sizes are -1 and the rest of a stamp 0 where there is none. */
+struct trace_file {
+    const char *path;   /* absolute and resolved */
+    const char *driver; /* HDF5's; NULL for sec2 and for plain files */
+    int64_t device;
+    int64_t inode;
+    int64_t birth; /* the inode's creation, in wall nanoseconds; tells a reused inode apart */
+    int64_t open_size;
+    int64_t open_mtime; /* wall nanoseconds */
+    int64_t close_size;
+    int64_t close_mtime;
+    int64_t opened;
+    int64_t closed; /* 0: never seen to close */
+    int64_t busy;   /* time inside the calls that opened and closed it */
+    int32_t id;
+    int32_t task;
+    int32_t whole; /* for a member of a family or split file: the row that its datasets name */
+    int32_t layer; /* enum trace_layer */
+    int32_t mode;  /* enum trace_mode bits */
+};
+
+enum trace_layout {
+    TRACE_LAYOUT_UNKNOWN,
+    TRACE_LAYOUT_CONTIGUOUS,
+    TRACE_LAYOUT_CHUNKED,
+    TRACE_LAYOUT_COMPACT,
+    TRACE_LAYOUT_VIRTUAL,
+    TRACE_LAYOUT_EXTERNAL
+};
+
+enum trace_dataset_flag {
+    TRACE_DATASET_CREATED = 1,  /* by this opening: earlier holders of the token are gone */
+    TRACE_DATASET_VARIABLE = 2, /* the type holds variable-length data */
+    TRACE_DATASET_INHERITED = 4
+};
+
+/* One opening of a dataset. One that moves no data may leave the description (from `type` to
+ * `filters`, and the layout) empty. */
+struct trace_dataset {
+    const char *name;  /* absolute within its own file; NULL while anonymous */
+    const char *type;  /* as stored: "f8", ">i4", "S10", "str", "vlen<i2>", "{a:i1,b:f8}" */
+    const char *shape; /* "512,512"; "" for a scalar */
+    const char *chunks;
+    const char *filters; /* "shuffle,deflate" */
+    int64_t token;       /* the object header's address */
+    int64_t address;     /* of contiguous data, from the file's first byte; 0: unknown */
+    int64_t cache_bytes; /* the chunk cache's size; 0: unknown */
+    int64_t opened;
+    int64_t closed;
+    int64_t busy;
+    int32_t id;
+    int32_t task;
+    int32_t file;
+    int32_t element_size;
+    int32_t layout; /* enum trace_layout */
+    int32_t flags;  /* enum trace_dataset_flag bits */
+};
+
+/* One finite piece of a virtual dataset, as the opening `dataset` saw it. */
+struct trace_mapping {
+    const char *source_file; /* absolute and resolved; as written if it was not found */
+    const char *source_dataset;
+    const char *selection;
+    const char *source_selection; /* NULL: all of the source */
+    int64_t time;
+    int32_t dataset;
+    int32_t missing; /* 1: the source was not there when it was needed */
+};
+
+enum trace_action { TRACE_READ, TRACE_WRITE, TRACE_RESIZE };
+
+enum trace_route { TRACE_ROUTE_SELECTION, TRACE_ROUTE_CHUNK, TRACE_ROUTE_COPY };
+
+/* A run ends at a longer pause or span, which bounds the doubt about when one of its calls ran. */
+#define TRACE_RUN_PAUSE_NS 1000000
+#define TRACE_RUN_SPAN_NS 100000000
+
+/* A run of like calls by one thread on one dataset, with no other transfer of that dataset by the
+ * process between them. Call k covers `selection` moved k * step along `axis`. A resize selects
+ * the whole new extent, and its call k is k * step longer. A selection too long for one row goes
+ * on in further rows with no calls, bytes or busy time. The run ends at time + busy + idle. */
+struct trace_operation {
+    const char *selection; /* see selection.h; NULL: unknown, at most the whole dataset */
+    int64_t time;
+    int64_t busy;
+    int64_t idle;
+    int64_t bytes; /* of all calls: selected elements as stored, or the variable-length payload */
+    int64_t content_sum; /* see fingerprint.h */
+    int64_t content_weighted;
+    int32_t content_kind; /* 0: no fingerprint */
+    int32_t dataset;
+    int32_t task;
+    int32_t thread; /* counts from 0 within the process */
+    int32_t action; /* enum trace_action */
+    int32_t route;  /* enum trace_route */
+    int32_t source; /* for a write by H5Ocopy: the dataset row that it copies */
+    int32_t axis;
+    int32_t step;
+    int32_t calls; /* stored last when a run grows */
+};
+
+struct trace_attribute {
+    const char *name;
+    int64_t token; /* of the object that carries it; 0: unknown */
+    int64_t time;
+    int64_t busy;
+    int64_t bytes;
+    int32_t file;
+    int32_t task;
+    int32_t action;
+};
+
+enum trace_request_kind { TRACE_RAW, TRACE_METADATA };
+
+/* How a request's owner was found or, for a plain file, how its bytes moved. */
+enum trace_basis {
+    TRACE_BASIS_NONE,
+    TRACE_BASIS_TAG,
+    TRACE_BASIS_OPERATION,
+    TRACE_BASIS_MAPPED, /* mmap: any part of the range may have been touched, until `file` ended */
+    TRACE_BASIS_COPIED  /* by the kernel, from or to `peer`, so the bytes are the same */
+};
+
+/* A run of low-level requests: request k is `size` bytes at offset + k * stride. */
+struct trace_request {
+    int64_t token;  /* of the owning object; 0: none or unknown */
+    int64_t offset; /* from the file's first byte; -1: unknown, and so is the size */
+    int64_t size;
+    int64_t stride;
+    int64_t time;
+    int64_t busy;
+    int64_t idle;
+    int32_t file;
+    int32_t task;
+    int32_t thread;
+    int32_t peer;
+    int32_t action; /* TRACE_READ or TRACE_WRITE */
+    int32_t kind;   /* enum trace_request_kind */
+    int32_t basis;  /* enum trace_basis */
+    int32_t count;  /* stored last when a run grows */
+};
+
+enum trace_event_kind {
+    TRACE_EVENT_LINK = 1,    /* in `file`, the object `number` (a token) gained the name `path` */
+    TRACE_EVENT_UNLINK,      /* in `file`, `path` was removed. `number`: the token of the object
+                                that went with it, or 0 if it lives on or is unknown */
+    TRACE_EVENT_MOVE,        /* in `file`, `path` became `text` */
+    TRACE_EVENT_FILE_RENAME, /* the file or folder `path` became `text` */
+    TRACE_EVENT_FILE_LINK,   /* the file `path` is now also `text` */
+    TRACE_EVENT_FILE_REMOVE, /* `path` was removed */
+    TRACE_EVENT_FILE_RESIZE, /* `path` was cut or extended to `number` bytes */
+    TRACE_EVENT_DOCUMENT,    /* the Zarr metadata file `path` held `text` */
+    TRACE_EVENT_FAULT        /* the tracer gave the warning `text` */
+};
+
+struct trace_event {
+    const char *path;
+    const char *text;
+    int64_t number;
+    int64_t time;
+    int64_t busy;
+    int32_t file;
+    int32_t task;
+    int32_t kind; /* enum trace_event_kind */
+};
+
+#endif
