@@ -1,1 +1,1 @@
-
+dayu_layer(model model dayu_trace PkgConfig::GLIB PkgConfig::JANSSON m)

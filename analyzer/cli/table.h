@@ -1,0 +1,11 @@
+/* COMMAND(name) for each `const Command name_command`, in the order of --help. Included once for
+ * each use. */
+
+/* Diagnose */
+COMMAND(report)
+
+/* Look */
+
+/* Act on files */
+
+/* Look after traces */

@@ -1,0 +1,59 @@
+/* What one task did to one dataset. */
+#ifndef DAYU_MODEL_ACCESS_H
+#define DAYU_MODEL_ACCESS_H
+
+#include "model/file.h"
+
+typedef enum {
+    ROUTE_SELECTION = TRACE_ROUTE_SELECTION,
+    ROUTE_CHUNK = TRACE_ROUTE_CHUNK, /* H5Dread_chunk, H5Dwrite_chunk, or a Zarr chunk's file */
+    ROUTE_COPY = TRACE_ROUTE_COPY,   /* H5Ocopy, or the kernel copying a file */
+    ROUTE_PLAIN,     /* read() and write(), of a plain file or at a dataset's offsets */
+    ROUTE_VIRTUAL,   /* reached through a virtual dataset, which has the call's time */
+    ROUTE_DEFINITION /* the making of a virtual dataset's mappings: no call, no bytes */
+} Route;
+
+/* A run of like calls; see struct trace_operation. There may be tens of millions: keep it small. */
+typedef struct {
+    const char *selection; /* NULL: unknown, at most the whole dataset */
+    Time began, ended;
+    int64_t bytes;
+    float seconds; /* inside the calls */
+    int32_t calls; /* 0: the rest of the selection of the operation before it */
+    int32_t step;
+    guint thread;  /* in workflow->threads */
+    guint content; /* 1 + its place in workflow->contents; 0: none */
+    guint8 action; /* enum trace_action */
+    guint8 route;
+    guint8 axis;
+    bool inexact; /* it touched at most its selection, perhaps less */
+} Operation;
+
+/* What is known of the values that an operation moved. */
+typedef struct {
+    int32_t kind; /* see trace/fingerprint.h; 0: no fingerprint */
+    uint64_t sum, weighted;
+    Dataset *source; /* for a write by ROUTE_COPY */
+} Content;
+
+struct Access {
+    Task *task;
+    Dataset *dataset;
+    GArray *operations; /* Operation, by time */
+    Tally calls[3];     /* by action: what the operations add up to */
+    int64_t opens;
+    Time open_time;   /* opening and closing, which flushes deferred writes */
+    Time first, last; /* of operations; without any, of openings */
+    Time opened, closed;
+    int64_t cache_bytes;    /* the chunk cache's size; 0: unknown */
+    Traffic traffic;        /* the requests that were attributed to the dataset */
+    Region *read, *written; /* the unions of its selections; NULL: nothing */
+};
+
+/* Appends an operation, in any order of time, and counts it. */
+void access_add(Access *access, const Operation *operation);
+
+/* An access may hold nothing but openings and requests. */
+bool access_moved_data(const Access *access);
+
+#endif

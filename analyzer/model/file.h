@@ -1,0 +1,134 @@
+/* Where the data lives: files, their openings and their datasets. */
+#ifndef DAYU_MODEL_FILE_H
+#define DAYU_MODEL_FILE_H
+
+#include "model/base.h"
+#include "trace/selection.h"
+
+typedef struct {
+    int64_t count, bytes;
+    Time busy;
+} Tally;
+
+/* Low-level requests, as [TRACE_READ or TRACE_WRITE][TRACE_RAW or TRACE_METADATA]. */
+typedef struct {
+    Tally of[2][2];
+} Traffic;
+
+void traffic_add(Traffic *sum, const Traffic *more);
+Tally traffic_of_action(const Traffic *traffic, enum trace_action action);
+Tally traffic_of_kind(const Traffic *traffic, enum trace_request_kind kind);
+
+typedef struct {
+    int64_t size; /* -1: no stamp */
+    int64_t mtime;
+} Stamp;
+
+bool stamp_equal(Stamp a, Stamp b);
+
+typedef enum { FILE_PLAIN, FILE_HDF5, FILE_ZARR } FileKind;
+typedef enum { FATE_PRESENT, FATE_REMOVED, FATE_REPLACED } Fate;
+
+/* A file from its creation or truncation to its removal or replacement. */
+struct File {
+    guint index;
+    const char *path; /* its last known name */
+    const char *host; /* NULL unless only that host sees it */
+    FileKind kind;    /* FILE_HDF5 once anything opened it through HDF5 */
+    bool in_memory;
+    bool edited_untraced; /* its stamp changed between two openings */
+    int64_t device, inode;
+    Stamp stamp;   /* the last one seen; size -1 if a writer never closed it */
+    Task *creator; /* NULL: it was there before */
+    Time created;  /* or first seen */
+    Fate fate;
+    Time ended;                    /* TIME_NEVER while present */
+    Task *ended_by;                /* NULL: nobody traced */
+    File *predecessor, *successor; /* the files that it replaced and that replaced it */
+    File *
+        whole; /* the family, split file or Zarr store that it is part of; parts hold no datasets */
+    GPtrArray *openings; /* by time */
+    GPtrArray *datasets;
+};
+
+/* A run of requests, as the trace has it, with everything resolved. */
+typedef struct {
+    Opening *opening;
+    Task *task;
+    Dataset *dataset; /* NULL: none or unknown */
+    Opening *peer;
+    int64_t token;
+    int64_t offset, size, stride; /* offset -1: unknown */
+    Time began, ended, busy;
+    guint thread; /* in workflow->threads */
+    int32_t count;
+    guint8 action, kind, basis;
+} Request;
+
+struct Opening {
+    File *file;
+    Task *task;
+    Process *process;
+    const char *path;   /* the file's name at the time */
+    const char *driver; /* NULL: sec2, or a plain opening */
+    Opening *whole;     /* for a member of a family or split file */
+    enum trace_layer layer;
+    unsigned mode; /* enum trace_mode bits */
+    int64_t device, inode, birth;
+    Stamp before, after;
+    Time opened, closed; /* one never closed ends with its process, and has no stamp after */
+    Time busy;
+    Tally attributes[2]; /* by action */
+    Traffic traffic;
+    GArray *requests; /* Request; kept for plain openings only, and NULL if there are none */
+};
+
+typedef enum {
+    DATASET_HDF5,
+    DATASET_ZARR,
+    DATASET_BYTES,     /* a plain file's content: no name, one axis, elements of one byte */
+    DATASET_ATTRIBUTES /* the attributes of a file that pass between tasks, an element each */
+} DatasetKind;
+
+/* A piece of a virtual dataset. */
+typedef struct {
+    Task *task; /* whose opening saw it */
+    Time time;
+    const char *source_file, *source_dataset, *selection, *source_selection;
+    bool missing;
+    Dataset *source; /* NULL if it was not found */
+} Mapping;
+
+struct Dataset {
+    guint index;
+    File *file;
+    DatasetKind kind;
+    const char *name;           /* the last that a writer gave it; NULL for DATASET_BYTES */
+    const char *type, *filters; /* as in struct trace_dataset; NULL: unknown, none */
+    int rank;                   /* -1: unknown */
+    int64_t *shape;             /* the last known */
+    int64_t *chunks;            /* NULL unless chunked */
+    int64_t element_size;
+    enum trace_layout layout;
+    bool variable;   /* holds variable-length data */
+    bool coordinate; /* a dimension scale, or otherwise an axis of other data */
+    int64_t token, address;
+    Task *creator; /* NULL: it was there before */
+    Time created;  /* or first seen */
+    Time deleted;  /* TIME_NEVER unless it was unlinked; its file has a fate of its own */
+    Task *deleted_by;
+    Dataset *earlier; /* the one that held its token before */
+    GPtrArray *accesses;
+    GPtrArray *versions; /* by time */
+    GArray *mappings;    /* Mapping, by time; NULL unless virtual */
+};
+
+int64_t dataset_elements(const Dataset *dataset);
+
+/* The bytes of so many elements: for variable-length data, at the mean payload that was seen. */
+int64_t dataset_bytes(const Dataset *dataset, int64_t elements);
+
+/* When it or its file ceased to be, or TIME_NEVER. */
+Time dataset_ended(const Dataset *dataset);
+
+#endif

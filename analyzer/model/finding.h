@@ -1,0 +1,64 @@
+/* What the rules conclude. Reports and graphs show it; rules never print. */
+#ifndef DAYU_MODEL_FINDING_H
+#define DAYU_MODEL_FINDING_H
+
+#include "model/workflow.h"
+
+#include <jansson.h>
+
+typedef enum { SEVERITY_NOTE, SEVERITY_WARNING } Severity;
+
+typedef struct {
+    File *file;
+    Dataset *dataset; /* NULL: the whole file */
+} Subject;
+
+/* Texts are owned by the finding. They are whole sentences, and hold users' names as they are: the
+ * one who shows them escapes them. */
+typedef struct {
+    const char *rule;
+    Severity severity;
+    Confidence confidence;
+    GPtrArray *tasks; /* those to change */
+    GArray *subjects; /* Subject: what it is about */
+    int64_t bytes;    /* that following the advice would save */
+    double seconds;   /* likewise; no two findings count the same saving */
+    char *message, *advice;
+    GPtrArray *evidence; /* what was seen */
+    GPtrArray *unseen;   /* what was not, and could overturn it */
+    /* Findings of a rule read as one if their verdicts, their stages and this are equal. NULL
+     * stands for the first subject's dataset name. */
+    char *likeness;
+    json_t *details; /* an object: further fields of the JSON finding */
+} Finding;
+
+typedef struct {
+    Workflow *workflow;
+    const struct Settings *settings; /* see rules/settings.h */
+    GPtrArray *findings;             /* ranked: warnings first, then by seconds and bytes */
+    GPtrArray *results;              /* Version: unread, and presumed or declared to be results */
+} Analysis;
+
+/* Adds an empty finding, of the rule that is running. */
+Finding *analysis_add(Analysis *analysis, Severity severity, Confidence confidence);
+
+void finding_free(Finding *finding);
+
+/* Adding the same task or subject again is harmless. */
+void finding_add_task(Finding *finding, Task *task);
+void finding_add_dataset(Finding *finding, Dataset *dataset);
+void finding_add_file(Finding *finding, File *file);
+void finding_add_evidence(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void finding_add_unseen(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Makes it a possible note if a trace file was skipped or lost operations, and says so. For
+ * findings that rest on something not having happened. Returns whether it did. */
+bool finding_doubt_if_trace_is_partial(Finding *finding, const Workflow *workflow);
+
+/* Lists of like findings, each ranked, and ranked by their sums. Free with g_ptr_array_unref(). */
+GPtrArray *findings_group_alike(const GPtrArray *findings);
+
+const char *severity_name(Severity severity);
+const char *confidence_name(Confidence confidence);
+
+#endif

@@ -1,0 +1,50 @@
+/* Sets of a dataset's elements. A region is immutable and counted by reference, and NULL is the
+ * empty one. One too intricate to keep is widened, and is then no longer exact. Every function
+ * that returns a region returns a new reference. */
+#ifndef DAYU_MODEL_REGION_H
+#define DAYU_MODEL_REGION_H
+
+#include "model/access.h"
+
+typedef struct {
+    int rank;
+    int64_t start[TRACE_MAX_RANK], length[TRACE_MAX_RANK];
+} Box;
+
+Region *region_ref(Region *region);
+void region_unref(Region *region);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Region, region_unref)
+
+Region *region_of_box(const Box *box);
+
+/* All the calls of an operation on `dataset`. */
+Region *region_of_operation(const Operation *operation, const Dataset *dataset);
+
+/* Unites many pieces in n log n. Finishing frees the builder. */
+typedef struct RegionBuilder RegionBuilder;
+RegionBuilder *region_builder_new(void);
+void region_builder_add(RegionBuilder *builder, Region *region);
+void region_builder_add_operation(RegionBuilder *builder, const Operation *operation,
+                                  const Dataset *dataset);
+Region *region_builder_finish(RegionBuilder *builder);
+
+Region *region_union(Region *a, Region *b);
+Region *region_intersection(Region *a, Region *b);
+Region *region_difference(Region *a, Region *b);
+bool region_intersects(const Region *a, const Region *b);
+
+int64_t region_elements(const Region *region);
+bool region_is_exact(const Region *region);
+
+/* Gives the bounding box, and returns whether the region fills it. */
+bool region_bounds(const Region *region, Box *box);
+
+/* Visits disjoint boxes that make up the region, in row-major order, until `visit` returns false.
+ */
+void region_foreach_box(const Region *region, bool (*visit)(const Box *box, void *context),
+                        void *context);
+
+/* For people: "[0:100, 0:2048]", or "412 pieces within [0:100, 0:2048]". The caller frees it. */
+char *region_describe(const Region *region);
+
+#endif

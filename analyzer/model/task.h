@@ -1,0 +1,52 @@
+/* Who did the work: processes, the tasks that they make up, and stages of tasks with one name. */
+#ifndef DAYU_MODEL_TASK_H
+#define DAYU_MODEL_TASK_H
+
+#include "model/base.h"
+
+struct Process {
+    guint index;
+    const char *uid, *host, *command, *directory;
+    const char *source; /* the trace file that it was read from */
+    int pid;
+    int rank;    /* -1: none */
+    guint clock; /* processes with the same number share an exact clock */
+    Time origin; /* where the times in its rows count from */
+    Time began, ended;
+    bool finished;    /* it was seen to exit or exec */
+    bool running;     /* it is alive on this machine now */
+    bool lossy;       /* operations are missing from its trace */
+    bool plain_files; /* its plain-file I/O was traced */
+    bool content, no_offsets;
+};
+
+typedef struct {
+    Process *process;
+    int number;
+} Thread;
+
+struct Task {
+    guint index;
+    const char *id; /* "simulate#3": the name and its place among the stage's tasks */
+    const char *name;
+    Stage *stage;
+    Time began, ended;
+    Time io_time;  /* inside traced calls, summed over its threads */
+    bool complete; /* all its processes finished and lost nothing */
+    bool declared; /* begun through the task API, inside some process */
+    bool critical; /* on the critical path */
+    GPtrArray *processes, *openings, *accesses;
+    GPtrArray *phases;           /* one, unless it and other tasks feed each other */
+    GPtrArray *versions;         /* that it wrote */
+    GPtrArray *uses;             /* of versions that it did not write */
+    GPtrArray *inputs, *outputs; /* Dependency */
+};
+
+struct Stage {
+    guint index;
+    const char *name;
+    Time began, ended;
+    GPtrArray *tasks;
+};
+
+#endif

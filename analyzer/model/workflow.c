@@ -1,0 +1,3 @@
+#include "model/workflow.h"
+#include "model/finding.h"
+#include "model/wording.h"

@@ -1,0 +1,98 @@
+/* Everything that is known of one run. The workflow owns every entity and string in it. Once it is
+ * built, each list is in an order that depends on the trace alone, and `index` is an entity's place
+ * in it. A list inside an entity is NULL while it is empty; FOR_EACH and list_length() allow that.
+ */
+#ifndef DAYU_MODEL_WORKFLOW_H
+#define DAYU_MODEL_WORKFLOW_H
+
+#include "model/access.h"
+#include "model/copy.h"
+#include "model/region.h"
+#include "model/task.h"
+#include "model/version.h"
+
+typedef struct {
+    const char *path, *cause;
+} Skipped;
+
+/* A Zarr metadata file's text at some time. */
+typedef struct {
+    const char *path, *text;
+    File *file; /* NULL if no traced file had the path then */
+    Time time;
+} Document;
+
+struct Workflow {
+    GPtrArray *processes, *stages, *tasks; /* by start */
+    GPtrArray *files, *datasets;           /* by creation */
+    GPtrArray *accesses;                   /* by task, then dataset */
+    /* Datasets of the kind DATASET_ATTRIBUTES. They and their accesses are in no other list, but
+     * their versions and uses are. */
+    GPtrArray *attribute_sets;
+    GPtrArray *phases, *versions, *dependencies, *copies;
+    GArray *threads, *contents, *documents;
+
+    GArray *skipped;     /* Skipped: trace files that could not be read */
+    GPtrArray *warnings; /* strings: tracer faults, and whatever else the user should hear first */
+    bool complete;       /* nothing skipped or lost, and every process finished */
+    bool plain_files;    /* every process had its plain-file I/O traced */
+    guint clocks;
+    Time skew; /* how far two clocks may be apart, where file stamps do not settle it */
+    Time duration;
+    int64_t wall; /* of time 0, in nanoseconds since 1970 */
+
+    struct WorkflowStore *store;
+    struct Trace *trace; /* load/'s, for another pass over the requests */
+};
+
+Workflow *workflow_new(void);
+void workflow_free(Workflow *workflow);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workflow, workflow_free)
+
+/* A copy of `text`, which may be NULL, that lives as long as the workflow. Equal texts that were
+ * interned share one copy. */
+const char *workflow_keep(Workflow *workflow, const char *text);
+const char *workflow_intern(Workflow *workflow, const char *text);
+
+/* Has `release` called on `thing` when the workflow is freed, and returns `thing`. */
+void *workflow_own(Workflow *workflow, void *thing, GDestroyNotify release);
+
+File *workflow_add_file(Workflow *workflow, const char *path, FileKind kind, Time created);
+Dataset *workflow_add_dataset(Workflow *workflow, File *file, DatasetKind kind, const char *name,
+                              Time created);
+
+/* Copies `rank` lengths. `chunks` may be NULL, which leaves them as they are. */
+void dataset_set_shape(Dataset *dataset, int rank, const int64_t *shape, const int64_t *chunks);
+
+/* Makes a dataset that has a token known to workflow_dataset_at(). */
+void workflow_index_token(Workflow *workflow, Dataset *dataset);
+
+/* The file that had `path` at `time`, seen from `process`; NULL if none was traced. */
+File *workflow_file_at(const Workflow *workflow, const char *path, const Process *process,
+                       Time time);
+void workflow_index_path(Workflow *workflow, File *file, const char *path, Time since);
+
+/* The dataset that held `token`, or had `name`, at `time`; NULL if none was traced. */
+Dataset *workflow_dataset_at(const Workflow *workflow, const File *file, int64_t token, Time time);
+Dataset *workflow_dataset_named(const Workflow *workflow, const File *file, const char *name,
+                                Time time);
+void workflow_index_name(Workflow *workflow, Dataset *dataset, const char *name, Time since);
+
+/* The first finds or makes the access; the second only finds it. */
+Access *workflow_access(Workflow *workflow, Task *task, Dataset *dataset);
+Access *workflow_find_access(const Workflow *workflow, const Task *task, const Dataset *dataset);
+
+static inline Thread *workflow_thread(const Workflow *workflow, guint thread)
+{
+    return &g_array_index(workflow->threads, Thread, thread);
+}
+
+/* Appends to a list inside an entity, which it makes on demand. */
+void list_add(GPtrArray **list, void *item);
+
+static inline guint list_length(const GPtrArray *list)
+{
+    return list ? list->len : 0;
+}
+
+#endif

@@ -1,0 +1,40 @@
+/* What the user tells the rules, and every threshold that they use. */
+#ifndef DAYU_RULES_SETTINGS_H
+#define DAYU_RULES_SETTINGS_H
+
+#include "model/workflow.h"
+
+typedef enum { UNIT_COUNT, UNIT_BYTES, UNIT_SECONDS, UNIT_RATIO } Unit;
+
+typedef enum {
+#define THRESHOLD(id, name, value, unit, meaning) id,
+#include "rules/thresholds.h"
+#undef THRESHOLD
+    THRESHOLD_COUNT
+} ThresholdId;
+
+typedef struct {
+    const char *name;
+    double value;
+    Unit unit;
+    const char *meaning;
+} Threshold;
+
+extern const Threshold default_thresholds[THRESHOLD_COUNT];
+
+typedef struct Settings {
+    char **keep;           /* FILE_GLOB[:DATASET_GLOB], NULL-ended; NULL: not given */
+    char **only, **ignore; /* rule names, likewise */
+    bool verify;
+    double thresholds[THRESHOLD_COUNT];
+} Settings;
+
+void settings_init(Settings *settings);
+
+/* Takes "NAME=VALUE", where the value may have a unit: "64KiB", "5ms", "50%". */
+bool settings_set_threshold(Settings *settings, const char *assignment, GError **error);
+
+/* Whether --keep declares the dataset a result. */
+bool settings_keep(const Settings *settings, const Dataset *dataset);
+
+#endif

@@ -1,0 +1,13 @@
+/* RULE(name) for each `const Rule name_rule`, in the order in which they run and are listed.
+ * Included once for each use. */
+
+/* Waste */
+RULE(unused_output)
+
+/* Wrong results */
+
+/* Writers and readers */
+
+/* Placement and scheduling */
+
+/* Layout and access */
