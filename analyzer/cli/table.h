@@ -5,6 +5,7 @@
 COMMAND(report)
 
 /* Look */
+COMMAND(io)
 
 /* Act on files */
 

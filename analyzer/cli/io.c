@@ -1,0 +1,28 @@
+#include "cli/command.h"
+#include "report/requests.h"
+
+static Status run(Invocation *invocation, GError **error)
+{
+    g_autoptr(Workflow) workflow =
+        invocation_load(invocation, invocation->arguments, invocation->argument_count, error);
+    if (!workflow)
+        return STATUS_ERROR;
+    RowFormat format = g_str_equal(invocation->format, "csv") ? ROWS_CSV : ROWS_JSONL;
+    requests_write(workflow, format, invocation->output);
+    return STATUS_DONE;
+}
+
+const Command io_command = {
+    .name = "io",
+    .usage = "TRACE...",
+    .summary = "List every low-level request, with its offset and its dataset",
+    .description =
+        "Columns: task, file, dataset, op, kind, offset, size, time, duration, process,\n"
+        "rank, basis. Times are in seconds; what is unknown is empty or null.\n\n"
+        "Example:\n  dayu-analyze io dayu-trace --output requests.csv",
+    .min_arguments = 1,
+    .max_arguments = -1,
+    .flags = TAKES_TRACE,
+    .formats = (const char *const[]){"csv", "jsonl", NULL},
+    .run = run,
+};

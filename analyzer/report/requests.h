@@ -1,0 +1,13 @@
+/* The table of low-level requests: a row for each, written as the trace is read. */
+#ifndef DAYU_REPORT_REQUESTS_H
+#define DAYU_REPORT_REQUESTS_H
+
+#include "model/workflow.h"
+
+#include <stdio.h>
+
+typedef enum { ROWS_CSV, ROWS_JSONL } RowFormat;
+
+void requests_write(const Workflow *workflow, RowFormat format, FILE *output);
+
+#endif
