@@ -2,7 +2,7 @@
 #ifndef DAYU_MODEL_FINDING_H
 #define DAYU_MODEL_FINDING_H
 
-#include "model/workflow.h"
+#include "model/plan.h"
 
 #include <jansson.h>
 
@@ -37,6 +37,7 @@ typedef struct {
     const struct Settings *settings; /* see rules/settings.h */
     GPtrArray *findings;             /* ranked: warnings first, then by seconds and bytes */
     GPtrArray *results;              /* Version: unread, and presumed or declared to be results */
+    Plan *plan;
 } Analysis;
 
 /* Adds an empty finding, of the rule that is running. */

@@ -1,0 +1,46 @@
+/* What a scheduler needs: where the time goes, and when each file belongs on fast storage. */
+#ifndef DAYU_MODEL_PLAN_H
+#define DAYU_MODEL_PLAN_H
+
+#include "model/workflow.h"
+
+/* What a stage's tasks add up to. Attributes count in io_time only. */
+typedef struct {
+    Stage *stage;
+    Time io_time;
+    Tally calls[2]; /* dataset calls, by action */
+} StageCost;
+
+typedef enum {
+    ROLE_INPUT,        /* nobody traced wrote it: stage it in */
+    ROLE_INTERMEDIATE, /* passed between tasks, or scratch: keep it local */
+    ROLE_OUTPUT        /* declared a result, or holds data that nobody read: stage it out */
+} Role;
+
+/* One file's stay on fast storage. */
+typedef struct {
+    File *file;
+    Role role;
+    int64_t bytes;
+    Task *first, *last; /* the first task to start, and the last to end, of those that need it */
+    Time from, until;   /* first->began and last->ended, or the file's own end if that is earlier */
+    GPtrArray *tasks;   /* all that need it */
+} Placement;
+
+typedef struct {
+    GPtrArray *critical_path; /* Task, in order; these have Task.critical */
+    Time critical_time;       /* the run's length if every task began as soon as it could */
+    GArray *stages;           /* StageCost, as workflow->stages */
+    GArray *placements;       /* Placement, as workflow->files */
+    /* The most bytes held at once: with inputs there from the start and files staying until they
+     * were removed, and with each file there only for its stay. */
+    int64_t peak_before, peak_after;
+} Plan;
+
+/* StageCost, as workflow->stages. Free with g_array_unref(). */
+GArray *stage_costs(const Workflow *workflow);
+
+const char *role_name(Role role);
+void plan_free(Plan *plan);
+
+#endif
