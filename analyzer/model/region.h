@@ -1,6 +1,6 @@
 /* Sets of a dataset's elements. A region is immutable and counted by reference, and NULL is the
- * empty one. One too intricate to keep is widened, and is then no longer exact. Every function
- * that returns a region returns a new reference. */
+ * empty one. The counts are not atomic. One too intricate to keep is widened, and is then no longer
+ * exact. Every function that returns a region returns a new reference. */
 #ifndef DAYU_MODEL_REGION_H
 #define DAYU_MODEL_REGION_H
 
@@ -17,8 +17,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Region, region_unref)
 
 Region *region_of_box(const Box *box);
 
-/* All the calls of an operation on `dataset`. */
+Region *region_of_slab(const struct trace_slab *slab);
+
+/* Its last known extent. One of unknown rank counts as one element, and is not exact. */
+Region *region_of_dataset(const Dataset *dataset);
+
+/* All the calls of a read or write on `dataset`. A selection that is unknown, malformed or of
+ * another rank gives the whole dataset, not exact. */
 Region *region_of_operation(const Operation *operation, const Dataset *dataset);
+Region *region_of_selection(const char *selection, const Dataset *dataset);
+
+/* The same elements, but standing for any part of them. */
+Region *region_widened(Region *region);
 
 /* Unites many pieces in n log n. Finishing frees the builder. */
 typedef struct RegionBuilder RegionBuilder;
@@ -26,14 +36,17 @@ RegionBuilder *region_builder_new(void);
 void region_builder_add(RegionBuilder *builder, Region *region);
 void region_builder_add_operation(RegionBuilder *builder, const Operation *operation,
                                   const Dataset *dataset);
+void region_builder_add_slab(RegionBuilder *builder, const struct trace_slab *slab);
+void region_builder_widen(RegionBuilder *builder); /* the result will not be exact */
 Region *region_builder_finish(RegionBuilder *builder);
 
+/* A result that is not exact holds at least the true one. */
 Region *region_union(Region *a, Region *b);
 Region *region_intersection(Region *a, Region *b);
 Region *region_difference(Region *a, Region *b);
 bool region_intersects(const Region *a, const Region *b);
 
-int64_t region_elements(const Region *region);
+int64_t region_elements(const Region *region); /* at most INT64_MAX */
 bool region_is_exact(const Region *region);
 
 /* Gives the bounding box, and returns whether the region fills it. */
@@ -43,6 +56,12 @@ bool region_bounds(const Region *region, Box *box);
  */
 void region_foreach_box(const Region *region, bool (*visit)(const Box *box, void *context),
                         void *context);
+
+/* The same with strides kept, so there are far fewer, and in no useful order. Returns whether it
+ * got through them all. */
+bool region_foreach_slab(const Region *region,
+                         bool (*visit)(const struct trace_slab *slab, void *context),
+                         void *context);
 
 /* For people: "[0:100, 0:2048]", or "412 pieces within [0:100, 0:2048]". The caller frees it. */
 char *region_describe(const Region *region);
