@@ -3,7 +3,7 @@
  *
  * Times are nanoseconds of CLOCK_MONOTONIC since the process row's `monotonic`. Ids count from 1
  * within a process and a table; 0 means none. A row comes after the rows that it refers to. Text
- * is any bytes but NUL, or NULL. */
+ * is any bytes but NUL, or NULL. Threads may store ids out of order, and a kill may leave gaps. */
 #ifndef DAYU_TRACE_ROWS_H
 #define DAYU_TRACE_ROWS_H
 
@@ -13,6 +13,12 @@
 #define TRACE_MAX_RANK 32          /* HDF5's own limit */
 #define TRACE_MAX_TEXT (64 * 1024) /* bytes of one name or selection, with its NUL */
 #define TRACE_MAX_RECORD (512 * 1024)
+
+/* A process writes NAME.spool, and at its end folds that into NAME.sqlite. Both may be there for a
+ * while, with the same rows. A file that ends in .tmp is unfinished, and no part of the trace. */
+#define TRACE_SPOOL_SUFFIX ".spool"
+#define TRACE_SQLITE_SUFFIX ".sqlite"
+#define TRACE_TEMPORARY_SUFFIX ".tmp"
 
 enum trace_table {
     TRACE_PROCESS = 1,

@@ -12,10 +12,10 @@
 
 struct dayu_options {
     const char *directory; /* absolute */
-    const char *task;
+    const char *task;      /* from the connector string; NULL: none */
     bool content;
     int under_vol;
-    const char *under_info; /* NULL: none */
+    const char *under_info; /* without its braces; NULL: none */
 };
 
 /* Turns recording on, from the environment and the text after "dayu" in HDF5_VOL_CONNECTOR. Touches
@@ -47,7 +47,7 @@ DAYU_EXPORT struct trace_process *dayu_record_process(void);
  * busy from `row`, and finds the rest: from `descriptor`, or by the path if that is -1. */
 DAYU_EXPORT struct trace_file *dayu_record_file_open(const struct trace_file *row, int descriptor);
 
-/* Stamps a stored file row: by `descriptor`, or by `path` if that is -1. */
+/* Stamps a stored file row, by `descriptor` or by `path` if that is -1, and sets `closed`. */
 DAYU_EXPORT void dayu_record_file_close(struct trace_file *stored, int descriptor,
                                         const char *path);
 
@@ -66,12 +66,19 @@ DAYU_EXPORT bool dayu_record_hidden(void);
 
 enum dayu_fault { DAYU_FAULT_HARMLESS, DAYU_FAULT_NO_OFFSETS, DAYU_FAULT_LOSSY };
 
-/* Marks the trace and warns on standard error, in one line, once for each cause. */
+/* Marks the trace and warns on standard error, in one line, once for each format. */
 DAYU_EXPORT void dayu_record_fault(enum dayu_fault fault, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* Notes how the process is about to end without running exit handlers. Async-signal-safe. After an
- * exec that failed, call it again with TRACE_ENDING_UNSEEN. */
+ * exec that failed, call it again with TRACE_ENDING_UNSEEN. TRACE_ENDING_EXIT folds the spool. */
 DAYU_EXPORT void dayu_record_ending(enum trace_ending ending);
+
+/* For launchers; neither starts recording, and the text lasts until the next call. The name is
+ * that of a task that runs the NULL-ended `words`: from the variables, the scheduler or the
+ * command. The key, exported as DAYU_TASK_KEY, makes all processes below one task, but for those
+ * with another DAYU_TASK. It is the same in all ranks of an MPI launch, and otherwise new. */
+DAYU_EXPORT const char *dayu_record_default_name(const char *const *words);
+DAYU_EXPORT const char *dayu_record_launch_key(const char *name);
 
 #endif

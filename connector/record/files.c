@@ -1,0 +1,204 @@
+/* What tells one file from another: its resolved path and its stamps. */
+#include "record/recorder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#define ZFS_MAGIC 0x2fc12fc1
+#define KNOWN_DEVICES 16
+
+struct stamp {
+    int64_t device, inode, birth, size, mtime;
+    bool unlinked;
+};
+
+static int64_t nanoseconds(int64_t seconds, int64_t rest)
+{
+    return (int64_t)((uint64_t)seconds * 1000000000 + (uint64_t)rest);
+}
+
+/* Opens nothing: closing a second descriptor would drop the program's locks on the file. */
+static struct stamp take_stamp(int descriptor, const char *path)
+{
+    int from = descriptor < 0 ? AT_FDCWD : descriptor;
+    int flags = descriptor < 0 ? 0 : AT_EMPTY_PATH;
+    const char *name = descriptor < 0 && path ? path : "";
+    unsigned wanted = STATX_INO | STATX_NLINK | STATX_SIZE | STATX_MTIME | STATX_BTIME;
+    struct statx full;
+    if (statx(from, name, flags, wanted, &full) == 0) {
+        bool has_birth = full.stx_mask & STATX_BTIME;
+        return (struct stamp){
+            .device = (int64_t)makedev(full.stx_dev_major, full.stx_dev_minor),
+            .inode = (int64_t)full.stx_ino,
+            .birth = has_birth ? nanoseconds(full.stx_btime.tv_sec, full.stx_btime.tv_nsec) : 0,
+            .size = (int64_t)full.stx_size,
+            .mtime = nanoseconds(full.stx_mtime.tv_sec, full.stx_mtime.tv_nsec),
+            .unlinked = full.stx_nlink == 0,
+        };
+    }
+    /* Older containers forbid statx. */
+    struct stat basic;
+    if (errno == ENOENT || fstatat(from, name, &basic, flags) < 0)
+        return (struct stamp){.size = -1};
+    return (struct stamp){
+        .device = (int64_t)basic.st_dev,
+        .inode = (int64_t)basic.st_ino,
+        .size = basic.st_size,
+        .mtime = nanoseconds(basic.st_mtim.tv_sec, basic.st_mtim.tv_nsec),
+        .unlinked = basic.st_nlink == 0,
+    };
+}
+
+static bool is_local_type(uint32_t type)
+{
+    static const uint32_t types[] = {
+        EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC,
+        ZFS_MAGIC,        TMPFS_MAGIC,     RAMFS_MAGIC,       OVERLAYFS_SUPER_MAGIC};
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++)
+        if (type == types[i])
+            return true;
+    return false;
+}
+
+/* On a parallel file system statfs asks every server, so each device is asked once. */
+static bool is_local(int64_t device, int descriptor, const char *path)
+{
+    static uint64_t known[KNOWN_DEVICES]; /* the device, then a bit for the answer */
+    static unsigned next;
+    uint64_t key = ((uint64_t)device + 1) << 1;
+    for (int i = 0; i < KNOWN_DEVICES; i++) {
+        uint64_t entry = __atomic_load_n(&known[i], __ATOMIC_RELAXED);
+        if ((entry | 1) == (key | 1))
+            return entry & 1;
+    }
+    struct statfs system;
+    int result = descriptor < 0 ? statfs(path, &system) : fstatfs(descriptor, &system);
+    bool local = result == 0 && is_local_type((uint32_t)system.f_type);
+    unsigned slot = __atomic_fetch_add(&next, 1, __ATOMIC_RELAXED) % KNOWN_DEVICES;
+    __atomic_store_n(&known[slot], key | local, __ATOMIC_RELAXED);
+    return local;
+}
+
+/* Appends components that do not exist, so ".." can only be taken at its word. */
+static bool append_components(char *resolved, const char *rest)
+{
+    size_t length = strcmp(resolved, "/") ? strlen(resolved) : 0;
+    for (size_t part; *(rest += strspn(rest, "/")); rest += part) {
+        part = strcspn(rest, "/");
+        if (part == 2 && !strncmp(rest, "..", 2)) {
+            while (length && resolved[--length] != '/')
+                continue;
+        } else if (part != 1 || *rest != '.') {
+            if (length + 1 + part >= PATH_MAX)
+                return false;
+            resolved[length++] = '/';
+            memcpy(resolved + length, rest, part);
+            length += part;
+        }
+    }
+    if (!length)
+        resolved[length++] = '/';
+    resolved[length] = '\0';
+    return true;
+}
+
+static bool resolve_existing_part(const char *path, char *resolved)
+{
+    char prefix[PATH_MAX];
+    size_t length = strlen(path);
+    if (length >= sizeof prefix)
+        return false;
+    memcpy(prefix, path, length);
+    while (length) {
+        while (length && prefix[--length] != '/')
+            continue;
+        prefix[length] = '\0';
+        if (realpath(length ? prefix : path[0] == '/' ? "/" : ".", resolved))
+            return append_components(resolved, path + length);
+    }
+    return false;
+}
+
+bool dayu_record_resolve(const char *path, char *resolved)
+{
+    int error = errno;
+    bool done =
+        path && *path && (realpath(path, resolved) || resolve_existing_part(path, resolved));
+    errno = error;
+    return done;
+}
+
+/* One call, where realpath makes one for each component. */
+static bool resolve_descriptor(int descriptor, char *resolved)
+{
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    ssize_t length = readlink(link, resolved, PATH_MAX);
+    if (length <= 0 || length == PATH_MAX || resolved[0] != '/')
+        return false;
+    resolved[length] = '\0';
+    return true;
+}
+
+static const char *find_path(const char *given, int descriptor, bool unlinked, char *resolved)
+{
+    bool by_descriptor = descriptor >= 0 && (!unlinked || !given);
+    if (by_descriptor && resolve_descriptor(descriptor, resolved))
+        return resolved;
+    return dayu_record_resolve(given, resolved) ? resolved : given;
+}
+
+struct trace_file *dayu_record_file_open(const struct trace_file *row, int descriptor)
+{
+    int error = errno;
+    char resolved[PATH_MAX];
+    struct stamp stamp = take_stamp(descriptor, row->path);
+    struct trace_file file = {
+        .path = find_path(row->path, descriptor, stamp.unlinked, resolved),
+        .driver = row->driver,
+        .device = stamp.device,
+        .inode = stamp.inode,
+        .birth = stamp.birth,
+        .open_size = stamp.size,
+        .open_mtime = stamp.mtime,
+        .close_size = -1,
+        .opened = row->opened,
+        .busy = row->busy,
+        .task = dayu_record_task(),
+        .whole = row->whole,
+        .layer = row->layer,
+        .mode = row->mode,
+    };
+    if (stamp.size >= 0 && is_local(stamp.device, descriptor, row->path))
+        file.mode |= TRACE_MODE_LOCAL;
+    errno = error;
+    return dayu_record_append(TRACE_FILE, &file);
+}
+
+void dayu_record_file_close(struct trace_file *stored, int descriptor, const char *path)
+{
+    if (!stored)
+        return;
+    int error = errno;
+    struct stamp stamp = take_stamp(descriptor, path);
+    /* By now the path may lead to another file. */
+    bool same = !stored->inode || (stamp.inode == stored->inode && stamp.device == stored->device);
+    if (same && stamp.size >= 0) {
+        stored->device = stamp.device;
+        stored->inode = stamp.inode;
+        stored->birth = stamp.birth;
+        stored->close_mtime = stamp.mtime;
+        stored->close_size = stamp.size;
+    }
+    __atomic_store_n(&stored->closed, dayu_record_now(), __ATOMIC_RELEASE);
+    errno = error;
+}

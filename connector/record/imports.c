@@ -1,0 +1,148 @@
+/* _exit and exec run no exit handlers, so a process that ends by them would look killed; and that
+ * is how Python's workers end. With nothing preloaded, the only way to see those calls is to point
+ * the program's own imports of them here. That is done for the executable and libpython alone. */
+#include "record/recorder.h"
+
+#include <errno.h>
+#include <link.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#if defined(__x86_64__)
+enum { CALL_SLOT = R_X86_64_JUMP_SLOT, ADDRESS_SLOT = R_X86_64_GLOB_DAT };
+#elif defined(__aarch64__)
+enum { CALL_SLOT = R_AARCH64_JUMP_SLOT, ADDRESS_SLOT = R_AARCH64_GLOB_DAT };
+#else
+enum { CALL_SLOT = -1, ADDRESS_SLOT = -1 };
+#endif
+
+struct object {
+    uintptr_t base;
+    uintptr_t protected_start, protected_end;
+    const Elf64_Sym *symbols;
+    const char *names;
+};
+
+static void watched_exit(int status)
+{
+    dayu_record_ending(TRACE_ENDING_EXIT);
+    _exit(status);
+}
+
+static int exec_failed(int result)
+{
+    dayu_record_ending(TRACE_ENDING_UNSEEN);
+    return result;
+}
+
+static int watched_execv(const char *path, char *const *words)
+{
+    dayu_record_ending(TRACE_ENDING_EXEC);
+    return exec_failed(execv(path, words));
+}
+
+static int watched_execvp(const char *path, char *const *words)
+{
+    dayu_record_ending(TRACE_ENDING_EXEC);
+    return exec_failed(execvp(path, words));
+}
+
+static int watched_execve(const char *path, char *const *words, char *const *variables)
+{
+    dayu_record_ending(TRACE_ENDING_EXEC);
+    return exec_failed(execve(path, words, variables));
+}
+
+static uintptr_t replacement_for(const char *name)
+{
+    if (!strcmp(name, "_exit") || !strcmp(name, "_Exit"))
+        return (uintptr_t)watched_exit;
+    if (!strcmp(name, "execv"))
+        return (uintptr_t)watched_execv;
+    if (!strcmp(name, "execvp"))
+        return (uintptr_t)watched_execvp;
+    if (!strcmp(name, "execve"))
+        return (uintptr_t)watched_execve;
+    return 0;
+}
+
+static void fill_slot(const struct object *object, uintptr_t slot, uintptr_t function)
+{
+    size_t page_size = (size_t)getpagesize();
+    uintptr_t page = slot / page_size * page_size;
+    /* The loader protects whole pages only. */
+    bool protected = slot >= object->protected_start && page + page_size <= object->protected_end;
+    if (protected && mprotect((void *)page, page_size, PROT_READ | PROT_WRITE) < 0)
+        return;
+    __atomic_store_n((uintptr_t *)slot, function, __ATOMIC_RELAXED);
+    if (protected)
+        mprotect((void *)page, page_size, PROT_READ);
+}
+
+static void rebind(const struct object *object, const Elf64_Rela *relocations, size_t first,
+                   size_t bytes)
+{
+    for (size_t i = first; relocations && i < bytes / sizeof *relocations; i++) {
+        int type = (int)ELF64_R_TYPE(relocations[i].r_info);
+        const Elf64_Sym *symbol = &object->symbols[ELF64_R_SYM(relocations[i].r_info)];
+        if ((type != CALL_SLOT && type != ADDRESS_SLOT) || symbol->st_shndx != SHN_UNDEF)
+            continue;
+        uintptr_t function = replacement_for(object->names + symbol->st_name);
+        if (function)
+            fill_slot(object, object->base + relocations[i].r_offset, function);
+    }
+}
+
+static uintptr_t value_of(const Elf64_Dyn *entry, int64_t tag)
+{
+    while (entry->d_tag != DT_NULL && entry->d_tag != tag)
+        entry++;
+    return entry->d_tag == tag ? entry->d_un.d_val : 0;
+}
+
+/* The loader has usually added the base already. */
+static const void *address_of(const struct object *object, const Elf64_Dyn *entries, int64_t tag)
+{
+    uintptr_t value = value_of(entries, tag);
+    return (const void *)(value && value < object->base ? object->base + value : value);
+}
+
+static int visit_object(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    (void)context;
+    if (info->dlpi_name[0] && !strstr(info->dlpi_name, "/libpython"))
+        return 0;
+    struct object object = {.base = info->dlpi_addr};
+    const Elf64_Dyn *entries = NULL;
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        const Elf64_Phdr *header = &info->dlpi_phdr[i];
+        if (header->p_type == PT_DYNAMIC)
+            entries = (const Elf64_Dyn *)(object.base + header->p_vaddr);
+        if (header->p_type == PT_GNU_RELRO) {
+            object.protected_start = object.base + header->p_vaddr;
+            object.protected_end = object.protected_start + header->p_memsz;
+        }
+    }
+    if (!entries)
+        return 0;
+    object.symbols = address_of(&object, entries, DT_SYMTAB);
+    object.names = address_of(&object, entries, DT_STRTAB);
+    if (!object.symbols || !object.names)
+        return 0;
+    rebind(&object, address_of(&object, entries, DT_JMPREL), 0, value_of(entries, DT_PLTRELSZ));
+    rebind(&object, address_of(&object, entries, DT_RELA), value_of(entries, DT_RELACOUNT),
+           value_of(entries, DT_RELASZ));
+    return 0;
+}
+
+void imports_watch_endings(void)
+{
+    static bool watching;
+    if (__atomic_exchange_n(&watching, true, __ATOMIC_RELAXED))
+        return;
+    int error = errno;
+    dl_iterate_phdr(visit_object, NULL);
+    errno = error;
+}

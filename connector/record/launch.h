@@ -1,0 +1,15 @@
+/* Recognises the ranks of one parallel launch, without MPI. */
+#ifndef DAYU_RECORD_LAUNCH_H
+#define DAYU_RECORD_LAUNCH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Gives a number that all ranks of this launch find, and no other launch. Returns false outside a
+ * launch of several ranks. Called under the lock. */
+bool launch_identify(uint64_t *identity);
+
+/* -1: none. */
+int launch_rank(void);
+
+#endif

@@ -1,0 +1,133 @@
+/* How a process begins, forks and ends. */
+#include "record/identity.h"
+#include "record/recorder.h"
+#include "record/system.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static const bool always = true;
+static bool *fork_marker;
+
+struct recorder recorder = {.generation = 1, .unforked = &always};
+unsigned dayu_record_epoch = 1;
+
+static void begin_clock(void)
+{
+    recorder.pid = getpid();
+    /* A time of 0 means "never" in several rows. */
+    recorder.origin = system_clock(CLOCK_MONOTONIC) - 1;
+}
+
+int64_t dayu_record_now(void)
+{
+    recorder_notice_fork();
+    return system_clock(CLOCK_MONOTONIC) - recorder.origin;
+}
+
+/* Children take their task from this process, which may be gone by the time that they ask. */
+static void before_fork(void)
+{
+    if (!recorder.started)
+        return;
+    struct system_guard guard;
+    recorder_notice_fork();
+    system_lock(&guard);
+    identity_task();
+    system_unlock(&guard);
+}
+
+static void after_fork(void)
+{
+    struct system_guard guard;
+    /* Another library's handler may have done I/O, and so have come here first. */
+    if (recorder.pid == getpid() && *recorder.unforked)
+        return;
+    system_reset_lock_after_fork();
+    system_lock(&guard);
+    recorder_forget_spool();
+    tasks_reset_after_fork();
+    identity_note_fork();
+    begin_clock();
+    recorder.lossy = false;
+    recorder.generation++;
+    dayu_record_epoch++;
+    if (fork_marker)
+        __atomic_store_n(fork_marker, true, __ATOMIC_RELEASE);
+    system_unlock(&guard);
+}
+
+/* Threads that such a child started before its first I/O may all arrive here. */
+void recorder_become_child(void)
+{
+    static int claimed_by;
+    int pid = getpid();
+    if (__atomic_exchange_n(&claimed_by, pid, __ATOMIC_ACQ_REL) != pid)
+        after_fork();
+    while (!__atomic_load_n(recorder.unforked, __ATOMIC_ACQUIRE))
+        sched_yield();
+}
+
+void recorder_watch_forks(void)
+{
+    static bool watching;
+    if (watching)
+        return;
+    watching = true;
+    begin_clock();
+    size_t size = (size_t)getpagesize();
+    bool *page = system_map(NULL, size, -1, 0);
+    if (page && madvise(page, size, MADV_WIPEONFORK) == 0) {
+        *page = true;
+        recorder.unforked = fork_marker = page;
+    }
+}
+
+void dayu_record_ending(enum trace_ending ending)
+{
+    /* A child of vfork shares this memory with its parent. */
+    if (recorder.pid != getpid())
+        return;
+    struct system_guard guard;
+    system_lock(&guard);
+    identity_note_ending(ending);
+    if (recorder.process) {
+        recorder.process->ended = ending == TRACE_ENDING_UNSEEN ? 0 : dayu_record_now();
+        recorder.process->ending = ending;
+    }
+    if (ending == TRACE_ENDING_EXIT)
+        recorder_fold();
+    system_unlock(&guard);
+}
+
+static void end(void)
+{
+    dayu_record_ending(TRACE_ENDING_EXIT);
+}
+
+static void end_on_exit(int status, void *argument)
+{
+    (void)status;
+    (void)argument;
+    end();
+}
+
+__attribute__((constructor)) static void load(void)
+{
+    int error = errno;
+    recorder_watch_forks();
+    pthread_atfork(before_fork, NULL, after_fork);
+    at_quick_exit(end);
+    errno = error;
+}
+
+/* Destructors run from the last exit handler. One more handler, registered now, runs after all of
+ * them, and so after the last library has closed its files. */
+__attribute__((destructor)) static void unload(void)
+{
+    if (on_exit(end_on_exit, NULL) != 0)
+        end();
+}

@@ -1,0 +1,31 @@
+/* Reads options as people type them. */
+#ifndef DAYU_RECORD_OPTIONS_H
+#define DAYU_RECORD_OPTIONS_H
+
+#include <limits.h>
+#include <stdbool.h>
+
+#define OPTIONS_MAX_NAME 1024
+
+/* Text that was not given is empty. */
+struct options {
+    bool content;
+    int under_vol;
+    char problem[512]; /* about the first bad option, which was ignored */
+    char task[OPTIONS_MAX_NAME];
+    char run[OPTIONS_MAX_NAME];
+    char directory[PATH_MAX];
+    char under_info[PATH_MAX];
+};
+
+/* Applies the DAYU_ variables but for the task's name, which is read when it is needed. */
+void options_read_environment(struct options *options);
+
+/* Applies "key=value;key=value", which may follow the connector's name. */
+void options_read_string(struct options *options, const char *text);
+
+/* Copies the value of a variable, without spaces and quotes around it, and cut to fit. Returns
+ * false if that leaves nothing. */
+bool options_read_name(const char *variable, char name[OPTIONS_MAX_NAME]);
+
+#endif

@@ -1,0 +1,51 @@
+/* What the parts of the recorder share. */
+#ifndef DAYU_RECORD_RECORDER_H
+#define DAYU_RECORD_RECORDER_H
+
+#include "record/record.h"
+
+struct recorder {
+    bool started;
+    bool plain_files;
+    bool no_offsets;
+    bool lossy;
+    unsigned generation; /* changes in a forked child, where ids start over */
+    int pid;
+    int64_t origin;
+    const bool *unforked;          /* the kernel clears it in a child, however that was made */
+    struct trace_process *process; /* in the spool; NULL before the first row */
+    struct dayu_options options;
+};
+
+/* Changed under the lock. */
+extern struct recorder recorder;
+
+/* lifetime.c */
+void recorder_watch_forks(void);
+void recorder_become_child(void);
+
+/* _Fork and the raw system call run no fork handlers. */
+static inline void recorder_notice_fork(void)
+{
+    if (__builtin_expect(!*recorder.unforked, 0))
+        recorder_become_child();
+}
+
+/* append.c */
+void recorder_fold(void);
+void recorder_forget_spool(void);
+
+/* faults.c. A deferred warning waits until the process turns out to do traced I/O. */
+void faults_note_standard_error(void);
+void faults_defer(const char *text);
+void faults_warn_deferred(void);
+void faults_record_earlier(void);
+
+/* tasks.c */
+void tasks_forget_default(void);
+void tasks_reset_after_fork(void);
+
+/* imports.c */
+void imports_watch_endings(void);
+
+#endif

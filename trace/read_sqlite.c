@@ -1,0 +1,155 @@
+/* Each table holds its processes' rows one after the other, so one pass over each is enough. */
+#include "trace/columns.h"
+#include "trace/source.h"
+
+#include <ctype.h>
+#include <sqlite3.h>
+#include <string.h>
+
+struct cursor {
+    sqlite3_stmt *statement; /* NULL: the table is not wanted */
+    bool has_row;
+};
+
+struct database {
+    const struct trace_source *source;
+    sqlite3 *handle;
+    struct cursor cursors[TRACE_TABLE_END];
+};
+
+static enum trace_status failed(const struct database *database)
+{
+    int code = sqlite3_errcode(database->handle);
+    bool unreadable = code == SQLITE_CANTOPEN || code == SQLITE_NOMEM;
+    return trace_source_fail(database->source, unreadable ? TRACE_UNREADABLE : TRACE_DAMAGED, "%s",
+                             sqlite3_errmsg(database->handle));
+}
+
+/* An immutable database takes no locks, which parallel and read-only file systems may lack. */
+static enum trace_status open_database(struct database *database)
+{
+    sqlite3_str *uri = sqlite3_str_new(NULL);
+    const char *path = database->source->path;
+    sqlite3_str_appendall(uri, path[0] == '/' ? "file:" : "file:./");
+    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
+        sqlite3_str_appendf(uri, isalnum(*at) ? "%c" : "%%%02X", *at);
+    sqlite3_str_appendall(uri, "?immutable=1");
+    char *name = sqlite3_str_finish(uri);
+    int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+    int code = name ? sqlite3_open_v2(name, &database->handle, flags, NULL) : SQLITE_NOMEM;
+    sqlite3_free(name);
+    if (code != SQLITE_OK)
+        return failed(database);
+
+    /* A view in the place of a table could run for ever. */
+    sqlite3_db_config(database->handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_db_config(database->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(database->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+    sqlite3_limit(database->handle, SQLITE_LIMIT_LENGTH, TRACE_MAX_RECORD);
+    code = sqlite3_exec(database->handle, "PRAGMA cell_size_check = 1; PRAGMA cache_size = 32",
+                        NULL, NULL, NULL);
+    return code == SQLITE_OK ? TRACE_OK : failed(database);
+}
+
+static enum trace_status advance(struct database *database, struct cursor *cursor)
+{
+    int code = sqlite3_step(cursor->statement);
+    cursor->has_row = code == SQLITE_ROW;
+    return code == SQLITE_ROW || code == SQLITE_DONE ? TRACE_OK : failed(database);
+}
+
+static enum trace_status open_cursor(struct database *database, enum trace_table table)
+{
+    const struct trace_columns *layout = &trace_tables[table];
+    struct cursor *cursor = &database->cursors[table];
+    sqlite3_str *query = sqlite3_str_new(database->handle);
+    sqlite3_str_appendall(query, "SELECT process");
+    for (int i = 0; i < layout->count; i++)
+        sqlite3_str_appendf(query, ", \"%s\"", layout->columns[i].name);
+    sqlite3_str_appendf(query, " FROM %s NOT INDEXED", layout->name);
+    char *text = sqlite3_str_finish(query);
+    int code = sqlite3_prepare_v2(database->handle, text, -1, &cursor->statement, NULL);
+    sqlite3_free(text);
+    return code == SQLITE_OK ? advance(database, cursor) : failed(database);
+}
+
+static bool fetch_row(sqlite3_stmt *statement, const struct trace_columns *layout, void *row)
+{
+    for (int i = 0; i < layout->count; i++) {
+        const struct trace_column *column = &layout->columns[i];
+        sqlite3_value *value = sqlite3_column_value(statement, i + 1);
+        void *member = (char *)row + column->offset;
+        if (column->type == TRACE_TEXT) {
+            *(const char **)member = (const char *)sqlite3_value_text(value);
+            if (sqlite3_value_bytes(value) >= TRACE_MAX_TEXT)
+                return false;
+            continue;
+        }
+        int64_t number = sqlite3_value_int64(value);
+        if (column->type == TRACE_INT64)
+            *(int64_t *)member = number;
+        else if (number >= INT32_MIN && number <= INT32_MAX)
+            *(int32_t *)member = (int32_t)number;
+        else
+            return false;
+    }
+    return true;
+}
+
+static enum trace_status deliver(struct database *database, enum trace_table table)
+{
+    const struct trace_source *source = database->source;
+    struct cursor *cursor = &database->cursors[table];
+    union trace_row row;
+    memset(&row, 0, trace_tables[table].size);
+    if (!fetch_row(cursor->statement, &trace_tables[table], &row))
+        return trace_source_fail(source, TRACE_DAMAGED, "a value in the table %s is too large",
+                                 trace_tables[table].name);
+    if (!source->visit(source->context, table, &row))
+        return TRACE_STOPPED;
+    return advance(database, cursor);
+}
+
+static enum trace_status deliver_process(struct database *database)
+{
+    int64_t process = sqlite3_column_int64(database->cursors[TRACE_PROCESS].statement, 0);
+    enum trace_status status = deliver(database, TRACE_PROCESS);
+    for (int table = TRACE_PROCESS + 1; table < TRACE_TABLE_END; table++) {
+        const struct cursor *cursor = &database->cursors[table];
+        while (status == TRACE_OK && cursor->has_row &&
+               sqlite3_column_int64(cursor->statement, 0) == process)
+            status = deliver(database, table);
+    }
+    return status;
+}
+
+static enum trace_status deliver_all(struct database *database)
+{
+    const struct trace_source *source = database->source;
+    enum trace_status status = TRACE_OK;
+    for (int table = TRACE_PROCESS; table < TRACE_TABLE_END && status == TRACE_OK; table++)
+        if (table == TRACE_PROCESS || source->tables & TRACE_TABLE_BIT(table))
+            status = open_cursor(database, table);
+    if (status == TRACE_OK && !database->cursors[TRACE_PROCESS].has_row)
+        return trace_source_fail(source, TRACE_DAMAGED, "it holds no process");
+    while (status == TRACE_OK && database->cursors[TRACE_PROCESS].has_row)
+        status = deliver_process(database);
+    for (int table = TRACE_PROCESS; table < TRACE_TABLE_END && status == TRACE_OK; table++)
+        if (database->cursors[table].has_row)
+            status = trace_source_fail(source, TRACE_DAMAGED,
+                                       "a row of the table %s is out of place among its processes",
+                                       trace_tables[table].name);
+    return status;
+}
+
+enum trace_status trace_read_sqlite(const struct trace_source *source)
+{
+    struct database database = {.source = source};
+    enum trace_status status = open_database(&database);
+    if (status == TRACE_OK)
+        status = deliver_all(&database);
+    for (int table = TRACE_PROCESS; table < TRACE_TABLE_END; table++)
+        sqlite3_finalize(database.cursors[table].statement);
+    sqlite3_close(database.handle);
+    return status;
+}

@@ -1,0 +1,25 @@
+/* What the readers of the two kinds of trace file share. */
+#ifndef DAYU_TRACE_SOURCE_H
+#define DAYU_TRACE_SOURCE_H
+
+#include "trace/reader.h"
+
+struct trace_source {
+    const char *path;
+    int descriptor;
+    unsigned tables;
+    trace_row_visitor *visit;
+    void *context;
+    struct trace_problem *problem;
+};
+
+/* Describes the problem and returns `status`. */
+enum trace_status trace_source_fail(const struct trace_source *source, enum trace_status status,
+                                    const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+enum trace_status trace_source_check_version(const struct trace_source *source, uint64_t version);
+
+enum trace_status trace_read_spool(const struct trace_source *source);
+enum trace_status trace_read_sqlite(const struct trace_source *source);
+
+#endif
