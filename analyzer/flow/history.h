@@ -1,0 +1,44 @@
+/* One dataset's versions and uses, as its reads and writes are replayed in order. */
+#ifndef DAYU_FLOW_HISTORY_H
+#define DAYU_FLOW_HISTORY_H
+
+#include "model/workflow.h"
+
+/* Some reads, or some writes, of one task. */
+typedef struct {
+    Task *task;
+    Region *region;
+    Time first, last;
+    double seconds;
+} Transfer;
+
+typedef struct History History;
+
+/* A task's version takes in its further writes until it overwrites what another task has read. That
+ * is too coarse for tasks that feed each other: with `cycles` (see cycles.h), a use within the
+ * producer's cycle seals the version at once. */
+History *history_new(Dataset *dataset, const guint *cycles);
+
+/* `ambiguous`: the read raced with a write. */
+void history_read(History *history, const Transfer *read, bool ambiguous);
+
+/* What was there stays a candidate under a write that is not exact, and within `contested`, where
+ * the write raced with an earlier one. */
+void history_write(History *history, const Transfer *write, Region *contested);
+
+/* The elements go back to the fill value. */
+void history_drop(History *history, const Transfer *cut);
+
+/* Frees the history and gives the dataset its versions, which version_free() frees. Their phases,
+ * numbers and bytes are not set. */
+void history_finish(History *history);
+
+void version_free(Version *version);
+
+/* Whether it was written to after another task used it. */
+bool version_grew_after_use(const Version *version);
+
+/* Once phases are set: joins the versions that were sealed in vain. */
+void versions_rejoin(Dataset *dataset);
+
+#endif

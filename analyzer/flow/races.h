@@ -1,0 +1,26 @@
+/* Finds the operations of other tasks whose order against a write is not known. */
+#ifndef DAYU_FLOW_RACES_H
+#define DAYU_FLOW_RACES_H
+
+#include "flow/history.h"
+
+typedef struct Rivals Rivals;
+
+/* Needs the regions of the dataset's accesses. `writers_apart`: no two tasks wrote one element. */
+Rivals *rivals_new(const Workflow *workflow, const Dataset *dataset, bool writers_apart);
+void rivals_free(Rivals *rivals);
+
+typedef struct {
+    GArray *reads;     /* Transfer: what each task may have read before or after it; NULL: none */
+    Region *contested; /* what was also written by operations that began before it */
+} Races;
+
+/* Ask about writes in the order of their start. */
+Races rivals_race(Rivals *rivals, const Access *access, const Operation *write);
+void races_clear(Races *races);
+
+/* Whether one of the file's operations was surely over before another began. */
+bool operation_precedes(const Workflow *workflow, const File *file, const Operation *earlier,
+                        const Operation *later);
+
+#endif

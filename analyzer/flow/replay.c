@@ -1,0 +1,283 @@
+/* Operations whose order does not matter are applied together, task by task: all the reads between
+ * two writes, and the writes between two reads unless different tasks wrote the same element. Most
+ * datasets thus take one write and one read, however many calls there were. */
+#include "flow/replay.h"
+
+#include "flow/races.h"
+
+/* How far the replay has come in one access. */
+typedef struct {
+    const Access *access;
+    guint next;
+    guint counts[2];   /* of all its reads and writes */
+    guint batch_start; /* of those that wait to be applied */
+    guint batch_count;
+} Reel;
+
+typedef struct {
+    const Workflow *workflow;
+    Dataset *dataset;
+    History *history;
+    Rivals *rivals; /* NULL if there is one task */
+    bool writers_apart;
+    GPtrArray *batch; /* Reel */
+    enum trace_action batch_action;
+    const Operation *last_change; /* the write or resize that ended last */
+    Box extent;                   /* after the last resize; rank -1: there was none */
+} Replay;
+
+static const Operation *operation_at(const Reel *reel, guint place)
+{
+    return &g_array_index(reel->access->operations, Operation, place);
+}
+
+/* A virtual dataset holds its definition alone: what is written through it lands in its sources. */
+static bool takes_effect(const Dataset *dataset, const Operation *operation)
+{
+    return !dataset->mappings || operation->action == TRACE_READ ||
+           operation->route == ROUTE_DEFINITION;
+}
+
+void replay_find_regions(Dataset *dataset)
+{
+    FOR_EACH (Access, access, dataset->accesses) {
+        RegionBuilder *builders[2] = {region_builder_new(), region_builder_new()};
+        FOR_EACH_VALUE (Operation, operation, access->operations)
+            if (operation->action <= TRACE_WRITE)
+                region_builder_add_operation(builders[operation->action], operation, dataset);
+        access->read = region_builder_finish(builders[TRACE_READ]);
+        access->written = region_builder_finish(builders[TRACE_WRITE]);
+    }
+}
+
+static bool writers_are_apart(const Dataset *dataset)
+{
+    RegionBuilder *builder = region_builder_new();
+    int64_t sum = 0;
+    guint writers = 0;
+    bool countable = true;
+    FOR_EACH (Access, access, dataset->accesses) {
+        region_builder_add(builder, access->written);
+        writers += access->written != NULL;
+        countable &= !__builtin_add_overflow(sum, region_elements(access->written), &sum);
+    }
+    g_autoptr(Region) all = region_builder_finish(builder);
+    return writers <= 1 || (countable && region_is_exact(all) && region_elements(all) == sum);
+}
+
+static Transfer take_batch(const Replay *replay, Reel *reel)
+{
+    enum trace_action action = replay->batch_action;
+    bool everything = reel->batch_count == reel->counts[action];
+    RegionBuilder *builder = region_builder_new();
+    if (everything)
+        region_builder_add(builder,
+                           action == TRACE_READ ? reel->access->read : reel->access->written);
+
+    Time first = operation_at(reel, reel->batch_start)->began;
+    Transfer transfer = {.task = reel->access->task, .first = first, .last = first};
+    for (guint i = reel->batch_start; reel->batch_count; i++) {
+        const Operation *operation = operation_at(reel, i);
+        if (operation->action != action || !takes_effect(replay->dataset, operation))
+            continue;
+        if (!everything)
+            region_builder_add_operation(builder, operation, replay->dataset);
+        transfer.last = MAX(transfer.last, operation->ended);
+        transfer.seconds += operation->seconds;
+        reel->batch_count--;
+    }
+    transfer.region = region_builder_finish(builder);
+    return transfer;
+}
+
+static void apply_batch(Replay *replay)
+{
+    FOR_EACH (Reel, reel, replay->batch) {
+        Transfer transfer = take_batch(replay, reel);
+        if (replay->batch_action == TRACE_READ)
+            history_read(replay->history, &transfer, false);
+        else
+            history_write(replay->history, &transfer, NULL);
+        region_unref(transfer.region);
+    }
+    g_ptr_array_set_size(replay->batch, 0);
+}
+
+static void add_to_batch(Replay *replay, Reel *reel, enum trace_action action)
+{
+    if (action != replay->batch_action ||
+        (action == TRACE_WRITE && !reel->batch_count && !replay->writers_apart))
+        apply_batch(replay);
+    replay->batch_action = action;
+    if (reel->batch_count++ == 0) {
+        reel->batch_start = reel->next;
+        g_ptr_array_add(replay->batch, reel);
+    }
+}
+
+/* A read that raced with the write is credited with the values before it and after it. */
+static void apply_doubtful_write(Replay *replay, const Reel *reel, const Operation *operation,
+                                 const Races *races)
+{
+    g_autoptr(Region) region = region_of_operation(operation, replay->dataset);
+    Transfer write = {reel->access->task, region, operation->began, operation->ended,
+                      operation->seconds};
+    apply_batch(replay);
+    FOR_EACH_VALUE (Transfer, read, races->reads)
+        history_read(replay->history, read, true);
+    history_write(replay->history, &write, races->contested);
+    FOR_EACH_VALUE (Transfer, read, races->reads)
+        history_read(replay->history, read, true);
+}
+
+static void replay_write(Replay *replay, Reel *reel, const Operation *operation)
+{
+    Races races = {0};
+    if (replay->rivals)
+        races = rivals_race(replay->rivals, reel->access, operation);
+    if (races.reads || races.contested || operation->inexact || !operation->selection)
+        apply_doubtful_write(replay, reel, operation, &races);
+    else
+        add_to_batch(replay, reel, TRACE_WRITE);
+    races_clear(&races);
+}
+
+/* The extents after a run of resizes' first and last calls. An empty one has only zeros. */
+static bool parse_resize(const Operation *operation, int rank, Box *first, Box *last)
+{
+    const char *cursor = operation->selection;
+    struct trace_slab slab;
+    if (!cursor || rank <= 0 || operation->axis >= rank || operation->inexact)
+        return false;
+    bool empty = !*cursor;
+    if (!empty && (!trace_slab_parse(&cursor, &slab) || *cursor || slab.rank != rank))
+        return false;
+    first->rank = rank;
+    for (int axis = 0; axis < rank; axis++) {
+        first->start[axis] = 0;
+        first->length[axis] = empty ? 0 : trace_span_stop(&slab.spans[axis]);
+    }
+    *last = *first;
+    last->length[operation->axis] += (int64_t)MAX(operation->calls - 1, 0) * operation->step;
+    return true;
+}
+
+static bool may_shrink(const Box *before, const Box *after)
+{
+    for (int axis = 0; axis < before->rank; axis++)
+        if (after->length[axis] < before->length[axis])
+            return true;
+    return before->rank < 0;
+}
+
+static void drop_beyond(Replay *replay, Task *task, const Operation *operation, const Box *extent)
+{
+    Box boundless = *extent;
+    for (int axis = 0; axis < boundless.rank; axis++)
+        boundless.length[axis] = TRACE_MAX_COORDINATE;
+    g_autoptr(Region) all = region_of_box(&boundless);
+    g_autoptr(Region) kept = region_of_box(extent);
+    g_autoptr(Region) cut = region_difference(all, kept);
+    apply_batch(replay);
+    history_drop(replay->history, &(Transfer){task, cut, operation->began, operation->ended, 0});
+}
+
+static void replay_resize(Replay *replay, const Reel *reel, const Operation *operation)
+{
+    Box first, last;
+    if (!parse_resize(operation, replay->dataset->rank, &first, &last))
+        return;
+    /* Runs of appends overlap in time, and so do those of a task's ranks: a run may then begin with
+     * an extent that others have passed, and yet cut nothing. */
+    const Box *smallest = operation->step < 0 ? &last : &first;
+    if (may_shrink(&replay->extent, smallest) &&
+        (!replay->last_change || operation_precedes(replay->workflow, replay->dataset->file,
+                                                    replay->last_change, operation)))
+        drop_beyond(replay, reel->access->task, operation, smallest);
+    replay->extent = last;
+}
+
+static void replay_next(Replay *replay, Reel *reel)
+{
+    const Operation *operation = operation_at(reel, reel->next);
+    if (!takes_effect(replay->dataset, operation))
+        return;
+    if (operation->action == TRACE_READ) {
+        add_to_batch(replay, reel, TRACE_READ);
+        return;
+    }
+    if (operation->action == TRACE_WRITE)
+        replay_write(replay, reel, operation);
+    else
+        replay_resize(replay, reel, operation);
+    if (!replay->last_change || operation->ended > replay->last_change->ended)
+        replay->last_change = operation;
+}
+
+static bool comes_first(const Reel *a, const Reel *b)
+{
+    const Operation *x = operation_at(a, a->next), *y = operation_at(b, b->next);
+    if (x->began != y->began)
+        return x->began < y->began;
+    return x->ended != y->ended ? x->ended < y->ended : a < b;
+}
+
+static void sift_down(Reel **heap, guint length, guint place)
+{
+    for (guint child; (child = 2 * place + 1) < length; place = child) {
+        if (child + 1 < length && comes_first(heap[child + 1], heap[child]))
+            child++;
+        if (!comes_first(heap[child], heap[place]))
+            return;
+        Reel *parent = heap[place];
+        heap[place] = heap[child];
+        heap[child] = parent;
+    }
+}
+
+static void replay_in_order(Replay *replay, Reel *reels, guint length)
+{
+    g_autofree Reel **heap = g_new(Reel *, length);
+    for (guint i = length; i-- > 0;) {
+        heap[i] = &reels[i];
+        sift_down(heap, length, i);
+    }
+    while (length) {
+        Reel *reel = heap[0];
+        replay_next(replay, reel);
+        if (++reel->next == reel->access->operations->len)
+            heap[0] = heap[--length];
+        sift_down(heap, length, 0);
+    }
+    apply_batch(replay);
+}
+
+void replay_dataset(const Workflow *workflow, Dataset *dataset, const guint *cycles)
+{
+    g_autofree Reel *reels = g_new0(Reel, list_length(dataset->accesses));
+    guint length = 0;
+    FOR_EACH (Access, access, dataset->accesses) {
+        if (!access->operations || !access->operations->len)
+            continue;
+        Reel *reel = &reels[length++];
+        reel->access = access;
+        FOR_EACH_VALUE (Operation, operation, access->operations)
+            if (operation->action <= TRACE_WRITE)
+                reel->counts[operation->action]++;
+    }
+    if (!length)
+        return;
+
+    g_autoptr(GPtrArray) batch = g_ptr_array_new();
+    Replay replay = {.workflow = workflow,
+                     .dataset = dataset,
+                     .history = history_new(dataset, cycles),
+                     .writers_apart = length == 1 || writers_are_apart(dataset),
+                     .batch = batch,
+                     .extent.rank = -1};
+    if (length > 1)
+        replay.rivals = rivals_new(workflow, dataset, replay.writers_apart);
+    replay_in_order(&replay, reels, length);
+    g_clear_pointer(&replay.rivals, rivals_free);
+    history_finish(replay.history);
+}
