@@ -1,0 +1,239 @@
+/* The driver callbacks that move data, and whom each request belongs to. */
+#include "hook.h"
+
+#include "hdf5/internals.h"
+
+#include <errno.h>
+
+#define RANGES_AT_ONCE 256
+
+/* One call of a driver, which may hold many requests. */
+struct call {
+    struct files *files;
+    struct open_file *file;
+    const H5FD_class_t *original;
+    enum trace_action action;
+    uint64_t requests_before;
+    int64_t time, busy;
+    int error;
+};
+
+static void begin(struct call *call, int copy, const H5FD_t *handle, enum trace_action action)
+{
+    call->files = files_of(copy);
+    call->original = hook_original(call->files, handle, &call->file);
+    call->action = action;
+    call->requests_before = call->files->requests;
+    if (call->file && !call->file->pid) { /* the open stamp must precede the first write */
+        int error = errno;
+        file_describe(call->files, call->file);
+        errno = error;
+    }
+    call->time = dayu_record_now();
+}
+
+/* Returns whether to record the call. One that made further requests leaves the record to them. */
+static bool finish(struct call *call, herr_t status)
+{
+    call->error = errno;
+    call->busy = dayu_record_now() - call->time;
+    return status >= 0 && call->file && call->file->kind != DRIVER_COMPOSITE &&
+           !(call->file->mode & TRACE_MODE_MEMORY) &&
+           call->files->requests == call->requests_before;
+}
+
+static void find_owner(const struct call *call, struct trace_request *row)
+{
+    const struct activity *activity = call->files->activity;
+    const struct open_file *whole = call->file->whole ? call->file->whole : call->file;
+
+    /* Caches write back other objects' metadata and pages at any time. */
+    if (row->action == TRACE_WRITE &&
+        (row->kind == TRACE_METADATA || (whole->page_size && row->size <= whole->page_size)))
+        return;
+    if (activity && activity->mixes_owners)
+        return;
+
+    row->token = hdf5_current_owner(call->files->hdf5);
+    if (row->token) {
+        row->basis = TRACE_BASIS_TAG;
+    } else if (activity && activity->token && activity->file == whole && row->kind == TRACE_RAW) {
+        row->token = activity->token;
+        row->basis = TRACE_BASIS_OPERATION;
+    }
+}
+
+static void record(struct call *call, H5FD_mem_t type, int64_t offset, int64_t size)
+{
+    const struct activity *activity = call->files->activity;
+    bool raw = type == H5FD_MEM_DRAW || type == H5FD_MEM_GHEAP;
+    struct trace_request row = {
+        .offset = offset,
+        .size = size,
+        .time = call->time,
+        .busy = call->busy,
+        .file = file_id(call->files, call->file),
+        .action = call->action,
+        .kind = raw ? TRACE_RAW : TRACE_METADATA,
+        .count = 1,
+    };
+    if (activity && activity->is_attribute && call->action == TRACE_READ)
+        row.kind = TRACE_METADATA;
+    if (!row.file || (!size && offset >= 0))
+        return;
+    find_owner(call, &row);
+    dayu_record_request(&call->file->runs[row.action][row.kind], &row);
+
+    /* The call's first request bears all of its time. */
+    call->time += call->busy;
+    call->busy = 0;
+    call->files->requests++;
+}
+
+static void record_scalar(struct call *call, H5FD_mem_t type, haddr_t address, size_t size)
+{
+    bool may_use_view =
+        call->file->kind == DRIVER_MPI && (call->action == TRACE_WRITE || type == H5FD_MEM_DRAW);
+    if (may_use_view && hdf5_uses_file_view(call->files->hdf5))
+        record(call, type, -1, 0);
+    else
+        record(call, type, (int64_t)address, (int64_t)size);
+}
+
+/* In both lists, a size of 0 or the type NOLIST means that the rest are like the last. */
+static void record_vector(struct call *call, uint32_t count, const H5FD_mem_t *types,
+                          const haddr_t *addresses, const size_t *sizes)
+{
+    uint32_t type = 0, size = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (type + 1 == i && types[i] != H5FD_MEM_NOLIST)
+            type = i;
+        if (size + 1 == i && sizes[i])
+            size = i;
+        record(call, types[type], (int64_t)addresses[i], (int64_t)sizes[size]);
+    }
+}
+
+static void record_ranges(struct call *call, H5FD_mem_t type, hid_t space, haddr_t base,
+                          size_t element_size)
+{
+    const struct hdf5 *hdf5 = call->files->hdf5;
+    if (hdf5->H5Sget_select_npoints(space) <= 0)
+        return;
+    hid_t ranges = hdf5->H5Ssel_iter_create(space, element_size, H5S_SEL_ITER_SHARE_WITH_DATASPACE);
+    if (ranges < 0)
+        return;
+
+    hsize_t offsets[RANGES_AT_ONCE];
+    size_t sizes[RANGES_AT_ONCE], count, elements;
+    while (hdf5->H5Ssel_iter_get_seq_list(ranges, RANGES_AT_ONCE, SIZE_MAX, &count, &elements,
+                                          offsets, sizes) >= 0 &&
+           count) {
+        for (size_t i = 0; i < count; i++)
+            record(call, type, (int64_t)(base + offsets[i]), (int64_t)sizes[i]);
+    }
+    hdf5->H5Ssel_iter_close(ranges);
+}
+
+static void record_selections(struct call *call, H5FD_mem_t type, size_t count, const hid_t *spaces,
+                              const haddr_t *bases, const size_t *element_sizes)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (size + 1 == i && element_sizes[i])
+            size = i;
+        record_ranges(call, type, spaces[i], bases[i], element_sizes[size]);
+    }
+}
+
+static herr_t on_read(H5FD_t *handle, H5FD_mem_t type, hid_t list, haddr_t address, size_t size,
+                      void *buffer)
+{
+    struct call call;
+    begin(&call, HDF5_CALLER(), handle, TRACE_READ);
+    herr_t status = call.original->read(handle, type, list, address, size, buffer);
+    if (finish(&call, status))
+        record_scalar(&call, type, address, size);
+    errno = call.error;
+    return status;
+}
+
+static herr_t on_write(H5FD_t *handle, H5FD_mem_t type, hid_t list, haddr_t address, size_t size,
+                       const void *buffer)
+{
+    struct call call;
+    begin(&call, HDF5_CALLER(), handle, TRACE_WRITE);
+    herr_t status = call.original->write(handle, type, list, address, size, buffer);
+    if (finish(&call, status))
+        record_scalar(&call, type, address, size);
+    errno = call.error;
+    return status;
+}
+
+static herr_t on_read_vector(H5FD_t *handle, hid_t list, uint32_t count, H5FD_mem_t types[],
+                             haddr_t addresses[], size_t sizes[], void *buffers[])
+{
+    struct call call;
+    begin(&call, HDF5_CALLER(), handle, TRACE_READ);
+    herr_t status =
+        call.original->read_vector(handle, list, count, types, addresses, sizes, buffers);
+    if (finish(&call, status))
+        record_vector(&call, count, types, addresses, sizes);
+    errno = call.error;
+    return status;
+}
+
+static herr_t on_write_vector(H5FD_t *handle, hid_t list, uint32_t count, H5FD_mem_t types[],
+                              haddr_t addresses[], size_t sizes[], const void *buffers[])
+{
+    struct call call;
+    begin(&call, HDF5_CALLER(), handle, TRACE_WRITE);
+    herr_t status =
+        call.original->write_vector(handle, list, count, types, addresses, sizes, buffers);
+    if (finish(&call, status))
+        record_vector(&call, count, types, addresses, sizes);
+    errno = call.error;
+    return status;
+}
+
+static herr_t on_read_selection(H5FD_t *handle, H5FD_mem_t type, hid_t list, size_t count,
+                                hid_t memory_spaces[], hid_t file_spaces[], haddr_t bases[],
+                                size_t element_sizes[], void *buffers[])
+{
+    struct call call;
+    begin(&call, HDF5_CALLER(), handle, TRACE_READ);
+    herr_t status = call.original->read_selection(handle, type, list, count, memory_spaces,
+                                                  file_spaces, bases, element_sizes, buffers);
+    if (finish(&call, status))
+        record_selections(&call, type, count, file_spaces, bases, element_sizes);
+    errno = call.error;
+    return status;
+}
+
+static herr_t on_write_selection(H5FD_t *handle, H5FD_mem_t type, hid_t list, size_t count,
+                                 hid_t memory_spaces[], hid_t file_spaces[], haddr_t bases[],
+                                 size_t element_sizes[], const void *buffers[])
+{
+    struct call call;
+    begin(&call, HDF5_CALLER(), handle, TRACE_WRITE);
+    herr_t status = call.original->write_selection(handle, type, list, count, memory_spaces,
+                                                   file_spaces, bases, element_sizes, buffers);
+    if (finish(&call, status))
+        record_selections(&call, type, count, file_spaces, bases, element_sizes);
+    errno = call.error;
+    return status;
+}
+
+void hook_requests(H5FD_class_t *class)
+{
+    class->read = on_read;
+    class->write = on_write;
+    if (class->read_vector)
+        class->read_vector = on_read_vector;
+    if (class->write_vector)
+        class->write_vector = on_write_vector;
+    if (class->read_selection)
+        class->read_selection = on_read_selection;
+    if (class->write_selection)
+        class->write_selection = on_write_selection;
+}

@@ -1,0 +1,166 @@
+#include "internals.h"
+
+#include <dlfcn.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* H5G_loc_t, and the first members of H5O_loc_t and H5G_name_t. */
+struct hdf5_location {
+    const struct {
+        void *file;
+        haddr_t address;
+    } * header;
+    const struct {
+        void *full_path;
+    } * name;
+};
+
+/* Tags up to this stand for the superblock, free space, global heaps and copies in progress. */
+#define LAST_RESERVED_TAG 6
+#define COLLECTIVE_TRANSFER 1
+#define PASS_THROUGH_VALUE 1
+
+#define INTERNAL(name) #name, offsetof(struct hdf5_internals, name)
+
+static const struct {
+    const char *name;
+    size_t offset;
+    bool optional;
+} internals[] = {
+    {INTERNAL(H5CX_get_tag), false},
+    {INTERNAL(H5CX_get_io_xfer_mode), true},
+    {INTERNAL(H5FD_get_class), false},
+    {INTERNAL(H5F_get_fileno), false},
+    {INTERNAL(H5G_loc_real), false},
+    {INTERNAL(H5I_iterate), false},
+    {INTERNAL(H5I_object), false},
+    {INTERNAL(H5RS_get_str), false},
+    {INTERNAL(H5S_get_select_bounds), false},
+    {INTERNAL(H5S_get_select_npoints), false},
+    {INTERNAL(H5S_get_select_type), false},
+    {INTERNAL(H5S_get_simple_extent_ndims), false},
+};
+
+static bool is_tested(const struct hdf5 *hdf5)
+{
+    return (hdf5->major == 1 && hdf5->minor == 14) || (hdf5->major == 2 && hdf5->minor <= 2);
+}
+
+void hdf5_bind_internals(struct hdf5 *hdf5)
+{
+    const char *allowed = getenv("DAYU_HDF5_INTERNALS");
+    if (!is_tested(hdf5) || (allowed && strcmp(allowed, "0") == 0))
+        return;
+    for (size_t i = 0; i < sizeof internals / sizeof *internals; i++) {
+        void *function = dlsym(hdf5->handle, internals[i].name);
+        if (!function && !internals[i].optional)
+            return;
+        memcpy((char *)&hdf5->internals + internals[i].offset, &function, sizeof function);
+    }
+    hdf5->has_internals = true;
+}
+
+bool hdf5_speaks_our_vol(const struct hdf5 *hdf5, const H5VL_class_t *native)
+{
+    return !hdf5->missing && native->version == H5VL_VERSION &&
+           (hdf5->major > 1 || hdf5->minor >= 14);
+}
+
+const H5VL_class_t *hdf5_renamed_class(const struct hdf5 *hdf5, const H5VL_class_t *native,
+                                       const char *name, int value)
+{
+    /* Every release begins its class with version, value and name. Its size is unknown, but the
+     * library's tables of addresses follow it in memory, so reading too much is safe. */
+    static union {
+        H5VL_class_t class;
+        char room[2 * sizeof(H5VL_class_t)];
+    } renamed[HDF5_MAX_COPIES];
+
+    H5VL_class_t *class = memcpy(&renamed[hdf5->index], native, sizeof *renamed);
+    class->name = name;
+    class->value = value;
+    return class;
+}
+
+bool hdf5_wake_pass_through(const struct hdf5 *hdf5, int value)
+{
+    if (value != PASS_THROUGH_VALUE)
+        return false;
+    hid_t (*wake)(void) = (hid_t(*)(void))dlsym(hdf5->handle, "H5VL_pass_through_register");
+    if (wake)
+        wake();
+    return true;
+}
+
+bool hdf5_chunk_call(const struct hdf5 *hdf5, const H5VL_optional_args_t *arguments,
+                     struct hdf5_chunk_call *call)
+{
+    const struct {
+        const hsize_t *offset; /* a write's arguments begin alike */
+        uint32_t filters;
+        void *buffer;
+        size_t *size; /* since 2.0, where a short buffer makes the call a query */
+    } *chunk = arguments->args;
+
+    bool writes = arguments->op_type == H5VL_NATIVE_DATASET_CHUNK_WRITE;
+    if (!writes && arguments->op_type != H5VL_NATIVE_DATASET_CHUNK_READ)
+        return false;
+    *call = (struct hdf5_chunk_call){.offset = chunk->offset, .writes = writes};
+    if (!writes && hdf5->major >= 2 && chunk->size) {
+        call->needed = chunk->size;
+        call->room = *chunk->size;
+    }
+    return writes || chunk->buffer;
+}
+
+bool hdf5_chunk_moved(const struct hdf5_chunk_call *call)
+{
+    return !call->needed || *call->needed <= call->room;
+}
+
+int64_t hdf5_token_number(const H5O_token_t *token)
+{
+    /* The native connector stores the header's address, least significant byte first. */
+    uint64_t number = 0;
+    for (int i = 0; i < H5O_MAX_TOKEN_SIZE; i++)
+        number ^= (uint64_t)token->__data[i] << (8 * (i % 8));
+    return (int64_t)number;
+}
+
+bool hdf5_identify(const struct hdf5 *hdf5, void *object, H5I_type_t type,
+                   struct hdf5_identity *identity)
+{
+    struct hdf5_location location;
+    if (hdf5->internals.H5G_loc_real(object, type, &location) < 0 || !location.header->file ||
+        hdf5->internals.H5F_get_fileno(location.header->file, &identity->file_number) < 0)
+        return false;
+    void *path = location.name->full_path;
+    identity->token = (int64_t)location.header->address;
+    identity->path = path ? hdf5->internals.H5RS_get_str(path) : NULL;
+    return true;
+}
+
+int64_t hdf5_current_owner(const struct hdf5 *hdf5)
+{
+    haddr_t tag = hdf5->internals.H5CX_get_tag();
+    return tag > LAST_RESERVED_TAG && tag != HADDR_UNDEF ? (int64_t)tag : 0;
+}
+
+bool hdf5_uses_file_view(const struct hdf5 *hdf5)
+{
+    int mode = 0;
+    return hdf5->internals.H5CX_get_io_xfer_mode &&
+           hdf5->internals.H5CX_get_io_xfer_mode(&mode) >= 0 && mode == COLLECTIVE_TRANSFER;
+}
+
+void hdf5_each_driver(const struct hdf5 *hdf5, int (*visit)(void *class, hid_t id, void *data),
+                      void *data)
+{
+    hdf5->internals.H5I_iterate(H5I_VFL, visit, data, false);
+}
+
+const H5FD_class_t *hdf5_driver_of(const struct hdf5 *hdf5, hid_t access_list)
+{
+    return hdf5->internals.H5FD_get_class(access_list);
+}

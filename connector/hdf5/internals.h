@@ -1,0 +1,59 @@
+/* All that depends on HDF5's version or on its private parts. docs/hdf5-internals.md lists it. */
+#ifndef DAYU_HDF5_INTERNALS_H
+#define DAYU_HDF5_INTERNALS_H
+
+#include "library.h"
+
+/* Sets has_internals if this is a tested release, has them all, and the user allows them. */
+void hdf5_bind_internals(struct hdf5 *hdf5);
+
+/* Whether the VOL class of this copy has the layout that the connector was compiled for. */
+bool hdf5_speaks_our_vol(const struct hdf5 *hdf5, const H5VL_class_t *native);
+
+/* A copy of `native` under another name, for a library whose layout is unknown. */
+const H5VL_class_t *hdf5_renamed_class(const struct hdf5 *hdf5, const H5VL_class_t *native,
+                                       const char *name, int value);
+
+/* Registers the pass-through connector that HDF5 has built in, if `value` is its number and this
+ * release does not do so itself. Returns whether it is its number. */
+bool hdf5_wake_pass_through(const struct hdf5 *hdf5, int value);
+
+/* Where the chunk lies that a dataset's native optional call moves; NULL if it moves none. Ask
+ * before the call, and hdf5_chunk_moved after it. */
+struct hdf5_chunk_call {
+    const hsize_t *offset;
+    const size_t *needed;
+    size_t room;
+    bool writes;
+};
+bool hdf5_chunk_call(const struct hdf5 *hdf5, const H5VL_optional_args_t *arguments,
+                     struct hdf5_chunk_call *call);
+bool hdf5_chunk_moved(const struct hdf5_chunk_call *call);
+
+int64_t hdf5_token_number(const H5O_token_t *token);
+
+/* The rest needs has_internals. */
+
+struct hdf5_identity {
+    unsigned long file_number;
+    int64_t token;
+    const char *path; /* NULL if HDF5 has none at hand; lasts until the next HDF5 call */
+};
+
+/* Identifies an object of the native connector without touching the metadata cache. A file stands
+ * for its root group, and an attribute for its owner. */
+bool hdf5_identify(const struct hdf5 *hdf5, void *object, H5I_type_t type,
+                   struct hdf5_identity *identity);
+
+/* Inside a driver's callback: the token of the object that HDF5 is working on, or 0. */
+int64_t hdf5_current_owner(const struct hdf5 *hdf5);
+
+/* Inside the MPI-IO driver's callback: whether a file view stands in for address and size. */
+bool hdf5_uses_file_view(const struct hdf5 *hdf5);
+
+/* Visits HDF5's own, writable copy of each registered driver's class. */
+void hdf5_each_driver(const struct hdf5 *hdf5, int (*visit)(void *class, hid_t id, void *data),
+                      void *data);
+const H5FD_class_t *hdf5_driver_of(const struct hdf5 *hdf5, hid_t access_list);
+
+#endif

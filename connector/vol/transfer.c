@@ -1,0 +1,280 @@
+/* The callbacks that move a dataset's values or change its extent. */
+#include "dataset.h"
+
+#include "hdf5/internals.h"
+
+#include <errno.h>
+
+/* The arguments of a read or write, which may cover several datasets. */
+struct transfer {
+    enum trace_action action;
+    size_t count;
+    void **objects;
+    hid_t *memory_types, *memory_spaces, *file_spaces;
+    hid_t list;
+    const void *const *buffers;
+
+    struct activity activity, *outer;
+    struct dataset *first;
+    int64_t time, busy;
+};
+
+static bool is_space(hid_t id)
+{
+    return id != H5S_ALL && id != H5S_BLOCK && id != H5S_PLIST;
+}
+
+static void find_selection(struct connector *connector, const struct transfer *transfer, size_t i,
+                           struct dataset *dataset, struct selection *selection)
+{
+    hid_t space = transfer->file_spaces[i];
+    if (space == H5S_ALL) {
+        dataset_select_all(connector, dataset, transfer->list, selection);
+        return;
+    }
+    if (!is_space(space)) { /* HDF5 has no call that reads a selection out of a transfer list */
+        if (is_space(transfer->memory_spaces[i]))
+            selection_of_space(connector->hdf5, transfer->memory_spaces[i], selection);
+        else
+            selection->elements = 0;
+        selection->kind = SELECTION_UNKNOWN;
+        return;
+    }
+
+    /* HDF5 lets a dataspace of another rank address contiguous data. */
+    selection_of_space(connector->hdf5, space, selection);
+    if (selection->kind != SELECTION_EMPTY && selection->slab.rank != dataset->shared->rank) {
+        int64_t elements = selection->elements;
+        dataset_select_all(connector, dataset, transfer->list, selection);
+        if (selection->elements != elements)
+            selection->kind = SELECTION_UNKNOWN;
+        selection->elements = elements;
+    }
+}
+
+/* The blob callbacks do not say whose bytes they move, so one call's datasets share them. */
+static int64_t take_payload(struct connector *connector, struct transfer *transfer, size_t i)
+{
+    int64_t sharers = 1;
+    for (size_t later = i + 1; later < transfer->count; later++) {
+        struct dataset *dataset = dataset_find(connector, transfer->objects[later], transfer->list);
+        sharers += dataset && dataset_id(connector, dataset, transfer->list) && dataset->variable;
+    }
+    int64_t *payload = &transfer->activity.payload[transfer->action];
+    int64_t share = *payload / sharers;
+    *payload -= share;
+    return share;
+}
+
+static void record_transfer(struct connector *connector, struct transfer *transfer, size_t i,
+                            struct dataset *dataset)
+{
+    struct trace_operation call = {
+        .dataset = dataset_id(connector, dataset, transfer->list),
+        .action = transfer->action,
+        .route = TRACE_ROUTE_SELECTION,
+        .time = transfer->time + (int64_t)i * transfer->busy,
+        .busy = transfer->busy,
+    };
+    if (!call.dataset)
+        return;
+
+    struct selection selection;
+    find_selection(connector, transfer, i, dataset, &selection);
+    call.bytes = selection.elements * dataset->fixed_size;
+    if (dataset->variable)
+        call.bytes += take_payload(connector, transfer, i);
+    if (dataset->lacks_address && call.action == TRACE_WRITE && selection.elements)
+        dataset_update_address(connector, dataset, transfer->list);
+    operation_record(connector, dataset, &call, &selection);
+}
+
+static struct activity activity_of(const struct dataset *dataset)
+{
+    if (!dataset)
+        return (struct activity){0};
+    return (struct activity){.file = dataset->place.file, .token = dataset->place.token};
+}
+
+static void begin_transfer(struct connector *connector, struct transfer *transfer)
+{
+    if (transfer->count)
+        transfer->first = dataset_find(connector, transfer->objects[0], transfer->list);
+    transfer->activity = activity_of(transfer->first);
+    transfer->activity.mixes_owners = transfer->count > 1;
+    transfer->outer = set_activity(connector, &transfer->activity);
+    transfer->time = dayu_record_now();
+}
+
+static void finish_transfer(struct connector *connector, struct transfer *transfer, herr_t status)
+{
+    set_activity(connector, transfer->outer);
+    if (status < 0)
+        return;
+    int error = errno;
+    transfer->busy = dayu_record_now() - transfer->time;
+    if (transfer->count > 1)
+        transfer->busy /= (int64_t)transfer->count;
+    for (size_t i = 0; i < transfer->count; i++) {
+        struct dataset *dataset =
+            i ? dataset_find(connector, transfer->objects[i], transfer->list) : transfer->first;
+        if (dataset)
+            record_transfer(connector, transfer, i, dataset);
+    }
+    errno = error;
+}
+
+static herr_t on_read(size_t count, void *objects[], hid_t memory_types[], hid_t memory_spaces[],
+                      hid_t file_spaces[], hid_t list, void *buffers[], void **request)
+{
+    struct connector *connector = CALLING_CONNECTOR();
+    struct transfer transfer = {
+        .action = TRACE_READ,
+        .count = count,
+        .objects = objects,
+        .memory_types = memory_types,
+        .memory_spaces = memory_spaces,
+        .file_spaces = file_spaces,
+        .list = list,
+        .buffers = (const void *const *)buffers,
+    };
+    begin_transfer(connector, &transfer);
+    herr_t status = connector->under.dataset_cls.read(count, objects, memory_types, memory_spaces,
+                                                      file_spaces, list, buffers, request);
+    finish_transfer(connector, &transfer, status);
+    return status;
+}
+
+static herr_t on_write(size_t count, void *objects[], hid_t memory_types[], hid_t memory_spaces[],
+                       hid_t file_spaces[], hid_t list, const void *buffers[], void **request)
+{
+    struct connector *connector = CALLING_CONNECTOR();
+    struct transfer transfer = {
+        .action = TRACE_WRITE,
+        .count = count,
+        .objects = objects,
+        .memory_types = memory_types,
+        .memory_spaces = memory_spaces,
+        .file_spaces = file_spaces,
+        .list = list,
+        .buffers = buffers,
+    };
+    begin_transfer(connector, &transfer);
+    herr_t status = connector->under.dataset_cls.write(count, objects, memory_types, memory_spaces,
+                                                       file_spaces, list, buffers, request);
+    finish_transfer(connector, &transfer, status);
+    return status;
+}
+
+static void record_chunk(struct connector *connector, struct dataset *dataset,
+                         const struct hdf5_chunk_call *chunk, hid_t list, int64_t began)
+{
+    struct trace_operation call = {
+        .action = chunk->writes ? TRACE_WRITE : TRACE_READ,
+        .route = TRACE_ROUTE_CHUNK,
+        .time = began,
+        .busy = dayu_record_now() - began,
+    };
+    call.dataset = dataset_id(connector, dataset, list);
+    if (!call.dataset || dataset->chunk_rank != dataset->shared->rank)
+        return;
+
+    int64_t lengths[TRACE_MAX_RANK];
+    const int64_t *start = (const int64_t *)chunk->offset;
+    for (int axis = 0; axis < dataset->chunk_rank; axis++) {
+        int64_t room = dataset->shared->extent[axis] - start[axis];
+        lengths[axis] = room < 0 ? 0 : room;
+        if (lengths[axis] > dataset->chunk[axis])
+            lengths[axis] = dataset->chunk[axis];
+    }
+    struct selection selection;
+    selection_of_box(dataset->chunk_rank, start, lengths, &selection);
+    call.bytes = selection.elements * dataset->fixed_size;
+    operation_record(connector, dataset, &call, &selection);
+}
+
+static herr_t on_optional(void *object, H5VL_optional_args_t *arguments, hid_t list, void **request)
+{
+    struct connector *connector = CALLING_CONNECTOR();
+    struct hdf5_chunk_call chunk;
+    if (!hdf5_chunk_call(connector->hdf5, arguments, &chunk))
+        return connector->under.dataset_cls.optional(object, arguments, list, request);
+
+    struct dataset *dataset = dataset_find(connector, object, list);
+    struct activity activity = activity_of(dataset), *outer = set_activity(connector, &activity);
+    int64_t began = dayu_record_now();
+    herr_t status = connector->under.dataset_cls.optional(object, arguments, list, request);
+    set_activity(connector, outer);
+
+    int error = errno;
+    if (status >= 0 && dataset && hdf5_chunk_moved(&chunk))
+        record_chunk(connector, dataset, &chunk, list, began);
+    errno = error;
+    return status;
+}
+
+static herr_t on_specific(void *object, H5VL_dataset_specific_args_t *arguments, hid_t list,
+                          void **request)
+{
+    struct connector *connector = CALLING_CONNECTOR();
+    if (arguments->op_type != H5VL_DATASET_SET_EXTENT)
+        return connector->under.dataset_cls.specific(object, arguments, list, request);
+
+    /* The row has the extent from before. */
+    int error = errno;
+    struct trace_operation call = {.action = TRACE_RESIZE};
+    struct dataset *dataset = dataset_find(connector, object, list);
+    if (dataset)
+        dataset_id(connector, dataset, list);
+    errno = error;
+
+    call.time = dayu_record_now();
+    herr_t status = connector->under.dataset_cls.specific(object, arguments, list, request);
+    if (status < 0 || !dataset || dataset->shared->rank < 0)
+        return status;
+
+    error = errno;
+    call.busy = dayu_record_now() - call.time;
+    call.dataset = dataset_id(connector, dataset, list);
+    if (call.dataset)
+        operation_record_resize(connector, dataset, &call,
+                                (const int64_t *)arguments->args.set_extent.size);
+    errno = error;
+    return status;
+}
+
+static void add_payload(struct connector *connector, enum trace_action action, size_t size)
+{
+    if (connector->files->activity)
+        connector->files->activity->payload[action] += (int64_t)size;
+}
+
+static herr_t on_put_blob(void *file, const void *buffer, size_t size, void *id, void *context)
+{
+    struct connector *connector = CALLING_CONNECTOR();
+    add_payload(connector, TRACE_WRITE, size);
+    return connector->under.blob_cls.put(file, buffer, size, id, context);
+}
+
+static herr_t on_get_blob(void *file, const void *id, void *buffer, size_t size, void *context)
+{
+    struct connector *connector = CALLING_CONNECTOR();
+    add_payload(connector, TRACE_READ, size);
+    return connector->under.blob_cls.get(file, id, buffer, size, context);
+}
+
+void observe_transfers(H5VL_class_t *class)
+{
+    if (class->dataset_cls.read)
+        class->dataset_cls.read = on_read;
+    if (class->dataset_cls.write)
+        class->dataset_cls.write = on_write;
+    if (class->dataset_cls.optional)
+        class->dataset_cls.optional = on_optional;
+    if (class->dataset_cls.specific)
+        class->dataset_cls.specific = on_specific;
+    if (class->blob_cls.put)
+        class->blob_cls.put = on_put_blob;
+    if (class->blob_cls.get)
+        class->blob_cls.get = on_get_blob;
+}
