@@ -1,5 +1,6 @@
 dayu_layer(trace .)
-target_include_directories(dayu_trace SYSTEM PRIVATE ${SQLite3_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR})
+target_include_directories(dayu_trace SYSTEM PRIVATE ${SQLite3_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR}
+                                                     ${HDF5_INCLUDE_DIR})
 # Only trace_read needs it: a library that does not call that comes out free of SQLite.
 target_link_libraries(dayu_trace PRIVATE ${SQLite3_LIBRARIES})
 
