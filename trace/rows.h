@@ -76,10 +76,11 @@ enum trace_layer { TRACE_LAYER_HDF5, TRACE_LAYER_PLAIN };
 enum trace_mode {
     TRACE_MODE_READ = 1,
     TRACE_MODE_WRITE = 2,
-    TRACE_MODE_FRESH = 4,     /* this open created or truncated the file */
-    TRACE_MODE_LOCAL = 8,     /* on a file system that other hosts do not see */
-    TRACE_MODE_MEMORY = 16,   /* never reaches a disk */
-    TRACE_MODE_INHERITED = 32 /* opened before a fork or exec, by the parent */
+    TRACE_MODE_FRESH = 4,      /* this open created or truncated the file */
+    TRACE_MODE_LOCAL = 8,      /* on a file system that other hosts do not see */
+    TRACE_MODE_MEMORY = 16,    /* never reaches a disk */
+    TRACE_MODE_INHERITED = 32, /* opened before a fork or exec, by the parent */
+    TRACE_MODE_APPEND = 64     /* a plain file whose writes go to its end */
 };
 
 /* One opening of a file. Sizes are -1 and the rest of a stamp 0 where there is none. */

@@ -39,7 +39,7 @@ CREATE TABLE file (
   process INT,
   id INT,
   path TEXT,
-  mode INT, -- 1 read + 2 write + 4 fresh + 8 node-local + 16 in memory + 32 inherited
+  mode INT, -- 1 read + 2 write + 4 fresh + 8 node-local + 16 in memory + 32 inherited + 64 append
   opened INT,
   closed INT,
   busy INT,

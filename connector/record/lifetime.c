@@ -11,6 +11,7 @@
 
 static const bool always = true;
 static bool *fork_marker;
+static void (*at_exit)(void);
 
 struct recorder recorder = {.generation = 1, .unforked = &always};
 unsigned dayu_record_epoch = 1;
@@ -103,8 +104,15 @@ void dayu_record_ending(enum trace_ending ending)
     system_unlock(&guard);
 }
 
+void dayu_record_at_exit(void (*last_words)(void))
+{
+    at_exit = last_words;
+}
+
 static void end(void)
 {
+    if (at_exit)
+        at_exit();
     dayu_record_ending(TRACE_ENDING_EXIT);
 }
 

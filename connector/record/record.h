@@ -74,6 +74,9 @@ DAYU_EXPORT void dayu_record_fault(enum dayu_fault fault, const char *format, ..
  * exec that failed, call it again with TRACE_ENDING_UNSEEN. TRACE_ENDING_EXIT folds the spool. */
 DAYU_EXPORT void dayu_record_ending(enum trace_ending ending);
 
+/* Has `last_words` called at exit, after every destructor and before the spool is folded. */
+DAYU_EXPORT void dayu_record_at_exit(void (*last_words)(void));
+
 /* For launchers; neither starts recording, and the text lasts until the next call. The name is
  * that of a task that runs the NULL-ended `words`: from the variables, the scheduler or the
  * command. The key, exported as DAYU_TASK_KEY, makes all processes below one task, but for those

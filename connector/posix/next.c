@@ -1,0 +1,43 @@
+#include "next.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdatomic.h>
+
+static const char *const names[NEXT_COUNT] = {
+#define FUNCTION(name) #name,
+#include "next_table.h"
+#undef FUNCTION
+};
+
+static _Atomic(next_pointer) found[NEXT_COUNT];
+
+/* Stands in for a function that this C library is too old to have. */
+static long missing(void)
+{
+    errno = ENOSYS;
+    return -1;
+}
+
+next_pointer next_function(enum next_id id)
+{
+    next_pointer function = atomic_load_explicit(&found[id], memory_order_relaxed);
+    if (function)
+        return function;
+
+    int saved_errno = errno;
+    function = (next_pointer)dlsym(RTLD_NEXT, names[id]);
+    if (!function) {
+        dlerror();
+        function = (next_pointer)missing;
+    }
+    atomic_store_explicit(&found[id], function, memory_order_relaxed);
+    errno = saved_errno;
+    return function;
+}
+
+void next_find_all(void)
+{
+    for (int id = 0; id < NEXT_COUNT; id++)
+        next_function(id);
+}

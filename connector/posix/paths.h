@@ -1,0 +1,14 @@
+/* Absolute, resolved paths, each written to PATH_MAX bytes. */
+#ifndef DAYU_POSIX_PATHS_H
+#define DAYU_POSIX_PATHS_H
+
+#include <limits.h>
+#include <stdbool.h>
+
+bool path_of_descriptor(int descriptor, char *path);
+
+/* Of the entry `name` in the folder `at`, as rename and unlink see it: a symbolic link in the last
+ * place is not followed. */
+bool path_of_entry(int at, const char *name, char *path);
+
+#endif

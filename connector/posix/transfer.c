@@ -1,0 +1,118 @@
+#include "transfer.h"
+
+#include <unistd.h>
+
+/* Each thread extends runs of its own, so that threads that share a descriptor share no lock. */
+enum { RUN_COUNT = 8 };
+static PER_THREAD struct {
+    struct trace_request *last;
+    unsigned epoch;
+} runs[RUN_COUNT];
+
+void transfer_record(struct descriptor *descriptor, struct trace_request *request)
+{
+    const struct trace_file *row = descriptor_row(descriptor);
+    if (!row)
+        return;
+
+    int run = descriptor->number % RUN_COUNT;
+    /* A stream's settling tells of bytes that moved at some time in a span, which no run can. */
+    bool is_vague = request->idle > TRACE_RUN_PAUSE_NS;
+    if (runs[run].epoch != dayu_record_epoch || is_vague)
+        runs[run].last = NULL;
+    request->file = row->id;
+    request->kind = TRACE_RAW;
+    request->count = 1;
+    dayu_record_request(&runs[run].last, request);
+    if (is_vague && runs[run].last)
+        runs[run].last->idle = request->idle;
+    runs[run].epoch = dayu_record_epoch;
+}
+
+struct transfer transfer_begin(int number)
+{
+    struct descriptor *descriptor = descriptor_adopt(number);
+
+    /* The recorder's own warnings go to standard error. */
+    if (!descriptor || (number == STDERR_FILENO && dayu_record_hidden()))
+        return (struct transfer){0};
+    return (struct transfer){descriptor, dayu_record_now()};
+}
+
+/* Where the bytes that a call just moved begin; negative if that cannot be told. */
+static int64_t find_offset(struct descriptor *descriptor, int64_t offset, ssize_t moved)
+{
+    if (offset != AT_CURRENT_OFFSET)
+        return offset;
+
+    int64_t end = lseek(descriptor->number, 0, SEEK_CUR);
+    if (end < 0) {
+        /* It was closed behind our back, and the number now belongs to a pipe or socket. */
+        if (!tracer_in_vfork_child())
+            descriptor->state = DESCRIPTOR_UNKNOWN;
+        return -1;
+    }
+    if (descriptor->stream.file)
+        descriptor->stream.mark += moved;
+    return end > moved ? end - moved : 0;
+}
+
+static void record(struct descriptor *descriptor, struct trace_request *request)
+{
+    request->offset = find_offset(descriptor, request->offset, request->size);
+    if (request->offset >= 0)
+        transfer_record(descriptor, request);
+}
+
+ssize_t transfer_end(struct transfer transfer, enum trace_action action, int64_t offset,
+                     ssize_t moved)
+{
+    if (!transfer.descriptor || moved <= 0 || !tracer_enter())
+        return moved;
+
+    struct trace_request request = {
+        .action = action,
+        .offset = offset,
+        .size = moved,
+        .time = transfer.began,
+        .busy = dayu_record_now() - transfer.began,
+    };
+    record(transfer.descriptor, &request);
+    tracer_leave();
+    return moved;
+}
+
+ssize_t transfer_end_copy(struct transfer source, int64_t source_offset, struct transfer target,
+                          int64_t target_offset, ssize_t moved)
+{
+    if (!source.descriptor)
+        return transfer_end(target, TRACE_WRITE, target_offset, moved);
+    if (!target.descriptor)
+        return transfer_end(source, TRACE_READ, source_offset, moved);
+    if (moved <= 0 || !tracer_enter())
+        return moved;
+
+    /* One call did both, so each side gets half of its time. */
+    int64_t half = (dayu_record_now() - source.began) / 2;
+    const struct trace_file *source_row = descriptor_row(source.descriptor);
+    const struct trace_file *target_row = descriptor_row(target.descriptor);
+    struct trace_request reading = {
+        .action = TRACE_READ,
+        .basis = TRACE_BASIS_COPIED,
+        .peer = target_row ? target_row->id : 0,
+        .offset = source_offset,
+        .size = moved,
+        .time = source.began,
+        .busy = half,
+    };
+    struct trace_request writing = reading;
+    writing.action = TRACE_WRITE;
+    writing.peer = source_row ? source_row->id : 0;
+    writing.offset = target_offset;
+    writing.time += half;
+
+    record(source.descriptor, &reading);
+    record(target.descriptor, &writing);
+    tracer_leave();
+    return moved;
+}
