@@ -1,0 +1,1 @@
+install(DIRECTORY dayu DESTINATION lib/dayu/python PATTERN __pycache__ EXCLUDE)

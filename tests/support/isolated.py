@@ -1,0 +1,29 @@
+"""Runs Ray where it can reach nothing but this machine: at start it probes cloud metadata addresses."""
+
+import shutil
+import subprocess
+
+import pytest
+
+# For ray.init() in the program that is run.
+RAY_OPTIONS = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"}
+
+
+def _namespace_command():
+    ip = shutil.which("ip") or shutil.which("ip", path="/usr/sbin:/sbin")
+    if not ip or not shutil.which("unshare"):
+        pytest.skip("Ray runs only in a network namespace, which needs unshare and ip")
+    command = ["unshare", "-n", "sh", "-c", '"$0" link set lo up && exec "$@"', ip]
+    attempt = subprocess.run([*command, "true"], capture_output=True, text=True)
+    if attempt.returncode != 0:
+        pytest.skip(f"Ray runs only in a network namespace, and none can be made: {attempt.stderr.strip()}")
+    return command
+
+
+def isolated(box, command):
+    """`command`, in a network namespace with nothing but loopback. Skips the test if there can be none."""
+    home = box / "home"
+    home.mkdir(exist_ok=True)
+    (home / "ray_bootstrap_config.yaml").write_text("max_workers: 0\n")
+    variables = [f"HOME={home}", "RAY_USAGE_STATS_ENABLED=0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0"]
+    return [*_namespace_command(), "env", *variables, *map(str, command)]
