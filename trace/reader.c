@@ -15,7 +15,8 @@
 
 struct sqlite_header {
     char magic[16];
-    char unused[44];
+    uint16_t page_size; /* 1 stands for 65536 */
+    char unused[42];
     uint32_t user_version;
     uint32_t vacuum;
     uint32_t application_id;
@@ -45,7 +46,7 @@ enum trace_status trace_source_check_version(const struct trace_source *source, 
 static enum trace_status read_by_kind(const struct trace_source *source)
 {
     struct stat status;
-    if (fstat(source->descriptor, &status) == 0 && !S_ISREG(status.st_mode))
+    if (fstat(source->descriptor, &status) < 0 || !S_ISREG(status.st_mode))
         return trace_source_fail(source, TRACE_FOREIGN, "it is not a regular file");
 
     struct sqlite_header header = {0};
@@ -58,7 +59,9 @@ static enum trace_status read_by_kind(const struct trace_source *source)
         return trace_read_spool(source);
     if (memcmp(header.magic, "SQLite format 3", sizeof header.magic) != 0)
         return trace_source_fail(source, TRACE_FOREIGN, "it is not a DaYu trace");
-    if ((size_t)size < sizeof header)
+    /* SQLite would fill a partial last page with zeros. */
+    off_t page_size = be16toh(header.page_size);
+    if ((size_t)size < sizeof header || (page_size && status.st_size % page_size))
         return trace_source_fail(source, TRACE_DAMAGED, "it is cut short");
     if (be32toh(header.application_id) != TRACE_APPLICATION_ID)
         return trace_source_fail(source, TRACE_FOREIGN, "it is another program's database");
