@@ -50,6 +50,7 @@ void file_release(struct files *files, struct open_file *file)
     if (file->number && table_get(&files->by_number, file->number) == file)
         table_remove(&files->by_number, file->number);
     file_release(files, file->whole);
+    table_clear(&file->heaps, free);
     table_clear(&file->datasets, NULL);
     table_clear(&file->names, free);
     free(file->mount_point);

@@ -10,7 +10,8 @@
 
 enum driver_kind {
     DRIVER_OTHER,
-    DRIVER_POSIX,     /* its handle is a descriptor */
+    DRIVER_POSIX, /* its handle is a descriptor */
+    DRIVER_STDIO,
     DRIVER_COMPOSITE, /* passes its requests on to other files */
     DRIVER_CORE,      /* its addresses are memory */
     DRIVER_MPI,
@@ -36,6 +37,7 @@ struct open_file {
     unsigned epoch;
     pid_t pid;                        /* that wrote the row; 0: there is none yet */
     struct trace_request *runs[2][2]; /* by action and kind */
+    struct table heaps;               /* who has filled each unwritten global heap, by its offset */
 
     /* These belong to the VOL layer. */
     char *mount_point;
@@ -44,14 +46,7 @@ struct open_file {
     bool names_listed;
 };
 
-/* The VOL call in progress. */
-struct activity {
-    struct open_file *file;
-    int64_t token;      /* owns the requests that have no tag; 0: nothing does */
-    bool mixes_owners;  /* HDF5's tag does not follow the data */
-    bool is_attribute;  /* what arrives as raw data is not a dataset's */
-    int64_t payload[2]; /* variable-length bytes, by action */
-};
+struct activity;
 
 struct files {
     const struct hdf5 *hdf5;

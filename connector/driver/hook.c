@@ -18,11 +18,11 @@ static enum driver_kind kind_of(const char *name)
     static const struct {
         const char *name;
         enum driver_kind kind;
-    } kinds[] = {{"sec2", DRIVER_POSIX},      {"log", DRIVER_POSIX},
-                 {"direct", DRIVER_POSIX},    {"family", DRIVER_COMPOSITE},
-                 {"multi", DRIVER_COMPOSITE}, {"splitter", DRIVER_COMPOSITE},
-                 {"onion", DRIVER_COMPOSITE}, {"core", DRIVER_CORE},
-                 {"mpio", DRIVER_MPI},        {"fileobj", DRIVER_PYTHON}};
+    } kinds[] = {
+        {"sec2", DRIVER_POSIX},       {"log", DRIVER_POSIX},       {"direct", DRIVER_POSIX},
+        {"family", DRIVER_COMPOSITE}, {"multi", DRIVER_COMPOSITE}, {"splitter", DRIVER_COMPOSITE},
+        {"onion", DRIVER_COMPOSITE},  {"core", DRIVER_CORE},       {"stdio", DRIVER_STDIO},
+        {"mpio", DRIVER_MPI},         {"fileobj", DRIVER_PYTHON}};
 
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
         if (strcmp(name, kinds[i].name) == 0)

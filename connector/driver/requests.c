@@ -1,5 +1,6 @@
-/* The driver callbacks that move data, and whom each request belongs to. */
+/* The driver callbacks that move data. */
 #include "hook.h"
+#include "owner.h"
 
 #include "hdf5/internals.h"
 
@@ -15,6 +16,7 @@ struct call {
     enum trace_action action;
     uint64_t requests_before;
     int64_t time, busy;
+    const void *written; /* by a single write */
     int error;
 };
 
@@ -23,6 +25,7 @@ static void begin(struct call *call, int copy, const H5FD_t *handle, enum trace_
     call->files = files_of(copy);
     call->original = hook_original(call->files, handle, &call->file);
     call->action = action;
+    call->written = NULL;
     call->requests_before = call->files->requests;
     if (call->file && !call->file->pid) { /* the open stamp must precede the first write */
         int error = errno;
@@ -42,47 +45,21 @@ static bool finish(struct call *call, herr_t status)
            call->files->requests == call->requests_before;
 }
 
-static void find_owner(const struct call *call, struct trace_request *row)
-{
-    const struct activity *activity = call->files->activity;
-    const struct open_file *whole = call->file->whole ? call->file->whole : call->file;
-
-    /* Caches write back other objects' metadata and pages at any time. */
-    if (row->action == TRACE_WRITE &&
-        (row->kind == TRACE_METADATA || (whole->page_size && row->size <= whole->page_size)))
-        return;
-    if (activity && activity->mixes_owners)
-        return;
-
-    row->token = hdf5_current_owner(call->files->hdf5);
-    if (row->token) {
-        row->basis = TRACE_BASIS_TAG;
-    } else if (activity && activity->token && activity->file == whole && row->kind == TRACE_RAW) {
-        row->token = activity->token;
-        row->basis = TRACE_BASIS_OPERATION;
-    }
-}
-
 static void record(struct call *call, H5FD_mem_t type, int64_t offset, int64_t size)
 {
-    const struct activity *activity = call->files->activity;
     bool raw = type == H5FD_MEM_DRAW || type == H5FD_MEM_GHEAP;
     struct trace_request row = {
         .offset = offset,
         .size = size,
         .time = call->time,
         .busy = call->busy,
-        .file = file_id(call->files, call->file),
         .action = call->action,
         .kind = raw ? TRACE_RAW : TRACE_METADATA,
         .count = 1,
     };
-    if (activity && activity->is_attribute && call->action == TRACE_READ)
-        row.kind = TRACE_METADATA;
-    if (!row.file || (!size && offset >= 0))
+    if (!size && offset >= 0)
         return;
-    find_owner(call, &row);
-    dayu_record_request(&call->file->runs[row.action][row.kind], &row);
+    owner_record(call->files, call->file, &row, call->written);
 
     /* The call's first request bears all of its time. */
     call->time += call->busy;
@@ -163,6 +140,7 @@ static herr_t on_write(H5FD_t *handle, H5FD_mem_t type, hid_t list, haddr_t addr
 {
     struct call call;
     begin(&call, HDF5_CALLER(), handle, TRACE_WRITE);
+    call.written = buffer;
     herr_t status = call.original->write(handle, type, list, address, size, buffer);
     if (finish(&call, status))
         record_scalar(&call, type, address, size);

@@ -1,6 +1,7 @@
 #include "internals.h"
 
 #include <dlfcn.h>
+#include <endian.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,7 @@ struct hdf5_location {
 
 /* Tags up to this stand for the superblock, free space, global heaps and copies in progress. */
 #define LAST_RESERVED_TAG 6
+#define SMALLEST_HEAP 4096
 #define COLLECTIVE_TRANSFER 1
 #define PASS_THROUGH_VALUE 1
 
@@ -63,24 +65,7 @@ void hdf5_bind_internals(struct hdf5 *hdf5)
 
 bool hdf5_speaks_our_vol(const struct hdf5 *hdf5, const H5VL_class_t *native)
 {
-    return !hdf5->missing && native->version == H5VL_VERSION &&
-           (hdf5->major > 1 || hdf5->minor >= 14);
-}
-
-const H5VL_class_t *hdf5_renamed_class(const struct hdf5 *hdf5, const H5VL_class_t *native,
-                                       const char *name, int value)
-{
-    /* Every release begins its class with version, value and name. Its size is unknown, but the
-     * library's tables of addresses follow it in memory, so reading too much is safe. */
-    static union {
-        H5VL_class_t class;
-        char room[2 * sizeof(H5VL_class_t)];
-    } renamed[HDF5_MAX_COPIES];
-
-    H5VL_class_t *class = memcpy(&renamed[hdf5->index], native, sizeof *renamed);
-    class->name = name;
-    class->value = value;
-    return class;
+    return native->version == H5VL_VERSION && (hdf5->major > 1 || hdf5->minor >= 14);
 }
 
 bool hdf5_wake_pass_through(const struct hdf5 *hdf5, int value)
@@ -128,6 +113,20 @@ int64_t hdf5_token_number(const H5O_token_t *token)
     return (int64_t)number;
 }
 
+bool hdf5_is_heap(const void *data, int64_t size)
+{
+    static const char signature[] = {'G', 'C', 'O', 'L', 1, 0, 0, 0};
+    return size >= SMALLEST_HEAP && memcmp(data, signature, sizeof signature) == 0;
+}
+
+uint64_t hdf5_heap_address(const void *blob_id)
+{
+    /* In the rare file with shorter addresses this takes in the index, and matches no heap. */
+    uint64_t address;
+    memcpy(&address, blob_id, sizeof address);
+    return le64toh(address);
+}
+
 bool hdf5_identify(const struct hdf5 *hdf5, void *object, H5I_type_t type,
                    struct hdf5_identity *identity)
 {
@@ -139,6 +138,13 @@ bool hdf5_identify(const struct hdf5 *hdf5, void *object, H5I_type_t type,
     identity->token = (int64_t)location.header->address;
     identity->path = path ? hdf5->internals.H5RS_get_str(path) : NULL;
     return true;
+}
+
+const void *hdf5_listed_space(const struct hdf5 *hdf5, hid_t transfer_list)
+{
+    const void *space = NULL;
+    hdf5->H5Pget(transfer_list, "dset_io_selection", &space);
+    return space;
 }
 
 int64_t hdf5_current_owner(const struct hdf5 *hdf5)

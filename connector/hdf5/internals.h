@@ -10,10 +10,6 @@ void hdf5_bind_internals(struct hdf5 *hdf5);
 /* Whether the VOL class of this copy has the layout that the connector was compiled for. */
 bool hdf5_speaks_our_vol(const struct hdf5 *hdf5, const H5VL_class_t *native);
 
-/* A copy of `native` under another name, for a library whose layout is unknown. */
-const H5VL_class_t *hdf5_renamed_class(const struct hdf5 *hdf5, const H5VL_class_t *native,
-                                       const char *name, int value);
-
 /* Registers the pass-through connector that HDF5 has built in, if `value` is its number and this
  * release does not do so itself. Returns whether it is its number. */
 bool hdf5_wake_pass_through(const struct hdf5 *hdf5, int value);
@@ -32,6 +28,10 @@ bool hdf5_chunk_moved(const struct hdf5_chunk_call *call);
 
 int64_t hdf5_token_number(const H5O_token_t *token);
 
+/* Variable-length values lie in global heaps, which reach a driver as raw data. */
+bool hdf5_is_heap(const void *data, int64_t size);
+uint64_t hdf5_heap_address(const void *blob_id);
+
 /* The rest needs has_internals. */
 
 struct hdf5_identity {
@@ -44,6 +44,10 @@ struct hdf5_identity {
  * for its root group, and an attribute for its owner. */
 bool hdf5_identify(const struct hdf5 *hdf5, void *object, H5I_type_t type,
                    struct hdf5_identity *identity);
+
+/* The dataspace that H5Pset_dataset_io_hyperslab_selection put into a transfer list, for the
+ * private H5S functions; NULL if there is none. */
+const void *hdf5_listed_space(const struct hdf5 *hdf5, hid_t transfer_list);
 
 /* Inside a driver's callback: the token of the object that HDF5 is working on, or 0. */
 int64_t hdf5_current_owner(const struct hdf5 *hdf5);

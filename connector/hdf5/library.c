@@ -56,8 +56,7 @@ static void bind_functions(struct hdf5 *hdf5)
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
         void *function = dlsym(hdf5->handle, functions[i].name);
         memcpy((char *)hdf5 + functions[i].offset, &function, sizeof function);
-        if (!function)
-            hdf5->missing = functions[i].name;
+        hdf5->incomplete |= !function;
     }
 }
 

@@ -37,7 +37,7 @@ struct hdf5 {
     uintptr_t begin, end;
     void *handle;
     unsigned major, minor, release;
-    const char *missing; /* a function of functions.h that this copy lacks */
+    bool incomplete; /* lacks a function of functions.h */
     bool has_internals;
     struct hdf5_internals internals;
 

@@ -1,5 +1,7 @@
 #include "selection.h"
 
+#include "internals.h"
+
 #include <stdlib.h>
 
 /* HDF5 finds block n by walking from the first, so a long list is fetched in few batches. */
@@ -15,9 +17,9 @@ struct bounds {
 
 /* The private functions skip the lock and the context of a public call, which cost far more than
  * the answers do. */
-static bool query_privately(const struct hdf5_internals *internals, hid_t id, struct bounds *bounds)
+static bool query_privately(const struct hdf5_internals *internals, const void *space,
+                            struct bounds *bounds)
 {
-    const void *space = internals->H5I_object(id);
     if (!space)
         return false;
     bounds->type = internals->H5S_get_select_type(space);
@@ -55,41 +57,59 @@ static bool take_pattern(const struct hdf5 *hdf5, hid_t space, struct trace_slab
     return true;
 }
 
-void selection_of_space(const struct hdf5 *hdf5, hid_t space, struct selection *selection)
+/* Takes a sparse hyperslab for a list of blocks. `bounds` is NULL if there are none to be had. */
+static void take_bounds(const struct bounds *bounds, struct selection *selection)
 {
-    struct bounds bounds;
     selection->kind = SELECTION_UNKNOWN;
     selection->elements = 0;
-    selection->space = space;
     selection->slab.rank = 0;
-    bool known = hdf5->has_internals ? query_privately(&hdf5->internals, space, &bounds)
-                                     : query_publicly(hdf5, space, &bounds);
-    if (!known || bounds.rank < 0 || bounds.elements >= TRACE_MAX_COORDINATE)
+    if (!bounds || bounds->rank < 0 || bounds->elements >= TRACE_MAX_COORDINATE)
         return;
-    selection->elements = (int64_t)bounds.elements;
-    if (!bounds.elements) {
+    selection->elements = (int64_t)bounds->elements;
+    if (!bounds->elements) {
         selection->kind = SELECTION_EMPTY;
         return;
     }
 
     hsize_t volume = 1;
-    bool sparse = false;
-    selection->slab.rank = bounds.rank;
-    for (int axis = 0; axis < bounds.rank; axis++) {
-        if (bounds.last[axis] >= TRACE_MAX_COORDINATE - 1)
+    bool overflows = false;
+    selection->slab.rank = bounds->rank;
+    for (int axis = 0; axis < bounds->rank; axis++) {
+        if (bounds->last[axis] >= TRACE_MAX_COORDINATE - 1)
             return;
-        hsize_t length = bounds.last[axis] - bounds.first[axis] + 1;
-        selection->slab.spans[axis] = unbroken(bounds.first[axis], length);
-        sparse |= __builtin_mul_overflow(volume, length, &volume);
+        hsize_t length = bounds->last[axis] - bounds->first[axis] + 1;
+        selection->slab.spans[axis] = unbroken(bounds->first[axis], length);
+        overflows |= __builtin_mul_overflow(volume, length, &volume);
     }
-    sparse |= volume != bounds.elements;
-
-    if (bounds.type == H5S_SEL_POINTS && bounds.elements > 1)
+    if (bounds->type == H5S_SEL_POINTS && bounds->elements > 1)
         selection->kind = SELECTION_POINTS;
-    else if (!sparse || take_pattern(hdf5, space, &selection->slab))
-        selection->kind = SELECTION_SLAB;
     else
-        selection->kind = SELECTION_BLOCKS;
+        selection->kind =
+            overflows || volume != bounds->elements ? SELECTION_BLOCKS : SELECTION_SLAB;
+}
+
+void selection_of_space(const struct hdf5 *hdf5, hid_t space, struct selection *selection)
+{
+    const struct hdf5_internals *internals = &hdf5->internals;
+    struct bounds bounds;
+    bool known = hdf5->has_internals
+                     ? query_privately(internals, internals->H5I_object(space), &bounds)
+                     : query_publicly(hdf5, space, &bounds);
+    take_bounds(known ? &bounds : NULL, selection);
+    selection->space = space;
+    if (selection->kind == SELECTION_BLOCKS && take_pattern(hdf5, space, &selection->slab))
+        selection->kind = SELECTION_SLAB;
+}
+
+void selection_of_list(const struct hdf5 *hdf5, hid_t transfer_list, struct selection *selection)
+{
+    struct bounds bounds;
+    bool known = hdf5->has_internals &&
+                 query_privately(&hdf5->internals, hdf5_listed_space(hdf5, transfer_list), &bounds);
+    take_bounds(known ? &bounds : NULL, selection);
+    selection->space = H5I_INVALID_HID;
+    if (selection->kind == SELECTION_BLOCKS)
+        selection->kind = SELECTION_UNKNOWN;
 }
 
 void selection_of_box(int rank, const int64_t *start, const int64_t *lengths,

@@ -23,6 +23,9 @@ struct selection {
 
 void selection_of_space(const struct hdf5 *hdf5, hid_t space, struct selection *selection);
 
+/* For H5S_PLIST. Anything but a box is unknown. */
+void selection_of_list(const struct hdf5 *hdf5, hid_t transfer_list, struct selection *selection);
+
 /* `lengths` elements from `start`, or from the origin if that is NULL. */
 void selection_of_box(int rank, const int64_t *start, const int64_t *lengths,
                       struct selection *selection);

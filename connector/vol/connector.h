@@ -4,7 +4,7 @@
 #ifndef DAYU_VOL_CONNECTOR_H
 #define DAYU_VOL_CONNECTOR_H
 
-#include "driver/files.h"
+#include "driver/owner.h"
 
 struct connector {
     const struct hdf5 *hdf5;

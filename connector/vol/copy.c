@@ -20,6 +20,8 @@ struct copy {
     int64_t time, busy; /* of the next dataset: they take equal turns */
     int64_t payload;    /* shared by the variable-length datasets, by their elements */
     int64_t datasets, variable_elements;
+    struct table targets; /* their tokens, by their sources' */
+    int64_t last_target;
 };
 
 /* The dataset `member` below one end. Give it to close_member. */
@@ -85,6 +87,28 @@ static int64_t take_payload(struct copy *copy, int64_t elements)
     return share;
 }
 
+static void note_target(struct copy *copy, int64_t source, int64_t target)
+{
+    int64_t *noted = source && !table_get(&copy->targets, source) ? malloc(sizeof *noted) : NULL;
+    copy->last_target = target;
+    if (noted && table_put(&copy->targets, source, noted))
+        *noted = target;
+    else
+        free(noted);
+}
+
+/* HDF5 tags a copy's writes with the source. */
+static int64_t owner_of(const struct trace_request *row, void *data)
+{
+    const struct copy *copy = data;
+    if (row->action == TRACE_READ)
+        return row->token;
+    const int64_t *target = row->token ? table_get(&copy->targets, row->token) : NULL;
+    if (target)
+        return *target;
+    return copy->datasets == 1 ? copy->last_target : 0;
+}
+
 static void record_copy(struct copy *copy, struct dataset *source, struct dataset *target)
 {
     struct connector *connector = copy->connector;
@@ -99,6 +123,7 @@ static void record_copy(struct copy *copy, struct dataset *source, struct datase
     write.action = TRACE_WRITE;
     write.source = read.dataset;
     write.time += read.busy;
+    note_target(copy, source->place.token, target->place.token);
 
     /* These layouts keep their values elsewhere, and only the pointers to them are copied. */
     if (!read.dataset || !write.dataset || source->layout == TRACE_LAYOUT_VIRTUAL ||
@@ -137,14 +162,17 @@ static herr_t on_copy(void *from, const H5VL_loc_params_t *from_location, const 
                       hid_t copy_list, hid_t link_list, hid_t list, void **request)
 {
     struct connector *connector = CALLING_CONNECTOR();
-    struct activity activity = {0}, *outer = set_activity(connector, &activity);
+    struct activity activity = {.holds_requests = true};
+    struct activity *outer = set_activity(connector, &activity);
     int64_t began = dayu_record_now();
     herr_t status =
         connector->under.object_cls.copy(from, from_location, from_name, to, to_location, to_name,
                                          copy_list, link_list, list, request);
     set_activity(connector, outer);
-    if (status < 0)
+    if (status < 0) {
+        owner_settle(connector->files, &activity, NULL, NULL);
         return status;
+    }
 
     int error = errno;
     struct copy copy = {
@@ -163,6 +191,8 @@ static herr_t on_copy(void *from, const H5VL_loc_params_t *from_location, const 
         copy.busy /= copy.datasets;
         object_visit(connector, to, &arrived, list, record_member, &copy);
     }
+    owner_settle(connector->files, &activity, owner_of, &copy);
+    table_clear(&copy.targets, free);
     errno = error;
     return status;
 }

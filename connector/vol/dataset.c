@@ -86,6 +86,7 @@ struct dataset *dataset_find(struct connector *connector, void *object, hid_t tr
     if (!dataset) {
         int error = errno;
         dataset = track(connector, object, transfer_list, PLACE_PATH, dayu_record_now());
+        dataset_forget_extent(dataset);
         errno = error;
     }
     return dataset;
@@ -163,7 +164,7 @@ static herr_t on_get(void *object, H5VL_dataset_get_args_t *arguments, hid_t tra
     herr_t status = connector->under.dataset_cls.get(object, arguments, transfer_list, request);
     if (status < 0 || arguments->op_type != H5VL_DATASET_GET_SPACE || request)
         return status;
-    struct dataset *dataset = table_get(&connector->datasets, (uintptr_t)object);
+    struct dataset *dataset = dataset_find(connector, object, transfer_list);
     if (dataset && (dataset->shared->rank < 0 || dataset->layout == TRACE_LAYOUT_UNKNOWN ||
                     dataset->layout == TRACE_LAYOUT_VIRTUAL))
         dataset_take_extent(connector, dataset, arguments->args.get_space.space_id);

@@ -42,6 +42,7 @@ struct dataset {
     enum trace_layout layout;
     bool variable;
     bool lacks_address;
+    int64_t address;
     int64_t fixed_size; /* of an element, without its variable-length parts */
     int chunk_rank;
     int64_t chunk[TRACE_MAX_RANK];
@@ -79,6 +80,12 @@ void dataset_append(struct connector *connector, struct dataset *dataset,
 /* Stores the address of contiguous data, which HDF5 allocates at the first write. */
 void dataset_update_address(struct connector *connector, struct dataset *dataset,
                             hid_t transfer_list);
+
+/* Whether the byte at `offset` of the file is known to be the dataset's. */
+bool dataset_holds_offset(const struct dataset *dataset, int64_t offset);
+
+/* After a refresh, another process may have changed it. Takes NULL. */
+void dataset_forget_extent(struct dataset *dataset);
 
 void dataset_take_extent(struct connector *connector, struct dataset *dataset, hid_t space);
 

@@ -30,6 +30,14 @@ void dataset_take_extent(struct connector *connector, struct dataset *dataset, h
     shared->is_null = shared->rank == 0 && hdf5->H5Sget_simple_extent_type(space) == H5S_NULL;
 }
 
+void dataset_forget_extent(struct dataset *dataset)
+{
+    if (dataset) {
+        dataset->shared->rank = -1;
+        dataset->shared->resizes.row = NULL;
+    }
+}
+
 bool dataset_has_extent(struct connector *connector, struct dataset *dataset, hid_t transfer_list)
 {
     if (dataset->shared->rank >= 0)
@@ -72,10 +80,22 @@ static int64_t ask_address(struct connector *connector, struct dataset *dataset,
 void dataset_update_address(struct connector *connector, struct dataset *dataset,
                             hid_t transfer_list)
 {
-    int64_t address = ask_address(connector, dataset, transfer_list);
+    dataset->address = ask_address(connector, dataset, transfer_list);
     dataset->lacks_address = false;
     if (dataset->row && dataset->epoch == dayu_record_epoch)
-        dataset->row->address = address;
+        dataset->row->address = dataset->address;
+}
+
+bool dataset_holds_offset(const struct dataset *dataset, int64_t offset)
+{
+    /* A member's offsets are its own. */
+    if (!dataset->address || dataset->variable || dataset->shared->rank < 0 ||
+        dataset->place.file->kind == DRIVER_COMPOSITE)
+        return false;
+    int64_t size = dataset->fixed_size;
+    for (int axis = 0; axis < dataset->shared->rank; axis++)
+        size *= dataset->shared->extent[axis];
+    return offset >= dataset->address && offset - dataset->address < size;
 }
 
 static int64_t ask_cache_bytes(struct connector *connector, struct dataset *dataset,
@@ -246,6 +266,7 @@ int32_t dataset_describe(struct connector *connector, struct dataset *dataset,
     row.filters = storage.filters.length ? storage.filters.text : NULL;
     row.layout = dataset->layout = storage.layout;
     dataset->chunk_rank = storage.chunk_rank;
+    dataset->address = row.address;
     dataset->lacks_address = storage.layout == TRACE_LAYOUT_CONTIGUOUS && !row.address;
 
     dataset_append(connector, dataset, &row);

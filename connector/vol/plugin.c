@@ -2,11 +2,11 @@
 #include "connector.h"
 
 #include "driver/hook.h"
+#include "hdf5/inert.h"
 #include "hdf5/internals.h"
 
 #include <H5PLextern.h>
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,8 +70,6 @@ static const H5VL_class_t *class_of(const struct hdf5 *hdf5, hid_t id)
 
 static const H5VL_class_t *native_class(const struct hdf5 *hdf5)
 {
-    if (!hdf5->H5VLget_connector_id_by_value || !hdf5->H5VLintrospect_get_conn_cls)
-        return NULL;
     hid_t id = hdf5->H5VLget_connector_id_by_value(H5_VOL_NATIVE);
     const H5VL_class_t *class = class_of(hdf5, id);
     if (id >= 0)
@@ -125,18 +123,11 @@ static const H5VL_class_t *class_for(const struct hdf5 *hdf5)
     if (connector->registered)
         return &connector->class;
 
-    const H5VL_class_t *native = native_class(hdf5);
-    if (!native)
+    const H5VL_class_t *native = hdf5->incomplete ? NULL : native_class(hdf5);
+    if (!native || !hdf5_speaks_our_vol(hdf5, native))
         return NULL;
-    connector->options = dayu_record_start(TRACE_LAYER_HDF5);
-    if (!hdf5_speaks_our_vol(hdf5, native)) {
-        dayu_record_fault(DAYU_FAULT_LOSSY,
-                          "HDF5 %u.%u.%u has another connector interface than 1.14 to 2.2; this "
-                          "program's HDF5 calls are not traced",
-                          hdf5->major, hdf5->minor, hdf5->release);
-        return hdf5_renamed_class(hdf5, native, CONNECTOR_NAME, CONNECTOR_VALUE);
-    }
 
+    connector->options = dayu_record_start(TRACE_LAYER_HDF5);
     connector->hdf5 = hdf5;
     connector->files = files_of(hdf5->index);
     connector->files->hdf5 = hdf5;
@@ -147,6 +138,22 @@ static const H5VL_class_t *class_for(const struct hdf5 *hdf5)
     connector->identifies_privately = hdf5->has_internals && !under;
     build_class(connector);
     return &connector->class;
+}
+
+static const H5VL_class_t *stand_aside(const struct hdf5 *hdf5, const void *caller)
+{
+    dayu_record_start(TRACE_LAYER_HDF5);
+    if (hdf5)
+        dayu_record_fault(
+            DAYU_FAULT_LOSSY,
+            "HDF5 %u.%u.%u lacks the interface of 1.14 to 2.2; its calls are not traced",
+            hdf5->major, hdf5->minor, hdf5->release);
+    else
+        dayu_record_fault(DAYU_FAULT_LOSSY, "this program's HDF5 is linked statically or hides its "
+                                            "functions; its calls are not traced");
+    /* The trace must show that this process may have read anything. */
+    dayu_record_task();
+    return hdf5_inert_class(caller, CONNECTOR_NAME, CONNECTOR_VALUE);
 }
 
 static bool is_selected(void)
@@ -171,14 +178,12 @@ DAYU_EXPORT const void *H5PLget_plugin_info(void)
 {
     int error = errno;
     building = true;
-    const struct hdf5 *hdf5 = hdf5_bind(__builtin_return_address(0));
+    const void *caller = __builtin_return_address(0);
+    const struct hdf5 *hdf5 = hdf5_bind(caller);
     const H5VL_class_t *class = hdf5 ? class_for(hdf5) : NULL;
-    building = false;
     if (!class)
-        fputs("dayu: cannot reach this program's HDF5, which is linked statically or hides its "
-              "symbols; link it with -rdynamic or to the shared library, or unset "
-              "HDF5_VOL_CONNECTOR\n",
-              stderr);
+        class = stand_aside(hdf5, caller);
+    building = false;
     errno = error;
     return class;
 }

@@ -19,11 +19,6 @@ struct transfer {
     int64_t time, busy;
 };
 
-static bool is_space(hid_t id)
-{
-    return id != H5S_ALL && id != H5S_BLOCK && id != H5S_PLIST;
-}
-
 static void find_selection(struct connector *connector, const struct transfer *transfer, size_t i,
                            struct dataset *dataset, struct selection *selection)
 {
@@ -32,18 +27,19 @@ static void find_selection(struct connector *connector, const struct transfer *t
         dataset_select_all(connector, dataset, transfer->list, selection);
         return;
     }
-    if (!is_space(space)) { /* HDF5 has no call that reads a selection out of a transfer list */
-        if (is_space(transfer->memory_spaces[i]))
-            selection_of_space(connector->hdf5, transfer->memory_spaces[i], selection);
-        else
-            selection->elements = 0;
-        selection->kind = SELECTION_UNKNOWN;
+    if (space == H5S_PLIST) {
+        selection_of_list(connector->hdf5, transfer->list, selection);
+        hid_t memory = transfer->memory_spaces[i];
+        if (!selection->elements && memory != H5S_ALL && memory != H5S_BLOCK)
+            selection->elements = connector->hdf5->H5Sget_select_npoints(memory);
         return;
     }
 
     /* HDF5 lets a dataspace of another rank address contiguous data. */
     selection_of_space(connector->hdf5, space, selection);
-    if (selection->kind != SELECTION_EMPTY && selection->slab.rank != dataset->shared->rank) {
+    if (selection->kind != SELECTION_EMPTY &&
+        dataset_has_extent(connector, dataset, transfer->list) &&
+        selection->slab.rank != dataset->shared->rank) {
         int64_t elements = selection->elements;
         dataset_select_all(connector, dataset, transfer->list, selection);
         if (selection->elements != elements)
@@ -96,12 +92,37 @@ static struct activity activity_of(const struct dataset *dataset)
     return (struct activity){.file = dataset->place.file, .token = dataset->place.token};
 }
 
+struct owner_search {
+    struct connector *connector;
+    const struct transfer *transfer;
+    size_t last_found;
+};
+
+/* HDF5 tags all the writes of a call with its first dataset, and collective reads with none. */
+static int64_t owner_of(const struct trace_request *row, void *data)
+{
+    struct owner_search *search = data;
+    const struct transfer *transfer = search->transfer;
+    if (row->action == TRACE_READ && row->token)
+        return row->token;
+    for (size_t tried = 0; tried < transfer->count; tried++) {
+        size_t i = (search->last_found + tried) % transfer->count;
+        const struct dataset *dataset =
+            table_get(&search->connector->datasets, (uintptr_t)transfer->objects[i]);
+        if (dataset && dataset_holds_offset(dataset, row->offset)) {
+            search->last_found = i;
+            return dataset->place.token;
+        }
+    }
+    return 0;
+}
+
 static void begin_transfer(struct connector *connector, struct transfer *transfer)
 {
     if (transfer->count)
         transfer->first = dataset_find(connector, transfer->objects[0], transfer->list);
     transfer->activity = activity_of(transfer->first);
-    transfer->activity.mixes_owners = transfer->count > 1;
+    transfer->activity.holds_requests = transfer->count > 1;
     transfer->outer = set_activity(connector, &transfer->activity);
     transfer->time = dayu_record_now();
 }
@@ -109,8 +130,10 @@ static void begin_transfer(struct connector *connector, struct transfer *transfe
 static void finish_transfer(struct connector *connector, struct transfer *transfer, herr_t status)
 {
     set_activity(connector, transfer->outer);
-    if (status < 0)
+    if (status < 0) {
+        owner_settle(connector->files, &transfer->activity, NULL, NULL);
         return;
+    }
     int error = errno;
     transfer->busy = dayu_record_now() - transfer->time;
     if (transfer->count > 1)
@@ -121,6 +144,9 @@ static void finish_transfer(struct connector *connector, struct transfer *transf
         if (dataset)
             record_transfer(connector, transfer, i, dataset);
     }
+    if (transfer->activity.held)
+        owner_settle(connector->files, &transfer->activity, owner_of,
+                     &(struct owner_search){connector, transfer, 0});
     errno = error;
 }
 
@@ -176,7 +202,8 @@ static void record_chunk(struct connector *connector, struct dataset *dataset,
         .busy = dayu_record_now() - began,
     };
     call.dataset = dataset_id(connector, dataset, list);
-    if (!call.dataset || dataset->chunk_rank != dataset->shared->rank)
+    if (!call.dataset || !dataset_has_extent(connector, dataset, list) ||
+        dataset->chunk_rank != dataset->shared->rank)
         return;
 
     int64_t lengths[TRACE_MAX_RANK];
@@ -217,6 +244,8 @@ static herr_t on_specific(void *object, H5VL_dataset_specific_args_t *arguments,
                           void **request)
 {
     struct connector *connector = CALLING_CONNECTOR();
+    if (arguments->op_type == H5VL_DATASET_REFRESH)
+        dataset_forget_extent(table_get(&connector->datasets, (uintptr_t)object));
     if (arguments->op_type != H5VL_DATASET_SET_EXTENT)
         return connector->under.dataset_cls.specific(object, arguments, list, request);
 
@@ -224,8 +253,8 @@ static herr_t on_specific(void *object, H5VL_dataset_specific_args_t *arguments,
     int error = errno;
     struct trace_operation call = {.action = TRACE_RESIZE};
     struct dataset *dataset = dataset_find(connector, object, list);
-    if (dataset)
-        dataset_id(connector, dataset, list);
+    if (dataset && dataset_id(connector, dataset, list))
+        dataset_has_extent(connector, dataset, list);
     errno = error;
 
     call.time = dayu_record_now();
@@ -253,7 +282,10 @@ static herr_t on_put_blob(void *file, const void *buffer, size_t size, void *id,
 {
     struct connector *connector = CALLING_CONNECTOR();
     add_payload(connector, TRACE_WRITE, size);
-    return connector->under.blob_cls.put(file, buffer, size, id, context);
+    herr_t status = connector->under.blob_cls.put(file, buffer, size, id, context);
+    if (status >= 0 && connector->files->activity && connector->identifies_privately)
+        owner_note_blob(connector->files->activity, id);
+    return status;
 }
 
 static herr_t on_get_blob(void *file, const void *id, void *buffer, size_t size, void *context)
