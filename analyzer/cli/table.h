@@ -5,6 +5,7 @@
 COMMAND(report)
 
 /* Look */
+COMMAND(timeline)
 COMMAND(io)
 
 /* Act on files */

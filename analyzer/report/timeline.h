@@ -1,0 +1,12 @@
+/* The run in the Trace Event format, which Perfetto reads. */
+#ifndef DAYU_REPORT_TIMELINE_H
+#define DAYU_REPORT_TIMELINE_H
+
+#include "model/workflow.h"
+
+#include <stdio.h>
+
+/* `limit` bounds the spans of I/O, as in spans_collect(), and also the arrows. */
+void timeline_write(const Workflow *workflow, guint limit, FILE *output);
+
+#endif
