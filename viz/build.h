@@ -1,0 +1,35 @@
+/* From an analysis to its graph. */
+#ifndef DAYU_VIZ_BUILD_H
+#define DAYU_VIZ_BUILD_H
+
+#include "viz/choice.h"
+#include "viz/graph.h"
+
+typedef struct {
+    Level level;
+    int64_t page_size;                 /* of regions; 0: an eighth of each file, roughly */
+    char **filter, **exclude, **focus; /* globs, NULL-ended or NULL */
+    int depth;                         /* how many tasks away from the focus to go */
+} GraphOptions;
+
+Graph *graph_build(const Workflow *workflow, const GPtrArray *findings, const GraphOptions *options,
+                   GError **error);
+
+/* The steps of graph_build(), in order. */
+
+/* Connects tasks through the versions that they wrote and used. */
+void graph_add_versions(Graph *graph, const Choice *kept);
+
+/* Adds what was opened without values moving, and the requests that belong to no dataset. */
+void graph_add_openings(Graph *graph, const Choice *kept);
+
+/* Fails if the pages are too many. */
+bool graph_add_regions(Graph *graph, const Choice *kept, int64_t page_size, GError **error);
+
+void graph_mark_findings(Graph *graph, const GPtrArray *findings);
+void graph_focus(Graph *graph, const Choice *focus, int depth);
+
+/* The place that stands for `dataset` at the graph's level, or false if its regions do. */
+bool graph_place_of(const Graph *graph, Dataset *dataset, Place *place);
+
+#endif

@@ -1,0 +1,139 @@
+#include "viz/caption.h"
+
+#include "model/wording.h"
+
+static void add_fact(json_t *facts, const char *label, const char *value)
+{
+    if (value && *value)
+        json_array_append_new(facts, json_pack("[so]", label, text_json(value)));
+}
+
+static void add_tally(json_t *facts, const char *label, int64_t bytes, int64_t count,
+                      const char *noun)
+{
+    g_autofree char *value =
+        g_strdup_printf("%s in %s", say_bytes(bytes).text, say_count(count, noun).text);
+    add_fact(facts, label, count ? value : "none");
+}
+
+static void add_hosts(json_t *facts, const Workflow *workflow, const GPtrArray *tasks)
+{
+    g_autoptr(GPtrArray) hosts = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (Task, task, tasks)
+        FOR_EACH (Process, process, task->processes)
+            if (process->host && g_hash_table_add(seen, (void *)process->host))
+                g_ptr_array_add(hosts, (void *)process->host);
+    /* With one clock, there is one host, and its name says nothing. */
+    if (workflow->clocks > 1)
+        add_fact(facts, "Hosts", say_list(workflow, hosts));
+}
+
+static void add_task_facts(json_t *facts, const Workflow *workflow, const Shape *shape)
+{
+    g_autoptr(GPtrArray) tasks = members_of(shape->nodes, NODE_TASK);
+    Time began = TIME_NEVER, ended = 0, io_time = 0;
+    Tally moved[2] = {0};
+    bool critical = false;
+    FOR_EACH (Task, task, tasks) {
+        began = MIN(began, task->began);
+        ended = MAX(ended, task->ended);
+        io_time += task->io_time;
+        critical |= task->critical;
+        FOR_EACH (Access, access, task->accesses) {
+            for (int action = TRACE_READ; action <= TRACE_WRITE; action++) {
+                moved[action].count += access->calls[action].count;
+                moved[action].bytes += access->calls[action].bytes;
+            }
+        }
+    }
+    add_fact(facts, "Tasks", say_tasks(workflow, tasks));
+    add_hosts(facts, workflow, tasks);
+    add_fact(facts, "Began", say_seconds(time_seconds(began)).text);
+    add_fact(facts, "Lasted", say_seconds(time_seconds(ended - began)).text);
+    add_fact(facts, "In I/O", say_seconds(time_seconds(io_time)).text);
+    add_tally(facts, "Read", moved[TRACE_READ].bytes, moved[TRACE_READ].count, "call");
+    add_tally(facts, "Wrote", moved[TRACE_WRITE].bytes, moved[TRACE_WRITE].count, "call");
+    add_fact(facts, "Critical path", critical ? "yes" : NULL);
+}
+
+char *layout_describe(const Workflow *workflow, const Dataset *dataset)
+{
+    static const char *const names[] = {[TRACE_LAYOUT_CONTIGUOUS] = "contiguous",
+                                        [TRACE_LAYOUT_CHUNKED] = "chunked",
+                                        [TRACE_LAYOUT_COMPACT] = "compact",
+                                        [TRACE_LAYOUT_VIRTUAL] = "virtual",
+                                        [TRACE_LAYOUT_EXTERNAL] = "external"};
+    if (dataset->chunks)
+        return g_strdup_printf("chunked %s", say_shape(workflow, dataset->rank, dataset->chunks));
+    return dataset->layout < G_N_ELEMENTS(names) ? g_strdup(names[dataset->layout]) : NULL;
+}
+
+static void add_dataset_facts(json_t *facts, const Workflow *workflow, const Dataset *dataset)
+{
+    g_autofree char *layout = layout_describe(workflow, dataset);
+    add_fact(facts, "Dataset", dataset->name);
+    add_fact(facts, "Type", dataset->type);
+    if (dataset->rank >= 0 && dataset->kind != DATASET_ATTRIBUTES)
+        add_fact(facts, "Shape", say_shape(workflow, dataset->rank, dataset->shape));
+    add_fact(facts, "Layout", layout);
+    add_fact(facts, "Filters", dataset->filters);
+}
+
+static void add_data_facts(json_t *facts, const Workflow *workflow, const Shape *shape)
+{
+    g_autoptr(GPtrArray) files = members_of(shape->nodes, NODE_FILE);
+    g_autoptr(GPtrArray) datasets = members_of(shape->nodes, NODE_DATASET);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    FOR_EACH (File, file, files)
+        g_ptr_array_add(names, (void *)say_file(workflow, file));
+    add_fact(facts, files->len > 1 ? "Files" : "File", say_list(workflow, names));
+    if (datasets->len == 1)
+        add_dataset_facts(facts, workflow, datasets->pdata[0]);
+    else if (datasets->len > 1)
+        add_fact(facts, "Datasets", say_number(datasets->len).text);
+
+    const Node *first = shape->nodes->pdata[0];
+    if (shape->kind == NODE_REGION && shape->nodes->len == 1) {
+        add_fact(facts, "First byte", say_number(first->start).text);
+        add_fact(facts, "Last byte", say_number(first->end - 1).text);
+    }
+    add_fact(facts, first->phase ? "Written" : "Read as input",
+             say_bytes(bytes_held(shape->nodes)).text);
+    if (files->len == 1 && first->place.file->fate != FATE_PRESENT)
+        add_fact(facts, "Fate", first->place.file->fate == FATE_REMOVED ? "removed" : "replaced");
+}
+
+json_t *facts_of_shape(const Figure *figure, const Shape *shape)
+{
+    json_t *facts = json_array();
+    if (shape->kind == NODE_TASK)
+        add_task_facts(facts, figure->graph->workflow, shape);
+    else
+        add_data_facts(facts, figure->graph->workflow, shape);
+    return facts;
+}
+
+json_t *facts_of_arrow(const Arrow *arrow)
+{
+    json_t *facts = json_array();
+    if (arrow->kind == EDGE_SEQUEL) {
+        add_fact(facts, "Order", "the same task goes on");
+        return facts;
+    }
+    const Transfer *transfer = &arrow->transfer;
+    const Tally *raw = &transfer->requests[TRACE_RAW];
+    const Tally *metadata = &transfer->requests[TRACE_METADATA];
+    add_tally(facts, "Moved", transfer->bytes, transfer->calls, "call");
+    add_tally(facts, "Raw data", raw->bytes, raw->count, "request");
+    add_tally(facts, "Metadata", metadata->bytes, metadata->count, "request");
+    if (transfer->busy > 0) {
+        g_autofree char *rate =
+            g_strdup_printf("%s/s", say_bytes((int64_t)transfer_bandwidth(transfer)).text);
+        add_fact(facts, "Time", say_seconds(time_seconds(transfer->busy)).text);
+        add_fact(facts, "Bandwidth", rate);
+    }
+    if (transfer->shared)
+        add_fact(facts, "Estimate", "a task's totals were shared between versions by volume");
+    return facts;
+}

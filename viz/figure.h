@@ -1,0 +1,51 @@
+/* A graph folded to a size that can be read: shapes that stand for one or more nodes, frames around
+ * those of a file, and arrows. */
+#ifndef DAYU_VIZ_FIGURE_H
+#define DAYU_VIZ_FIGURE_H
+
+#include "viz/graph.h"
+
+typedef enum { GROUP_STAGE, GROUP_HOST, GROUP_TIME, GROUP_NONE } Grouping;
+
+enum { FOLD_ABOVE_DEFAULT = 40 };
+
+typedef struct {
+    Grouping grouping; /* anything but GROUP_NONE folds a graph of any size */
+    Time interval;     /* for GROUP_TIME; 0: an eighth of the run */
+    guint fold_above;  /* nodes */
+} FoldOptions;
+
+typedef struct {
+    guint index;
+    GPtrArray *nodes;
+} Frame;
+
+typedef struct {
+    guint index;
+    NodeKind kind;
+    GPtrArray *nodes;
+    Frame *frame;        /* or NULL */
+    char *group;         /* its host or its stretch of time, or NULL */
+    bool elided;         /* the middle of a long chain: tasks and data of many ranks */
+    GPtrArray *findings; /* each once, or NULL */
+} Shape;
+
+typedef struct {
+    guint index;
+    Shape *from, *to;
+    EdgeKind kind;
+    guint edges;
+    Transfer transfer;
+} Arrow;
+
+typedef struct {
+    const Graph *graph; /* which must outlive it */
+    GPtrArray *shapes, *frames, *arrows;
+    guint nodes; /* that are shown: more than the shapes if any were folded */
+} Figure;
+
+Figure *figure_fold(const Graph *graph, const FoldOptions *options);
+void figure_free(Figure *figure);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figure, figure_free)
+
+#endif

@@ -1,0 +1,11 @@
+/* The report as one page that needs nothing else. */
+#ifndef DAYU_VIZ_HTML_H
+#define DAYU_VIZ_HTML_H
+
+#include "model/finding.h"
+
+#include <stdio.h>
+
+bool html_write(const Analysis *analysis, FILE *output, GError **error);
+
+#endif

@@ -1,0 +1,62 @@
+/* Puts each finding on the nodes of its subjects and its tasks. */
+#include "viz/build.h"
+
+static void mark(Node *node, Finding *finding)
+{
+    guint length = list_length(node->findings);
+    if (!length || node->findings->pdata[length - 1] != finding)
+        list_add(&node->findings, finding);
+}
+
+static void index_node(GHashTable *nodes_of, void *subject, Node *node)
+{
+    GPtrArray *nodes = g_hash_table_lookup(nodes_of, subject);
+    if (!nodes) {
+        nodes = g_ptr_array_new();
+        g_hash_table_insert(nodes_of, subject, nodes);
+    }
+    g_ptr_array_add(nodes, node);
+}
+
+/* Of several versions, those that the finding's tasks wrote; all, if they wrote none. */
+static void mark_versions(const GPtrArray *nodes, Finding *finding, GHashTable *tasks)
+{
+    bool marked = false;
+    FOR_EACH (Node, node, nodes) {
+        if (node->phase && g_hash_table_contains(tasks, node->phase->task)) {
+            mark(node, finding);
+            marked = true;
+        }
+    }
+    if (!marked)
+        FOR_EACH (Node, node, nodes)
+            mark(node, finding);
+}
+
+void graph_mark_findings(Graph *graph, const GPtrArray *findings)
+{
+    g_autoptr(GHashTable) nodes_of =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    FOR_EACH (Node, node, graph->nodes) {
+        if (node->place.file)
+            index_node(nodes_of, node->place.file, node);
+        if (node->place.dataset)
+            index_node(nodes_of, node->place.dataset, node);
+    }
+
+    g_autoptr(GHashTable) tasks = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Finding, finding, findings) {
+        g_hash_table_remove_all(tasks);
+        FOR_EACH (Task, task, finding->tasks) {
+            g_hash_table_add(tasks, task);
+            FOR_EACH (Phase, phase, task->phases)
+                mark(graph->of_phase[phase->index], finding);
+        }
+        FOR_EACH_VALUE (Subject, subject, finding->subjects) {
+            Dataset *dataset = subject->dataset;
+            bool by_file = !dataset || dataset->kind == DATASET_BYTES || graph->level == LEVEL_FILE;
+            void *key = by_file ? (void *)file_whole(subject->file) : dataset;
+            mark_versions(g_hash_table_lookup(nodes_of, key), finding, tasks);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+/* The address level: a node for each page of a file and each owner of bytes in it. */
+#include "viz/build.h"
+
+#include "load/requests.h"
+
+enum { PAGES_PER_FILE = 8, SMALLEST_PAGE = 4096, MAX_NODES = 2000000 };
+
+typedef struct {
+    Graph *graph;
+    const Choice *kept;
+    int64_t page_size;
+    enum trace_action action; /* of this pass: reads need all the writes in place */
+} Pass;
+
+static int64_t page_size_for(const File *file)
+{
+    int64_t size = file->stamp.size;
+    /* A file whose writer died has no last size. */
+    if (size < 0)
+        FOR_EACH (Opening, opening, file->openings)
+            size = MAX(size, traffic_of_action(&opening->traffic, TRACE_WRITE).bytes);
+    int64_t page = SMALLEST_PAGE;
+    while (page < size / PAGES_PER_FILE)
+        page *= 2;
+    return page;
+}
+
+static Edge *connect_page(const Pass *pass, const Request *run, const Place *place, Node *task)
+{
+    Graph *graph = pass->graph;
+    if (pass->action == TRACE_WRITE)
+        return graph_connect(graph, task, graph_data(graph, place, task, run->began), EDGE_DATA);
+
+    Node *region = graph_data_before(graph, place, task, run->ended);
+    /* Metadata is written without an owner, and so is some raw data that is read with one. */
+    if (!region && place->dataset) {
+        Place unowned = *place;
+        unowned.dataset = NULL;
+        region = graph_data_before(graph, &unowned, task, run->ended);
+    }
+    if (!region && !place->file->creator)
+        region = graph_data(graph, place, NULL, 0);
+    return graph_connect(graph, region, task, EDGE_DATA);
+}
+
+/* Adds `count` requests that move `bytes` between `start` and `end`, all in one page. */
+static void add_to_edge(Edge *edge, const Request *run, int64_t start, int64_t end, int64_t count,
+                        int64_t bytes)
+{
+    Node *region = run->action == TRACE_WRITE ? edge->to : edge->from;
+    region->start = region->end ? MIN(region->start, start) : start;
+    region->end = MAX(region->end, end);
+    if (run->action == TRACE_WRITE || !region->phase)
+        region->bytes = MIN(region->bytes + bytes, region->end - region->start);
+
+    Time busy = (Time)((double)run->busy * (double)bytes / (double)run->size / run->count);
+    Transfer transfer = {.bytes = bytes, .calls = count, .busy = busy};
+    transfer.requests[run->kind] = (Tally){count, bytes, busy};
+    transfer_add(&edge->transfer, &transfer);
+}
+
+static bool wanted(const Pass *pass, const Request *run, const Place *place)
+{
+    if (run->action != pass->action || run->offset < 0 || run->size <= 0 ||
+        place->file->kind == FILE_ZARR)
+        return false;
+    return place->dataset ? choice_has_dataset(pass->kept, place->dataset)
+                          : pass->kept->files[place->file->index];
+}
+
+static void add_run(const Request *run, void *context)
+{
+    const Pass *pass = context;
+    File *file = run->opening->file;
+    Place place = {.kind = NODE_REGION,
+                   .file = file_whole(file),
+                   .part = file->whole ? file : NULL,
+                   .page = -1,
+                   .metadata = run->kind == TRACE_METADATA};
+    if (!place.metadata && run->dataset && run->dataset->kind == DATASET_HDF5)
+        place.dataset = run->dataset;
+    Node *task = graph_task_at(pass->graph, run->task, run->began);
+    if (!task || !wanted(pass, run, &place))
+        return;
+
+    int64_t page_size = pass->page_size ? pass->page_size : page_size_for(file);
+    Edge *edge = NULL;
+    for (int64_t k = 0; k < run->count; k++) {
+        int64_t offset = run->offset + k * run->stride, end = offset + run->size;
+        for (int64_t start = offset, stop; start < end; start = stop) {
+            if (pass->graph->nodes->len > MAX_NODES)
+                return;
+            if (place.page != start / page_size) {
+                place.page = start / page_size;
+                edge = connect_page(pass, run, &place, task);
+            }
+            stop = start + MIN(end - start, page_size - start % page_size);
+            if (edge)
+                add_to_edge(edge, run, start, stop, start == offset, stop - start);
+        }
+    }
+}
+
+bool graph_add_regions(Graph *graph, const Choice *kept, int64_t page_size, GError **error)
+{
+    Pass pass = {graph, kept, page_size, TRACE_WRITE};
+    load_requests(graph->workflow, add_run, &pass);
+    pass.action = TRACE_READ;
+    load_requests(graph->workflow, add_run, &pass);
+    if (graph->nodes->len <= MAX_NODES)
+        return true;
+    g_set_error(error, DAYU_ERROR, 0,
+                "the files have more than %d regions: give a larger --page-size, or a --filter",
+                MAX_NODES);
+    return false;
+}
