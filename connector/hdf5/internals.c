@@ -135,6 +135,7 @@ bool hdf5_identify(const struct hdf5 *hdf5, void *object, H5I_type_t type,
         hdf5->internals.H5F_get_fileno(location.header->file, &identity->file_number) < 0)
         return false;
     void *path = location.name->full_path;
+    identity->file = location.header->file;
     identity->token = (int64_t)location.header->address;
     identity->path = path ? hdf5->internals.H5RS_get_str(path) : NULL;
     return true;

@@ -35,6 +35,7 @@ uint64_t hdf5_heap_address(const void *blob_id);
 /* The rest needs has_internals. */
 
 struct hdf5_identity {
+    void *file; /* as the native connector's file callbacks take it */
     unsigned long file_number;
     int64_t token;
     const char *path; /* NULL if HDF5 has none at hand; lasts until the next HDF5 call */

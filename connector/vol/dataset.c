@@ -1,5 +1,6 @@
 /* A dataset's life: create, open, close. */
 #include "dataset.h"
+#include "virtual.h"
 
 #include <errno.h>
 #include <stddef.h>
@@ -56,6 +57,7 @@ void dataset_free(struct connector *connector, struct dataset *dataset)
             table_remove(&dataset->place.file->datasets, dataset->place.token);
         free(dataset->shared);
     }
+    virtual_layout_free(dataset->virtual);
     place_release(connector, &dataset->place);
     free(dataset);
 }
@@ -123,6 +125,7 @@ static void *on_create(void *parent, const H5VL_loc_params_t *location, const ch
         dataset->unnamed = false;
         dataset_describe(connector, dataset, &(struct creation){type, space, creation_list},
                          transfer_list);
+        virtual_record_creation(connector, dataset, transfer_list);
     }
     errno = error;
     return object;

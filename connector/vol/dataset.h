@@ -37,6 +37,7 @@ struct dataset {
     int32_t id;
     unsigned epoch;
     bool has_row;
+    struct virtual_layout *virtual; /* NULL until a virtual dataset's first transfer */
 
     /* From the description. */
     enum trace_layout layout;
@@ -60,6 +61,10 @@ void dataset_free(struct connector *connector, struct dataset *dataset);
 
 /* Also finds a dataset that HDF5 opened behind the connector, as it does to refresh one. */
 struct dataset *dataset_find(struct connector *connector, void *object, hid_t transfer_list);
+
+/* Returns an id to close, or a negative one. All these answers are one id. */
+hid_t dataset_ask(struct connector *connector, struct dataset *dataset, H5VL_dataset_get_t what,
+                  hid_t transfer_list);
 
 /* Writes the described row, and again in each new epoch. `creation` may be NULL. Returns its id. */
 int32_t dataset_describe(struct connector *connector, struct dataset *dataset,

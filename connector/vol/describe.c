@@ -10,9 +10,8 @@
 #define SHAPE_TEXT (TRACE_MAX_RANK * 21 + 1)
 #define MOST_OBJECTS_SEARCHED 10000
 
-/* Returns an id to close, or a negative one. All these answers are one id. */
-static hid_t ask(struct connector *connector, struct dataset *dataset, H5VL_dataset_get_t what,
-                 hid_t transfer_list)
+hid_t dataset_ask(struct connector *connector, struct dataset *dataset, H5VL_dataset_get_t what,
+                  hid_t transfer_list)
 {
     H5VL_dataset_get_args_t question = {.op_type = what, .args.get_type.type_id = H5I_INVALID_HID};
     if (!connector->under.dataset_cls.get ||
@@ -42,7 +41,7 @@ bool dataset_has_extent(struct connector *connector, struct dataset *dataset, hi
 {
     if (dataset->shared->rank >= 0)
         return true;
-    hid_t space = ask(connector, dataset, H5VL_DATASET_GET_SPACE, transfer_list);
+    hid_t space = dataset_ask(connector, dataset, H5VL_DATASET_GET_SPACE, transfer_list);
     if (space >= 0) {
         dataset_take_extent(connector, dataset, space);
         connector->hdf5->H5Sclose(space);
@@ -102,7 +101,7 @@ static int64_t ask_cache_bytes(struct connector *connector, struct dataset *data
                                hid_t transfer_list)
 {
     size_t bytes = 0;
-    hid_t list = ask(connector, dataset, H5VL_DATASET_GET_DAPL, transfer_list);
+    hid_t list = dataset_ask(connector, dataset, H5VL_DATASET_GET_DAPL, transfer_list);
     if (list >= 0) {
         connector->hdf5->H5Pget_chunk_cache(list, NULL, &bytes, NULL);
         connector->hdf5->H5Pclose(list);
@@ -124,8 +123,8 @@ static void find_storage(struct connector *connector, struct dataset *dataset,
         storage->layout = TRACE_LAYOUT_CONTIGUOUS;
         return;
     }
-    hid_t list =
-        creation ? creation->list : ask(connector, dataset, H5VL_DATASET_GET_DCPL, transfer_list);
+    hid_t list = creation ? creation->list
+                          : dataset_ask(connector, dataset, H5VL_DATASET_GET_DCPL, transfer_list);
     if (list < 0)
         return;
     describe_storage(connector->hdf5, list, storage);
@@ -139,8 +138,8 @@ static void find_type(struct connector *connector, struct dataset *dataset,
                       const struct creation *creation, hid_t transfer_list,
                       struct type_description *type, struct trace_dataset *row)
 {
-    hid_t id =
-        creation ? creation->type : ask(connector, dataset, H5VL_DATASET_GET_TYPE, transfer_list);
+    hid_t id = creation ? creation->type
+                        : dataset_ask(connector, dataset, H5VL_DATASET_GET_TYPE, transfer_list);
     if (id < 0)
         return;
     describe_type(connector->hdf5, id, type);

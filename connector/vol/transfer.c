@@ -1,5 +1,6 @@
 /* The callbacks that move a dataset's values or change its extent. */
 #include "dataset.h"
+#include "virtual.h"
 
 #include "hdf5/internals.h"
 
@@ -82,6 +83,8 @@ static void record_transfer(struct connector *connector, struct transfer *transf
         call.bytes += take_payload(connector, transfer, i);
     if (dataset->lacks_address && call.action == TRACE_WRITE && selection.elements)
         dataset_update_address(connector, dataset, transfer->list);
+    if (dataset->layout == TRACE_LAYOUT_VIRTUAL)
+        virtual_record_transfer(connector, dataset, &selection, call.time, transfer->list);
     operation_record(connector, dataset, &call, &selection);
 }
 
