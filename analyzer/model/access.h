@@ -53,6 +53,9 @@ struct Access {
 /* Appends an operation, in any order of time, and counts it. */
 void access_add(Access *access, const Operation *operation);
 
+/* The same for an array of them, which it takes over. */
+void access_take(Access *access, GArray *operations);
+
 /* An access may hold nothing but openings and requests. */
 bool access_moved_data(const Access *access);
 

@@ -27,7 +27,13 @@ typedef struct {
 bool stamp_equal(Stamp a, Stamp b);
 
 typedef enum { FILE_PLAIN, FILE_HDF5, FILE_ZARR } FileKind;
-typedef enum { FATE_PRESENT, FATE_REMOVED, FATE_REPLACED } Fate;
+
+typedef enum {
+    FATE_PRESENT,
+    FATE_REMOVED,
+    FATE_REPLACED,
+    FATE_DISPLACED /* another file turned up under its name; it may have been moved, unseen */
+} Fate;
 
 /* A file from its creation or truncation to its removal or replacement. */
 struct File {
@@ -108,7 +114,9 @@ struct Dataset {
     int rank;                   /* -1: unknown */
     int64_t *shape;             /* the last known */
     int64_t *chunks;            /* NULL unless chunked */
+    Time measured; /* when it had that shape */
     int64_t element_size;
+    double payload; /* the mean bytes of a variable-length element; dataset_bytes() keeps it */
     enum trace_layout layout;
     bool variable;   /* holds variable-length data */
     bool coordinate; /* a dimension scale, or otherwise an axis of other data */

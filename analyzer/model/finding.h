@@ -29,12 +29,14 @@ typedef struct {
     /* Findings of a rule read as one if their verdicts, their stages and this are equal. NULL
      * stands for the first subject's dataset name. */
     char *likeness;
+    GHashTable *members; /* of `tasks` and `subjects` */
     json_t *details; /* an object: further fields of the JSON finding */
 } Finding;
 
 typedef struct {
     Workflow *workflow;
     const struct Settings *settings; /* see rules/settings.h */
+    const char *rule; /* the one that is running */
     GPtrArray *findings;             /* ranked: warnings first, then by seconds and bytes */
     GPtrArray *results;              /* Version: unread, and presumed or declared to be results */
     Plan *plan;
@@ -55,6 +57,9 @@ void finding_add_unseen(Finding *finding, const char *format, ...) G_GNUC_PRINTF
 /* Makes it a possible note if a trace file was skipped or lost operations, and says so. For
  * findings that rest on something not having happened. Returns whether it did. */
 bool finding_doubt_if_trace_is_partial(Finding *finding, const Workflow *workflow);
+
+/* The order of the report: a comparison for a GPtrArray of findings. */
+int finding_compare(const void *first, const void *second);
 
 /* Lists of like findings, each ranked, and ranked by their sums. Free with g_ptr_array_unref(). */
 GPtrArray *findings_group_alike(const GPtrArray *findings);

@@ -7,6 +7,7 @@
 struct Process {
     guint index;
     const char *uid, *host, *command, *directory;
+    const char *machine; /* the first host name on its boot: containers share a machine */
     const char *source; /* the trace file that it was read from */
     int pid;
     int rank;    /* -1: none */
@@ -18,6 +19,8 @@ struct Process {
     bool lossy;       /* operations are missing from its trace */
     bool plain_files; /* its plain-file I/O was traced */
     bool content, no_offsets;
+    guint run;           /* of the workflow, from 1 */
+    GPtrArray *openings; /* by time */
 };
 
 typedef struct {

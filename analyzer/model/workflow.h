@@ -36,7 +36,10 @@ struct Workflow {
     GPtrArray *warnings; /* strings: tracer faults, and whatever else the user should hear first */
     bool complete;       /* nothing skipped or lost, and every process finished */
     bool plain_files;    /* every process had its plain-file I/O traced */
+    bool lossy; /* some process lost operations */
+    const char *root; /* the folder that all files share, with its last slash; or "" */
     guint clocks;
+    guint runs; /* of the workflow, that were analyzed as one */
     Time skew; /* how far two clocks may be apart, where file stamps do not settle it */
     Time duration;
     int64_t wall; /* of time 0, in nanoseconds since 1970 */
@@ -57,6 +60,8 @@ const char *workflow_intern(Workflow *workflow, const char *text);
 /* Has `release` called on `thing` when the workflow is freed, and returns `thing`. */
 void *workflow_own(Workflow *workflow, void *thing, GDestroyNotify release);
 
+void workflow_warn(Workflow *workflow, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 File *workflow_add_file(Workflow *workflow, const char *path, FileKind kind, Time created);
 Dataset *workflow_add_dataset(Workflow *workflow, File *file, DatasetKind kind, const char *name,
                               Time created);
@@ -70,7 +75,9 @@ void workflow_index_token(Workflow *workflow, Dataset *dataset);
 /* The file that had `path` at `time`, seen from `process`; NULL if none was traced. */
 File *workflow_file_at(const Workflow *workflow, const char *path, const Process *process,
                        Time time);
-void workflow_index_path(Workflow *workflow, File *file, const char *path, Time since);
+
+/* From `since`, `path` on `host` (NULL: on all) leads to `file`, which may be NULL. */
+void workflow_index_path(Workflow *workflow, const char *host, const char *path, File *file, Time since);
 
 /* The dataset that held `token`, or had `name`, at `time`; NULL if none was traced. */
 Dataset *workflow_dataset_at(const Workflow *workflow, const File *file, int64_t token, Time time);
@@ -86,6 +93,10 @@ static inline Thread *workflow_thread(const Workflow *workflow, guint thread)
 {
     return &g_array_index(workflow->threads, Thread, thread);
 }
+
+/* For when no file, dataset or operation is added any more: sorts the lists,
+ * numbers the entities and finds the folder that the files share. */
+void workflow_settle(Workflow *workflow);
 
 /* Appends to a list inside an entity, which it makes on demand. */
 void list_add(GPtrArray **list, void *item);

@@ -1,0 +1,228 @@
+/* Takes the rows of one trace file into recordings, and trusts none of their values. */
+#include "load/recording.h"
+#include "load/sources.h"
+
+#include <string.h>
+
+/* Threads take ids and commit rows in different orders, and a kill leaves gaps. */
+enum { MOST_MISSING_IDS = 1 << 16 };
+
+typedef struct {
+    const char *path;
+    GPtrArray *recordings;
+    Recording *current;
+    GHashTable *batch_of; /* the current recording's, by dataset row and task */
+    guint last_batch;
+    const char *bad_table;
+} Intake;
+
+static const char *keep(Recording *recording, const char *text)
+{
+    return text ? g_string_chunk_insert(recording->strings, text) : NULL;
+}
+
+/* For what repeats: the paths, types and names of many openings. */
+static const char *share(Recording *recording, const char *text)
+{
+    return text ? g_string_chunk_insert_const(recording->strings, text) : NULL;
+}
+
+static bool take_time(Recording *recording, int64_t time, int64_t busy)
+{
+    if (!plausible_time(time) || !plausible_amount(busy))
+        return false;
+    recording->last_time = MAX(recording->last_time, time + busy);
+    return true;
+}
+
+static bool place(GArray *rows, int32_t id, const void *row)
+{
+    if (id < 1 || (guint)id > rows->len + MOST_MISSING_IDS)
+        return false;
+    if ((guint)id > rows->len)
+        g_array_set_size(rows, (guint)id);
+    size_t size = g_array_get_element_size(rows);
+    memcpy(rows->data + (size_t)(id - 1) * size, row, size);
+    return true;
+}
+
+static bool take_process(Intake *intake, const void *given)
+{
+    Recording *recording = g_new0(Recording, 1);
+    recording->source = intake->path;
+    recording->strings = g_string_chunk_new(512);
+    recording->tasks = g_array_new(FALSE, TRUE, sizeof(struct trace_task));
+    recording->files = g_array_new(FALSE, TRUE, sizeof(struct trace_file));
+    recording->datasets = g_array_new(FALSE, TRUE, sizeof(struct trace_dataset));
+    recording->mappings = g_array_new(FALSE, FALSE, sizeof(struct trace_mapping));
+    recording->attributes = g_array_new(FALSE, FALSE, sizeof(struct trace_attribute));
+    recording->events = g_array_new(FALSE, FALSE, sizeof(struct trace_event));
+    recording->batches = g_array_new(FALSE, FALSE, sizeof(Batch));
+    recording->contents = g_array_new(FALSE, FALSE, sizeof(RecordedContent));
+    g_ptr_array_add(intake->recordings, recording);
+    g_hash_table_remove_all(intake->batch_of);
+    intake->current = recording;
+    intake->last_batch = 0;
+
+    struct trace_process *row = &recording->row;
+    *row = *(const struct trace_process *)given;
+    const char **texts[] = {&row->uid,       &row->host, &row->boot,          &row->command,
+                            &row->directory, &row->run,  &row->tracer_version};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = keep(recording, *texts[i] ? *texts[i] : "");
+    return *row->uid && plausible_amount(row->monotonic / 16) && row->wall >= 0 &&
+           row->wall < TRACE_MAX_COORDINATE && take_time(recording, row->born, 0) &&
+           take_time(recording, row->ended, 0);
+}
+
+static bool take_task(Intake *intake, const void *given)
+{
+    Recording *recording = intake->current;
+    struct trace_task row = *(const struct trace_task *)given;
+    row.key = keep(recording, row.key);
+    row.name = share(recording, row.name ? row.name : "");
+    return row.key && take_time(recording, row.began, 0) && take_time(recording, row.ended, 0) &&
+           place(recording->tasks, row.id, &row);
+}
+
+static bool take_file(Intake *intake, const void *given)
+{
+    Recording *recording = intake->current;
+    struct trace_file row = *(const struct trace_file *)given;
+    row.path = keep(recording, row.path);
+    row.driver = share(recording, row.driver);
+    return row.path && (row.layer == TRACE_LAYER_HDF5 || row.layer == TRACE_LAYER_PLAIN) &&
+           plausible_amount(row.busy) && take_time(recording, row.opened, 0) &&
+           take_time(recording, row.closed, 0) && place(recording->files, row.id, &row);
+}
+
+static bool take_dataset(Intake *intake, const void *given)
+{
+    Recording *recording = intake->current;
+    struct trace_dataset row = *(const struct trace_dataset *)given;
+    row.name = keep(recording, row.name);
+    row.type = share(recording, row.type);
+    row.shape = share(recording, row.shape);
+    row.chunks = share(recording, row.chunks);
+    row.filters = share(recording, row.filters);
+    return row.layout >= 0 && row.layout <= TRACE_LAYOUT_EXTERNAL && row.element_size >= 0 &&
+           plausible_amount(row.busy) && take_time(recording, row.opened, 0) &&
+           take_time(recording, row.closed, 0) && place(recording->datasets, row.id, &row);
+}
+
+static bool take_mapping(Intake *intake, const void *given)
+{
+    Recording *recording = intake->current;
+    struct trace_mapping row = *(const struct trace_mapping *)given;
+    row.source_file = share(recording, row.source_file);
+    row.source_dataset = share(recording, row.source_dataset);
+    row.selection = keep(recording, row.selection);
+    row.source_selection = share(recording, row.source_selection);
+    g_array_append_val(recording->mappings, row);
+    return row.source_file && row.source_dataset && take_time(recording, row.time, 0);
+}
+
+static Batch *batch_for(Intake *intake, int32_t dataset, int32_t task)
+{
+    GArray *batches = intake->current->batches;
+    Batch *last = intake->last_batch ? &g_array_index(batches, Batch, intake->last_batch - 1) : NULL;
+    if (last && last->dataset == dataset && last->task == task)
+        return last;
+    /* A direct key is hashed by its low half, so both ids must show there. */
+    void *key = GSIZE_TO_POINTER((gsize)(guint32)task << 32 | ((guint32)dataset + (guint32)task * 0x9e3779b1U));
+    intake->last_batch = GPOINTER_TO_UINT(g_hash_table_lookup(intake->batch_of, key));
+    if (!intake->last_batch) {
+        Batch batch = {dataset, task, g_array_sized_new(FALSE, FALSE, sizeof(Operation), 1)};
+        intake->last_batch = g_array_append_val(batches, batch)->len;
+        g_hash_table_insert(intake->batch_of, key, GUINT_TO_POINTER(intake->last_batch));
+    }
+    return &g_array_index(batches, Batch, intake->last_batch - 1);
+}
+
+static bool take_operation(Intake *intake, const void *given)
+{
+    Recording *recording = intake->current;
+    const struct trace_operation *row = given;
+    if (row->action < 0 || row->action > TRACE_RESIZE || row->route < 0 || row->route > TRACE_ROUTE_COPY ||
+        row->calls < 0 || row->axis < 0 || row->axis >= TRACE_MAX_RANK || !plausible_amount(row->bytes) ||
+        !plausible_amount(row->busy) || !plausible_time(row->idle) ||
+        !take_time(recording, row->time, row->busy + MAX(row->idle, 0)))
+        return false;
+    Operation operation = {
+        .selection = keep(recording, row->selection),
+        .began = row->time,
+        .ended = row->time + row->busy + MAX(row->idle, 0),
+        .bytes = row->bytes,
+        .seconds = (float)time_seconds(row->busy),
+        .calls = row->calls,
+        .step = row->step,
+        .thread = (guint)row->thread,
+        .action = (guint8)row->action,
+        .route = (guint8)row->route,
+        .axis = (guint8)row->axis,
+        .inexact = !row->selection,
+    };
+    if (row->content_kind || row->source) {
+        RecordedContent content = {
+            {.kind = row->content_kind, .sum = (uint64_t)row->content_sum, .weighted = (uint64_t)row->content_weighted},
+            row->source};
+        operation.content = g_array_append_val(recording->contents, content)->len;
+    }
+    g_array_append_val(batch_for(intake, row->dataset, row->task)->operations, operation);
+    return true;
+}
+
+static bool take_attribute(Intake *intake, const void *given)
+{
+    Recording *recording = intake->current;
+    struct trace_attribute row = *(const struct trace_attribute *)given;
+    row.name = share(recording, row.name ? row.name : "");
+    g_array_append_val(recording->attributes, row);
+    return (row.action == TRACE_READ || row.action == TRACE_WRITE) && plausible_amount(row.bytes) &&
+           take_time(recording, row.time, row.busy);
+}
+
+static bool take_event(Intake *intake, const void *given)
+{
+    Recording *recording = intake->current;
+    struct trace_event row = *(const struct trace_event *)given;
+    row.path = keep(recording, row.path ? row.path : "");
+    row.text = keep(recording, row.text ? row.text : "");
+    g_array_append_val(recording->events, row);
+    return take_time(recording, row.time, row.busy);
+}
+
+static const struct {
+    const char *name;
+    bool (*take)(Intake *intake, const void *row);
+} tables[TRACE_TABLE_END] = {
+    [TRACE_PROCESS] = {"process", take_process},       [TRACE_TASK] = {"task", take_task},
+    [TRACE_FILE] = {"file", take_file},                [TRACE_DATASET] = {"dataset", take_dataset},
+    [TRACE_MAPPING] = {"mapping", take_mapping},       [TRACE_OPERATION] = {"operation", take_operation},
+    [TRACE_ATTRIBUTE] = {"attribute", take_attribute}, [TRACE_EVENT] = {"event", take_event},
+};
+
+static bool take_row(void *context, enum trace_table table, const void *row)
+{
+    Intake *intake = context;
+    if ((intake->current || table == TRACE_PROCESS) && tables[table].take(intake, row))
+        return true;
+    intake->bad_table = tables[table].name;
+    return false;
+}
+
+GPtrArray *recordings_read(const char *path, char **cause)
+{
+    g_autoptr(GHashTable) batch_of = g_hash_table_new(NULL, NULL);
+    Intake intake = {.path = path, .recordings = g_ptr_array_new(), .batch_of = batch_of};
+    struct trace_problem problem = {""};
+    if (source_read(path, ~TRACE_TABLE_BIT(TRACE_REQUEST), take_row, &intake, &problem) == TRACE_OK)
+        return intake.recordings;
+
+    *cause = intake.bad_table ? g_strdup_printf("damaged: a row of its %s table is impossible", intake.bad_table)
+                              : g_strdup(problem.text);
+    FOR_EACH (Recording, recording, intake.recordings)
+        recording_free(recording);
+    g_ptr_array_unref(intake.recordings);
+    return NULL;
+}

@@ -1,0 +1,146 @@
+#include "load/sources.h"
+
+#include "model/progress.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MOST_WORKERS = 32 };
+
+typedef struct {
+    GPtrArray *paths;
+    GHashTable *seen; /* by device and inode, which also stops loops of links */
+    guint matches;
+} Search;
+
+static bool first_sight(Search *search, const struct stat *status)
+{
+    char *identity = g_strdup_printf("%jx %jx", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
+    return g_hash_table_add(search->seen, identity);
+}
+
+static bool is_trace_name(const char *name)
+{
+    return g_str_has_suffix(name, ".sqlite") || g_str_has_suffix(name, ".spool");
+}
+
+static int compare_names(const void *first, const void *second)
+{
+    return strcmp(*(char *const *)first, *(char *const *)second);
+}
+
+static bool search_folder(Search *search, const char *folder, GError **error)
+{
+    DIR *listing = opendir(folder);
+    if (!listing) {
+        g_set_error(error, DAYU_ERROR, 0, "cannot list %s: %s", folder, g_strerror(errno));
+        return false;
+    }
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (struct dirent *entry; (entry = readdir(listing));) {
+        bool is_dots = strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0;
+        if (!is_dots && (is_trace_name(entry->d_name) || entry->d_type != DT_REG))
+            g_ptr_array_add(paths, g_build_filename(folder, entry->d_name, NULL));
+    }
+    closedir(listing);
+    g_ptr_array_sort(paths, compare_names);
+
+    FOR_EACH (char, path, paths) {
+        struct stat status;
+        bool exists = stat(path, &status) == 0;
+        if (exists && S_ISDIR(status.st_mode)) {
+            if (first_sight(search, &status) && !search_folder(search, path, error))
+                return false;
+        } else if (is_trace_name(path)) {
+            search->matches++;
+            if (!exists || first_sight(search, &status))
+                g_ptr_array_add(search->paths, g_strdup(path));
+        }
+    }
+    return true;
+}
+
+static bool search_argument(Search *search, const char *trace, GError **error)
+{
+    struct stat status;
+    if (stat(trace, &status) != 0) {
+        g_set_error(error, DAYU_ERROR, 0,
+                    "cannot read the trace %s: %s. Give the folder that the workflow was traced into "
+                    "(DAYU_DIR, or ./dayu-trace). If there is none, `dayu-analyze doctor` says why.",
+                    trace, g_strerror(errno));
+        return false;
+    }
+    if (!first_sight(search, &status))
+        return true;
+    if (!S_ISDIR(status.st_mode)) {
+        g_ptr_array_add(search->paths, g_strdup(trace));
+        return true;
+    }
+    search->matches = 0;
+    if (!search_folder(search, trace, error))
+        return false;
+    if (!search->matches && !search->paths->len) {
+        g_set_error(error, DAYU_ERROR, 0,
+                    "%s holds no trace files (*.sqlite or *.spool). Run the workflow under dayu-run; "
+                    "if you did, `dayu-analyze doctor -- COMMAND` says why nothing was traced.",
+                    trace);
+        return false;
+    }
+    return true;
+}
+
+GPtrArray *sources_find(char *const *traces, int count, GError **error)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Search search = {paths, seen, 0};
+    for (int i = 0; i < count; i++)
+        if (!search_argument(&search, traces[i], error))
+            return NULL;
+    return g_steal_pointer(&paths);
+}
+
+enum trace_status source_read(const char *path, unsigned tables, trace_row_visitor *visit, void *context,
+                              struct trace_problem *problem)
+{
+    enum trace_status status = trace_read(path, tables, visit, context, problem);
+    if (status != TRACE_UNREADABLE || !g_str_has_suffix(path, ".spool"))
+        return status;
+    int stem = (int)(strlen(path) - strlen(".spool"));
+    g_autofree char *folded = g_strdup_printf("%.*s.sqlite", stem, path);
+    return g_file_test(folded, G_FILE_TEST_EXISTS) ? trace_read(folded, tables, visit, context, problem) : status;
+}
+
+typedef struct {
+    const char *label;
+    guint count;
+    gint next;
+    void (*work)(guint index, void *context);
+    void *context;
+} Queue;
+
+static void *work_through(void *pointer)
+{
+    Queue *queue = pointer;
+    for (guint index; (index = (guint)g_atomic_int_add(&queue->next, 1)) < queue->count;) {
+        progress_show(queue->label, index, queue->count);
+        queue->work(index, queue->context);
+    }
+    return NULL;
+}
+
+void sources_in_parallel(const char *label, guint count, void (*work)(guint index, void *context), void *context)
+{
+    Queue queue = {label, count, 0, work, context};
+    guint wanted = MIN(MIN(g_get_num_processors(), count), MOST_WORKERS);
+    GThread *helpers[MOST_WORKERS];
+    guint started = 0;
+    /* Login nodes limit threads, and fewer only take longer. */
+    while (started + 1 < wanted && (helpers[started] = g_thread_try_new("load", work_through, &queue, NULL)))
+        started++;
+    work_through(&queue);
+    while (started)
+        g_thread_join(helpers[--started]);
+}

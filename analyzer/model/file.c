@@ -1,0 +1,87 @@
+#include "model/workflow.h"
+
+static Tally tally_sum(Tally a, Tally b)
+{
+    return (Tally){a.count + b.count, a.bytes + b.bytes, a.busy + b.busy};
+}
+
+void traffic_add(Traffic *sum, const Traffic *more)
+{
+    for (int action = TRACE_READ; action <= TRACE_WRITE; action++)
+        for (int kind = TRACE_RAW; kind <= TRACE_METADATA; kind++)
+            sum->of[action][kind] = tally_sum(sum->of[action][kind], more->of[action][kind]);
+}
+
+Tally traffic_of_action(const Traffic *traffic, enum trace_action action)
+{
+    return tally_sum(traffic->of[action][TRACE_RAW], traffic->of[action][TRACE_METADATA]);
+}
+
+Tally traffic_of_kind(const Traffic *traffic, enum trace_request_kind kind)
+{
+    return tally_sum(traffic->of[TRACE_READ][kind], traffic->of[TRACE_WRITE][kind]);
+}
+
+bool stamp_equal(Stamp a, Stamp b)
+{
+    return a.size >= 0 && a.size == b.size && a.mtime == b.mtime;
+}
+
+static int64_t bounded_product(int64_t a, int64_t b)
+{
+    int64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? TRACE_MAX_COORDINATE
+                                                  : MIN(product, TRACE_MAX_COORDINATE);
+}
+
+int64_t dataset_elements(const Dataset *dataset)
+{
+    int64_t elements = dataset->rank >= 0;
+    for (int axis = 0; axis < dataset->rank; axis++)
+        elements = bounded_product(elements, dataset->shape[axis]);
+    return elements;
+}
+
+static double selected_elements(const Operation *operation)
+{
+    double total = 0;
+    struct trace_slab slab;
+    for (const char *cursor = operation->selection; trace_slab_parse(&cursor, &slab);) {
+        double elements = 1;
+        for (int axis = 0; axis < slab.rank; axis++)
+            elements *= (double)slab.spans[axis].count * (double)slab.spans[axis].block;
+        total += elements;
+    }
+    return total * MAX(operation->calls, 1);
+}
+
+/* Writes say more than reads, which may cover fill values or favour some elements. */
+static double mean_payload(const Dataset *dataset)
+{
+    double bytes[2] = {0}, elements[2] = {0};
+    FOR_EACH (Access, access, dataset->accesses) {
+        FOR_EACH_VALUE (Operation, operation, access->operations) {
+            if (operation->selection && operation->action != TRACE_RESIZE &&
+                operation->route != ROUTE_DEFINITION) {
+                bytes[operation->action] += (double)operation->bytes;
+                elements[operation->action] += selected_elements(operation);
+            }
+        }
+    }
+    int action = bytes[TRACE_WRITE] > 0 ? TRACE_WRITE : TRACE_READ;
+    return elements[action] > 0 ? bytes[action] / elements[action] : 0;
+}
+
+int64_t dataset_bytes(const Dataset *dataset, int64_t elements)
+{
+    if (!dataset->variable)
+        return bounded_product(elements, dataset->element_size);
+    if (dataset->payload <= 0)
+        ((Dataset *)dataset)->payload = mean_payload(dataset);
+    return (int64_t)MIN(dataset->payload * (double)elements + 0.5, (double)TRACE_MAX_COORDINATE);
+}
+
+Time dataset_ended(const Dataset *dataset)
+{
+    return MIN(dataset->deleted, dataset->file->ended);
+}

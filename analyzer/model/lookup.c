@@ -1,0 +1,182 @@
+/* Finding files, datasets and accesses by what the trace calls them. */
+#include "model/store.h"
+
+#include <string.h>
+
+typedef struct {
+    Time since;
+    void *holder;
+} Tenure;
+
+/* Who held a name over time: a path within a host, or a dataset's name within a file. */
+typedef struct {
+    const void *scope; /* an interned host, NULL for all hosts, or a File */
+    const char *name;
+    GArray *tenures; /* by time */
+} History;
+
+static guint mix(uint64_t a, uint64_t b)
+{
+    const uint64_t odd = 0x9e3779b97f4a7c15;
+    return (guint)(((a * odd + b) * odd) >> 32);
+}
+
+static guint history_hash(const void *key)
+{
+    const History *history = key;
+    return mix((uintptr_t)history->scope, g_str_hash(history->name));
+}
+
+static gboolean history_equal(const void *first, const void *second)
+{
+    const History *a = first, *b = second;
+    return a->scope == b->scope && strcmp(a->name, b->name) == 0;
+}
+
+static void history_free(void *pointer)
+{
+    History *history = pointer;
+    g_array_unref(history->tenures);
+    g_free(history);
+}
+
+static guint token_hash(const void *key)
+{
+    const Dataset *dataset = key;
+    return mix((uintptr_t)dataset->file, (uint64_t)dataset->token);
+}
+
+static gboolean token_equal(const void *first, const void *second)
+{
+    const Dataset *a = first, *b = second;
+    return a->file == b->file && a->token == b->token;
+}
+
+static guint access_hash(const void *key)
+{
+    const Access *access = key;
+    return mix((uintptr_t)access->task, (uintptr_t)access->dataset);
+}
+
+static gboolean access_equal(const void *first, const void *second)
+{
+    const Access *a = first, *b = second;
+    return a->task == b->task && a->dataset == b->dataset;
+}
+
+void store_init_indexes(struct WorkflowStore *store)
+{
+    store->histories = g_hash_table_new_full(history_hash, history_equal, history_free, NULL);
+    store->tokens = g_hash_table_new(token_hash, token_equal);
+    store->accesses = g_hash_table_new(access_hash, access_equal);
+}
+
+void store_free_indexes(struct WorkflowStore *store)
+{
+    g_hash_table_unref(store->histories);
+    g_hash_table_unref(store->tokens);
+    g_hash_table_unref(store->accesses);
+}
+
+static guint tenures_begun(const GArray *tenures, Time time)
+{
+    guint low = 0, high = tenures->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (g_array_index(tenures, Tenure, middle).since <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void add_tenure(Workflow *workflow, const void *scope, const char *name, Tenure tenure)
+{
+    History *history = g_hash_table_lookup(workflow->store->histories, &(History){scope, name, NULL});
+    if (!history) {
+        history = g_new(History, 1);
+        *history = (History){scope, workflow_intern(workflow, name),
+                             g_array_sized_new(FALSE, FALSE, sizeof(Tenure), 1)};
+        g_hash_table_add(workflow->store->histories, history);
+    }
+    g_array_insert_val(history->tenures, tenures_begun(history->tenures, tenure.since), tenure);
+}
+
+static void *holder_at(const Workflow *workflow, const void *scope, const char *name, Time time)
+{
+    History *history = g_hash_table_lookup(workflow->store->histories, &(History){scope, name, NULL});
+    guint begun = history ? tenures_begun(history->tenures, time) : 0;
+    return begun ? g_array_index(history->tenures, Tenure, begun - 1).holder : NULL;
+}
+
+void workflow_index_path(Workflow *workflow, const char *host, const char *path, File *file, Time since)
+{
+    add_tenure(workflow, workflow_intern(workflow, host), path, (Tenure){since, file});
+}
+
+File *workflow_file_at(const Workflow *workflow, const char *path, const Process *process, Time time)
+{
+    const char *hosts[] = {process->host, process->machine, NULL};
+    File *file = NULL;
+    for (size_t i = 0; !file && i < G_N_ELEMENTS(hosts); i++)
+        file = holder_at(workflow, hosts[i], path, time);
+    return file;
+}
+
+void workflow_index_name(Workflow *workflow, Dataset *dataset, const char *name, Time since)
+{
+    if (holder_at(workflow, dataset->file, name, since) != dataset)
+        add_tenure(workflow, dataset->file, name, (Tenure){since, dataset});
+}
+
+Dataset *workflow_dataset_named(const Workflow *workflow, const File *file, const char *name, Time time)
+{
+    Dataset *dataset = holder_at(workflow, file, name, time);
+    if (!dataset) { /* One that nobody traced created was there before it was first seen. */
+        History *history = g_hash_table_lookup(workflow->store->histories, &(History){file, name, NULL});
+        Dataset *first = history ? g_array_index(history->tenures, Tenure, 0).holder : NULL;
+        return first && !first->creator ? first : NULL;
+    }
+    return time < dataset->deleted ? dataset : NULL;
+}
+
+void workflow_index_token(Workflow *workflow, Dataset *dataset)
+{
+    Dataset *latest = g_hash_table_lookup(workflow->store->tokens, dataset);
+    if (latest != dataset) {
+        dataset->earlier = latest;
+        g_hash_table_add(workflow->store->tokens, dataset);
+    }
+}
+
+Dataset *workflow_dataset_at(const Workflow *workflow, const File *file, int64_t token, Time time)
+{
+    Dataset wanted = {.file = (File *)file, .token = token};
+    Dataset *dataset = g_hash_table_lookup(workflow->store->tokens, &wanted);
+    while (dataset && dataset->earlier && time < dataset->created)
+        dataset = dataset->earlier;
+    return dataset;
+}
+
+Access *workflow_find_access(const Workflow *workflow, const Task *task, const Dataset *dataset)
+{
+    Access wanted = {.task = (Task *)task, .dataset = (Dataset *)dataset};
+    return g_hash_table_lookup(workflow->store->accesses, &wanted);
+}
+
+Access *workflow_access(Workflow *workflow, Task *task, Dataset *dataset)
+{
+    Access *access = workflow_find_access(workflow, task, dataset);
+    if (access)
+        return access;
+    access = g_new0(Access, 1);
+    access->task = task;
+    access->dataset = dataset;
+    access->first = access->opened = TIME_NEVER;
+    g_hash_table_add(workflow->store->accesses, access);
+    list_add(&dataset->accesses, access);
+    if (dataset->kind != DATASET_ATTRIBUTES)
+        g_ptr_array_add(workflow->accesses, access);
+    return access;
+}

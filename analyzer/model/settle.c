@@ -1,0 +1,128 @@
+/* Brings the workflow's lists into an order that depends on the trace alone. */
+#include "model/store.h"
+
+#include <string.h>
+
+static int compare_files(const void *first, const void *second)
+{
+    const File *a = *(File *const *)first, *b = *(File *const *)second;
+    return a->created != b->created ? COMPARE(a->created, b->created) : strcmp(a->path, b->path);
+}
+
+static int compare_datasets(const void *first, const void *second)
+{
+    const Dataset *a = *(Dataset *const *)first, *b = *(Dataset *const *)second;
+    if (a->created != b->created)
+        return COMPARE(a->created, b->created);
+    return a->file != b->file ? COMPARE(a->file->index, b->file->index) : g_strcmp0(a->name, b->name);
+}
+
+static int compare_accesses(const void *first, const void *second)
+{
+    const Access *a = *(Access *const *)first, *b = *(Access *const *)second;
+    if (a->task != b->task)
+        return COMPARE(a->task->index, b->task->index);
+    return COMPARE(a->dataset->index, b->dataset->index);
+}
+
+static int compare_operations(const void *first, const void *second)
+{
+    const Operation *a = first, *b = second;
+    return COMPARE(a->began, b->began);
+}
+
+/* Sorting copies the array, and nearly all are in order already. */
+static void sort_operations(GArray *operations)
+{
+    for (guint i = 1; operations && i < operations->len; i++) {
+        const Operation *operation = &g_array_index(operations, Operation, i);
+        if (operation->began < operation[-1].began) {
+            g_array_sort(operations, compare_operations);
+            return;
+        }
+    }
+}
+
+static void settle_access(Access *access)
+{
+    sort_operations(access->operations);
+    if (access->opened == TIME_NEVER) {
+        access->opened = access->first == TIME_NEVER ? access->task->began : access->first;
+        access->closed = MAX(access->opened, access->last);
+    }
+    if (access->first == TIME_NEVER) {
+        access->first = access->opened;
+        access->last = access->closed;
+    }
+}
+
+static void settle_datasets(GPtrArray *datasets)
+{
+    g_ptr_array_sort(datasets, compare_datasets);
+    FOR_EACH (Dataset, dataset, datasets) {
+        dataset->index = dataset_index;
+        if (dataset->accesses)
+            g_ptr_array_sort(dataset->accesses, compare_accesses);
+        FOR_EACH (Access, access, dataset->accesses)
+            settle_access(access);
+    }
+}
+
+static void sum_io_time(Task *task)
+{
+    task->io_time = 0;
+    FOR_EACH (Opening, opening, task->openings) {
+        if (!opening->whole)
+            task->io_time += opening->busy + opening->attributes[TRACE_READ].busy +
+                             opening->attributes[TRACE_WRITE].busy;
+    }
+    FOR_EACH (Access, access, task->accesses) {
+        task->io_time += access->open_time;
+        for (size_t action = 0; action < G_N_ELEMENTS(access->calls); action++)
+            task->io_time += access->calls[action].busy;
+    }
+}
+
+static char *shared_folder(const GPtrArray *files)
+{
+    const char *first = NULL;
+    size_t length = 0;
+    FOR_EACH (File, file, files) {
+        if (file->in_memory || file->whole || !file->datasets)
+            continue;
+        if (!first) {
+            first = file->path;
+            length = strlen(first);
+        }
+        size_t same = 0;
+        while (same < length && file->path[same] == first[same])
+            same++;
+        length = same;
+    }
+    while (length && first[length - 1] != '/')
+        length--;
+    return length > 1 ? g_strndup(first, length) : g_strdup("");
+}
+
+void workflow_settle(Workflow *workflow)
+{
+    g_ptr_array_sort(workflow->files, compare_files);
+    FOR_EACH (File, file, workflow->files) {
+        file->index = file_index;
+        if (file->datasets)
+            g_ptr_array_sort(file->datasets, compare_datasets);
+    }
+    settle_datasets(workflow->datasets);
+    settle_datasets(workflow->attribute_sets);
+
+    g_ptr_array_sort(workflow->accesses, compare_accesses);
+    FOR_EACH (Task, task, workflow->tasks)
+        g_clear_pointer(&task->accesses, g_ptr_array_unref);
+    FOR_EACH (Access, access, workflow->accesses)
+        list_add(&access->task->accesses, access);
+    FOR_EACH (Task, task, workflow->tasks)
+        sum_io_time(task);
+
+    g_autofree char *root = shared_folder(workflow->files);
+    workflow->root = workflow_keep(workflow, root);
+}
