@@ -1,3 +1,13 @@
 dayu_layer(model model dayu_trace PkgConfig::GLIB PkgConfig::JANSSON m)
+dayu_layer(load load dayu_model)
 dayu_layer(inspect inspect dayu_model ${HDF5_LIBRARY})
 target_include_directories(dayu_inspect SYSTEM PRIVATE ${HDF5_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+dayu_layer(flow flow dayu_load dayu_inspect)
+dayu_layer(rules rules dayu_flow)
+dayu_layer(report report dayu_rules)
+
+file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
+add_executable(dayu-analyze ${commands})
+dayu_expose_headers(dayu-analyze cli ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+target_link_libraries(dayu-analyze PRIVATE dayu_report)
+install(TARGETS dayu-analyze RUNTIME DESTINATION bin)

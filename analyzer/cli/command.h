@@ -46,8 +46,10 @@ typedef struct {
 Workflow *invocation_load(const Invocation *invocation, char *const *traces, int count,
                           GError **error);
 
-/* The place of `word` among the NULL-ended choices of `option`, or -1 and an error that suggests
- * the nearest. */
-int choose(const char *option, const char *word, const char *const *choices, GError **error);
+/* Runs the rules as the options say, and prints the warnings that they add. */
+Analysis *invocation_analyze(const Invocation *invocation, Workflow *workflow);
+
+/* Prints a line on standard error. */
+void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 #endif

@@ -15,7 +15,8 @@ typedef struct {
 static guint attribute_hash(const void *key)
 {
     const Attribute *attribute = key;
-    return g_str_hash(attribute->name) + 31 * ((guint)attribute->token + 8191 * attribute->file->index);
+    return g_str_hash(attribute->name) +
+           31 * ((guint)attribute->token + 8191 * attribute->file->index);
 }
 
 static gboolean attribute_equal(const void *first, const void *second)
@@ -27,22 +28,35 @@ static gboolean attribute_equal(const void *first, const void *second)
 /* Libraries read these to open a file or to learn a shape, which is no use of its values. */
 static bool is_bookkeeping(const char *name)
 {
-    static const char *const names[] = {"CLASS",         "NAME",    "DIMENSION_LIST", "DIMENSION_LABELS",
-                                        "REFERENCE_LIST", "TITLE",   "VERSION",        "PYTABLES_FORMAT_VERSION",
-                                        "FLAVOR",        "_NCProperties", "_nc3_strict", "_FillValue", NULL};
+    static const char *const names[] = {"CLASS",
+                                        "NAME",
+                                        "DIMENSION_LIST",
+                                        "DIMENSION_LABELS",
+                                        "REFERENCE_LIST",
+                                        "TITLE",
+                                        "VERSION",
+                                        "PYTABLES_FORMAT_VERSION",
+                                        "FLAVOR",
+                                        "_NCProperties",
+                                        "_nc3_strict",
+                                        "_FillValue",
+                                        NULL};
     return g_str_has_prefix(name, "_Netcdf4") || g_strv_contains(names, name);
 }
 
 /* CF's auxiliary coordinates and cell bounds are no dimension scales, so only their names tell. */
 static bool is_named_like_a_coordinate(const char *path)
 {
-    static const char *const names[] = {"lat", "lon", "latitude", "longitude", "nav_lat", "nav_lon", "xlat", "xlong", NULL};
+    static const char *const names[] = {"lat",     "lon",  "latitude", "longitude", "nav_lat",
+                                        "nav_lon", "xlat", "xlong",    NULL};
     const char *slash = strrchr(path, '/');
     g_autofree char *name = g_ascii_strdown(slash ? slash + 1 : path, -1);
-    return g_strv_contains(names, name) || g_str_has_suffix(name, "_bnds") || g_str_has_suffix(name, "_bounds");
+    return g_strv_contains(names, name) || g_str_has_suffix(name, "_bnds") ||
+           g_str_has_suffix(name, "_bounds");
 }
 
-static void mark_coordinate(const Workflow *workflow, const File *file, const struct trace_attribute *row, Time time)
+static void mark_coordinate(const Workflow *workflow, const File *file,
+                            const struct trace_attribute *row, Time time)
 {
     bool is_scale = strcmp(row->name, "REFERENCE_LIST") == 0 ||
                     (strcmp(row->name, "CLASS") == 0 && row->bytes == sizeof "DIMENSION_SCALE");
@@ -73,15 +87,17 @@ static void survey(const Workflow *workflow, GHashTable *attributes, const Recor
         g_hash_table_add(attributes, attribute);
     }
     *(row->action == TRACE_READ ? &attribute->reader : &attribute->writer) = task;
-    attribute->several_tasks = attribute->several_tasks ||
-                               (attribute->reader && attribute->writer && attribute->reader != attribute->writer);
+    attribute->several_tasks =
+        attribute->several_tasks ||
+        (attribute->reader && attribute->writer && attribute->reader != attribute->writer);
 }
 
 static Dataset *attribute_set_of(Workflow *workflow, GHashTable *sets, File *file)
 {
     Dataset *set = g_hash_table_lookup(sets, file);
     if (!set) {
-        set = workflow_add_dataset(workflow, file, DATASET_ATTRIBUTES, "(attributes)", file->created);
+        set =
+            workflow_add_dataset(workflow, file, DATASET_ATTRIBUTES, "(attributes)", file->created);
         set->creator = file->creator;
         dataset_set_shape(set, 1, &(int64_t){0}, NULL);
         g_hash_table_insert(sets, file, set);
@@ -89,14 +105,15 @@ static Dataset *attribute_set_of(Workflow *workflow, GHashTable *sets, File *fil
     return set;
 }
 
-static void add_operation(Workflow *workflow, GHashTable *attributes, GHashTable *sets, Recording *recording,
-                          const struct trace_attribute *row)
+static void add_operation(Workflow *workflow, GHashTable *attributes, GHashTable *sets,
+                          Recording *recording, const struct trace_attribute *row)
 {
     Opening *opening = recording_opening(recording, row->file);
     Task *task = recording_task(recording, row->task);
     if (!opening || !task)
         return;
-    Attribute *attribute = g_hash_table_lookup(attributes, &(Attribute){.file = opening->file, .token = row->token, .name = row->name});
+    Attribute *attribute = g_hash_table_lookup(
+        attributes, &(Attribute){.file = opening->file, .token = row->token, .name = row->name});
     if (!attribute || !attribute->several_tasks)
         return;
     Dataset *set = attribute_set_of(workflow, sets, opening->file);
@@ -109,14 +126,20 @@ static void add_operation(Workflow *workflow, GHashTable *attributes, GHashTable
     }
     Time time = recording_time(recording, row->time);
     access_add(workflow_access(workflow, task, set),
-               &(Operation){.selection = attribute->element, .began = time, .ended = time + row->busy,
-                            .bytes = row->bytes, .seconds = (float)time_seconds(row->busy), .calls = 1,
-                            .thread = recording_thread(workflow, recording, 0), .action = (guint8)row->action});
+               &(Operation){.selection = attribute->element,
+                            .began = time,
+                            .ended = time + row->busy,
+                            .bytes = row->bytes,
+                            .seconds = (float)time_seconds(row->busy),
+                            .calls = 1,
+                            .thread = recording_thread(workflow, recording, 0),
+                            .action = (guint8)row->action});
 }
 
 void flow_follow_attributes(Workflow *workflow)
 {
-    g_autoptr(GHashTable) attributes = g_hash_table_new_full(attribute_hash, attribute_equal, g_free, NULL);
+    g_autoptr(GHashTable) attributes =
+        g_hash_table_new_full(attribute_hash, attribute_equal, g_free, NULL);
     FOR_EACH (Recording, recording, workflow->trace->recordings)
         FOR_EACH_VALUE (struct trace_attribute, row, recording->attributes)
             survey(workflow, attributes, recording, row);

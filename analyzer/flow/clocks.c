@@ -30,11 +30,13 @@ static Time closed(const Visit *visit)
 
 static bool changed_file(const struct trace_file *row)
 {
-    return row->mode & TRACE_MODE_FRESH || (row->mode & TRACE_MODE_WRITE && (row->close_size != row->open_size ||
-                                                                            row->close_mtime != row->open_mtime));
+    return row->mode & TRACE_MODE_FRESH ||
+           (row->mode & TRACE_MODE_WRITE &&
+            (row->close_size != row->open_size || row->close_mtime != row->open_mtime));
 }
 
-static void constrain(GArray *constraints, const Visit *first, Time earlier, const Visit *second, Time later)
+static void constrain(GArray *constraints, const Visit *first, Time earlier, const Visit *second,
+                      Time later)
 {
     Constraint constraint = {first->process->clock, second->process->clock, earlier - later + 1};
     if (constraint.from != constraint.to)
@@ -69,13 +71,15 @@ static void constrain_by_equal_stamps(GArray *constraints, const GArray *visits)
     FOR_EACH_VALUE (Visit, visit, visits) {
         const struct trace_file *row = visit->row;
         if (changed_file(row))
-            g_hash_table_insert(makers, state_key(row->inode, row->close_size, row->close_mtime), visit);
+            g_hash_table_insert(makers, state_key(row->inode, row->close_size, row->close_mtime),
+                                visit);
     }
     FOR_EACH_VALUE (Visit, visit, visits) {
         const struct trace_file *row = visit->row;
         g_autofree char *key = state_key(row->inode, row->open_size, row->open_mtime);
         const Visit *maker = g_hash_table_lookup(makers, key);
-        if (!maker || row->mode & TRACE_MODE_FRESH || maker->row->mode & row->mode & TRACE_MODE_LOCAL)
+        if (!maker || row->mode & TRACE_MODE_FRESH ||
+            maker->row->mode & row->mode & TRACE_MODE_LOCAL)
             continue;
         bool together = g_strcmp0(maker->task, visit->task) == 0 && changed_file(row);
         if (!together)
@@ -96,7 +100,8 @@ static void constrain_by_collective_opens(GArray *constraints, const GArray *vis
         guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, own));
         g_hash_table_insert(counts, own, GUINT_TO_POINTER(count + 1));
 
-        g_autofree char *key = g_strdup_printf("%u %s %s", count, visit->task ? visit->task : "", visit->row->path);
+        g_autofree char *key =
+            g_strdup_printf("%u %s %s", count, visit->task ? visit->task : "", visit->row->path);
         const Visit *first = g_hash_table_lookup(firsts, key);
         if (first) {
             constrain(constraints, first, opened(first), visit, opened(visit) + visit->row->busy);
@@ -172,8 +177,9 @@ static void correct_skew(Workflow *workflow)
     g_autofree Time *shifts = g_new(Time, workflow->clocks);
     if (!solve(constraints, shifts, workflow->clocks) &&
         !solve(g_array_set_size(constraints, surest), shifts, workflow->clocks)) {
-        workflow_warn(workflow, "the hosts' clocks contradict the files' stamps; the order across hosts is "
-                                "by wall time. Raise --skew if the clocks are more than %g s apart",
+        workflow_warn(workflow,
+                      "the hosts' clocks contradict the files' stamps; the order across hosts is "
+                      "by wall time. Raise --skew if the clocks are more than %g s apart",
                       time_seconds(workflow->skew));
         return;
     }
@@ -188,7 +194,8 @@ static void correct_skew(Workflow *workflow)
 static int compare_wall_times(const void *first, const void *second)
 {
     const Recording *a = *(Recording *const *)first, *b = *(Recording *const *)second;
-    return a->row.wall != b->row.wall ? COMPARE(a->row.wall, b->row.wall) : strcmp(a->row.uid, b->row.uid);
+    return a->row.wall != b->row.wall ? COMPARE(a->row.wall, b->row.wall)
+                                      : strcmp(a->row.uid, b->row.uid);
 }
 
 static int compare_origins(const void *first, const void *second)
@@ -236,7 +243,8 @@ void flow_align_clocks(Workflow *workflow)
             first = recording;
         }
         process->machine = first->process->host;
-        process->origin = first->row.wall - workflow->wall + recording->row.monotonic - first->row.monotonic;
+        process->origin =
+            first->row.wall - workflow->wall + recording->row.monotonic - first->row.monotonic;
     }
     if (workflow->clocks > 1)
         correct_skew(workflow);

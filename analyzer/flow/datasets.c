@@ -1,4 +1,5 @@
-/* Gives each dataset row its dataset, by replaying openings, links and deletions in order of time. */
+/* Gives each dataset row its dataset, by replaying openings, links and deletions in order of time.
+ */
 #include "flow/names.h"
 #include "flow/steps.h"
 
@@ -54,7 +55,8 @@ static void mark_deleted(Dataset *dataset, Time time, Task *by)
 }
 
 /* Every rank of an MPI task creates the shared dataset. */
-static bool joins_creation(Replay *replay, Dataset *dataset, const Opening *opening, const Task *task)
+static bool joins_creation(Replay *replay, Dataset *dataset, const Opening *opening,
+                           const Task *task)
 {
     DatasetState *state = state_of(replay, dataset);
     if (dataset->creator != task || state->creator == opening->process || !opening->driver)
@@ -70,13 +72,16 @@ static bool is_another(const Replay *replay, const Dataset *known, const struct 
     if (!known->file->edited_untraced)
         return false;
     bool renamed = row->name && names_get(replay->names, known->file->index, row->name) != known;
-    return known->deleted != TIME_NEVER || renamed || (row->type && known->type && strcmp(row->type, known->type) != 0);
+    return known->deleted != TIME_NEVER || renamed ||
+           (row->type && known->type && strcmp(row->type, known->type) != 0);
 }
 
-static Dataset *identify(Replay *replay, const struct trace_dataset *row, const Opening *opening, Task *task)
+static Dataset *identify(Replay *replay, const struct trace_dataset *row, const Opening *opening,
+                         Task *task)
 {
     File *file = opening->file;
-    Dataset *known = row->token  ? workflow_dataset_at(replay->workflow, file, row->token, TIME_NEVER)
+    Dataset *known = row->token
+                         ? workflow_dataset_at(replay->workflow, file, row->token, TIME_NEVER)
                      : row->name ? names_get(replay->names, file->index, row->name)
                                  : NULL;
     bool created = row->flags & TRACE_DATASET_CREATED && !(row->flags & TRACE_DATASET_INHERITED);
@@ -91,7 +96,8 @@ static Dataset *identify(Replay *replay, const struct trace_dataset *row, const 
     if (known && created)
         mark_deleted(known, replay->now, task);
 
-    Dataset *dataset = workflow_add_dataset(replay->workflow, file, DATASET_HDF5, "(anonymous)", replay->now);
+    Dataset *dataset =
+        workflow_add_dataset(replay->workflow, file, DATASET_HDF5, "(anonymous)", replay->now);
     dataset->token = row->token;
     dataset->creator = created ? task : NULL;
     g_array_set_size(replay->states, replay->workflow->datasets->len);
@@ -142,7 +148,8 @@ static void replay_open(Replay *replay, Recording *recording, const struct trace
     access->opens += !(row->flags & TRACE_DATASET_INHERITED);
     access->open_time += row->busy;
     access->opened = MIN(access->opened, replay->now);
-    access->closed = MAX(access->closed, row->closed ? recording_time(recording, row->closed) : opening->closed);
+    access->closed =
+        MAX(access->closed, row->closed ? recording_time(recording, row->closed) : opening->closed);
     access->closed = MAX(access->closed, access->opened);
     if (row->cache_bytes > 0)
         access->cache_bytes = row->cache_bytes;
@@ -157,7 +164,8 @@ static void replay_unlink(Replay *replay, const File *file, const struct trace_e
         if (row->number && !state_of(replay, dataset)->names && strcmp(name->path, row->path) != 0)
             mark_deleted(dataset, replay->now, by);
     }
-    Dataset *itself = row->number ? workflow_dataset_at(replay->workflow, file, row->number, TIME_NEVER) : NULL;
+    Dataset *itself =
+        row->number ? workflow_dataset_at(replay->workflow, file, row->number, TIME_NEVER) : NULL;
     if (itself)
         mark_deleted(itself, replay->now, by);
 }
@@ -186,7 +194,8 @@ static void replay_event(Replay *replay, const Recording *recording, const struc
     } else if (row->kind == TRACE_EVENT_MOVE) {
         replay_move(replay, opening->file, row);
     } else {
-        Dataset *dataset = workflow_dataset_at(replay->workflow, opening->file, row->number, TIME_NEVER);
+        Dataset *dataset =
+            workflow_dataset_at(replay->workflow, opening->file, row->number, TIME_NEVER);
         if (dataset) {
             dataset->deleted = TIME_NEVER;
             add_name(replay, dataset, row->path);

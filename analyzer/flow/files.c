@@ -43,7 +43,8 @@ static void end_file(const Replay *replay, File *file, Fate fate, Task *by, File
 }
 
 /* Points a path at `file`, or at nothing. The file that had it meets `fate` if it has no other. */
-static void assign_path(Replay *replay, const char *host, const char *path, File *file, Fate fate, Task *by)
+static void assign_path(Replay *replay, const char *host, const char *path, File *file, Fate fate,
+                        Task *by)
 {
     File *former = file_at(replay, host, path);
     if (former == file)
@@ -91,7 +92,8 @@ static bool joins_creation(Replay *replay, File *file, const Opening *opening)
         return false;
     if (file->stamp.size == 0 && !state->writers)
         return true;
-    if (first->process == opening->process || !opening->driver || g_strcmp0(first->driver, opening->driver) != 0 ||
+    if (first->process == opening->process || !opening->driver ||
+        g_strcmp0(first->driver, opening->driver) != 0 ||
         (first->closed < opening->opened && strcmp(opening->driver, "mpio") != 0))
         return false;
     if (!state->co_creators)
@@ -185,7 +187,8 @@ static void replay_close(Replay *replay, const Opening *opening)
 
 static void replay_rename(Replay *replay, const char *host, const struct trace_event *row, Task *by)
 {
-    g_autoptr(GArray) moved = names_take_subtree(replay->names, g_quark_from_string(host), row->path);
+    g_autoptr(GArray) moved =
+        names_take_subtree(replay->names, g_quark_from_string(host), row->path);
     if (!moved->len)
         assign_path(replay, host, row->text, NULL, FATE_REPLACED, by);
     FOR_EACH_VALUE (Name, name, moved) {
@@ -198,7 +201,8 @@ static void replay_rename(Replay *replay, const char *host, const struct trace_e
     }
 }
 
-static void replay_event_on(Replay *replay, const char *host, const struct trace_event *row, Task *by)
+static void replay_event_on(Replay *replay, const char *host, const struct trace_event *row,
+                            Task *by)
 {
     File *file = file_at(replay, host, row->path);
     if (row->kind == TRACE_EVENT_FILE_RENAME) {
@@ -219,10 +223,12 @@ static void replay_event(Replay *replay, const Recording *recording, const struc
     Task *by = recording_task(recording, row->task);
     if (row->kind == TRACE_EVENT_DOCUMENT) {
         File *file = workflow_file_at(replay->workflow, row->path, process, replay->now);
-        g_array_append_vals(replay->workflow->documents, &(Document){row->path, row->text, file, replay->now}, 1);
+        g_array_append_vals(replay->workflow->documents,
+                            &(Document){row->path, row->text, file, replay->now}, 1);
         return;
     }
-    /* The event does not say which disk it was on, so it acts on every one that the process sees. */
+    /* The event does not say which disk it was on, so it acts on every one that the process sees.
+     */
     replay_event_on(replay, NULL, row, by);
     replay_event_on(replay, process->host, row, by);
     if (process->machine != process->host && !file_at(replay, process->host, row->text))
@@ -234,9 +240,11 @@ static GArray *list_moments(const Workflow *workflow)
     GArray *moments = g_array_new(FALSE, FALSE, sizeof(Moment));
     FOR_EACH (Recording, recording, workflow->trace->recordings) {
         FOR_EACH (Opening, opening, recording->process->openings) {
-            g_array_append_vals(moments, &(Moment){opening->opened, recording, opening, MOMENT_OPEN}, 1);
+            g_array_append_vals(moments,
+                                &(Moment){opening->opened, recording, opening, MOMENT_OPEN}, 1);
             if (opening->mode & TRACE_MODE_WRITE)
-                g_array_append_vals(moments, &(Moment){opening->closed, recording, opening, MOMENT_CLOSE}, 1);
+                g_array_append_vals(
+                    moments, &(Moment){opening->closed, recording, opening, MOMENT_CLOSE}, 1);
         }
         FOR_EACH_VALUE (struct trace_event, row, recording->events) {
             Moment moment = {recording_time(recording, row->time), recording, row, MOMENT_EVENT};
@@ -257,7 +265,8 @@ void flow_identify_files(Workflow *workflow)
 {
     g_autoptr(GTree) names = names_new();
     g_autoptr(GHashTable) inodes = inodes_new();
-    g_autoptr(GHashTable) disk_owners = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    g_autoptr(GHashTable) disk_owners =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     g_autoptr(GArray) states = g_array_new(FALSE, TRUE, sizeof(FileState));
     g_array_set_clear_func(states, state_clear);
     Replay replay = {workflow, names, inodes, disk_owners, states, 0};

@@ -1,4 +1,5 @@
 #include "flow/steps.h"
+#include "flow/versions.h"
 #include "model/progress.h"
 #include "model/wording.h"
 
@@ -73,8 +74,6 @@ Workflow *flow_build(char *const *traces, int count, const FlowOptions *options,
     FOR_EACH (Recording, recording, workflow->trace->recordings)
         recording_shed_rows(recording);
     workflow_settle(workflow);
-
-    /* Versions, phases and dependencies */
-
+    flow_find_versions(workflow);
     return g_steal_pointer(&workflow);
 }

@@ -14,7 +14,8 @@ static File several;
 static guint clue_hash(const void *key)
 {
     const Clue *clue = key;
-    uint64_t sum = (uint64_t)clue->subject * 0x9e3779b97f4a7c15 + (uint64_t)(clue->time ^ clue->host ^ clue->kind);
+    uint64_t sum = (uint64_t)clue->subject * 0x9e3779b97f4a7c15 +
+                   (uint64_t)(clue->time ^ clue->host ^ clue->kind);
     return (guint)(sum ^ sum >> 32);
 }
 
@@ -62,11 +63,13 @@ File *inodes_find(Inodes *inodes, const Opening *opening, const char *host)
 {
     const int64_t hosts[] = {(intptr_t)host, 0};
     for (size_t i = 0; opening->inode && i < G_N_ELEMENTS(hosts); i++) {
-        Clue clues[] = {{BY_BIRTH, hosts[i], opening->inode, opening->birth, 0},
-                        {BY_STAMP, hosts[i], opening->inode, opening->before.mtime, opening->before.size}};
+        Clue clues[] = {
+            {BY_BIRTH, hosts[i], opening->inode, opening->birth, 0},
+            {BY_STAMP, hosts[i], opening->inode, opening->before.mtime, opening->before.size}};
         for (size_t j = 0; j < G_N_ELEMENTS(clues); j++) {
             File *file = g_hash_table_lookup(inodes, &clues[j]);
-            if (file && (!host || !file->host || (host == file->host && opening->device == file->device)))
+            if (file &&
+                (!host || !file->host || (host == file->host && opening->device == file->device)))
                 return file;
         }
     }
@@ -80,7 +83,8 @@ File *inodes_find_original(Inodes *inodes, const Opening *opening)
         return NULL;
     Clue clue = name_clue(opening->path, opening->before);
     File *file = g_hash_table_lookup(inodes, &clue);
-    return file && file != &several && file->fate != FATE_REPLACED && stamp_equal(file->stamp, opening->before)
+    return file && file != &several && file->fate != FATE_REPLACED &&
+                   stamp_equal(file->stamp, opening->before)
                ? file
                : NULL;
 }

@@ -11,14 +11,17 @@ static void follow_resize(Dataset *dataset, const Operation *resize)
         return;
     int64_t shape[TRACE_MAX_RANK];
     for (int axis = 0; axis < extent.rank; axis++) {
-        int64_t growth = axis == resize->axis ? (int64_t)resize->step * MAX(resize->calls - 1, 0) : 0;
-        shape[axis] = CLAMP(trace_span_stop(&extent.spans[axis]) + growth, 0, TRACE_MAX_COORDINATE - 1);
+        int64_t growth =
+            axis == resize->axis ? (int64_t)resize->step * MAX(resize->calls - 1, 0) : 0;
+        shape[axis] =
+            CLAMP(trace_span_stop(&extent.spans[axis]) + growth, 0, TRACE_MAX_COORDINATE - 1);
     }
     dataset_set_shape(dataset, extent.rank, shape, NULL);
     dataset->measured = resize->ended;
 }
 
-static void attach_batch(Workflow *workflow, Recording *recording, Batch *batch, guint first_content)
+static void attach_batch(Workflow *workflow, Recording *recording, Batch *batch,
+                         guint first_content)
 {
     Dataset *dataset = recording_dataset(recording, batch->dataset);
     Task *task = recording_task(recording, batch->task);

@@ -18,15 +18,17 @@ static const Opening *opening_around(const Process *process, const File *file, T
     return NULL;
 }
 
-bool order_is_certain(const Workflow *workflow, const File *file, const Process *first, Time earlier,
-                      const Process *second, Time later)
+bool order_is_certain(const Workflow *workflow, const File *file, const Process *first,
+                      Time earlier, const Process *second, Time later)
 {
     if (earlier > later)
         return false;
     if (first->clock == second->clock || later - earlier > workflow->skew)
         return true;
-    const Opening *a = opening_around(first, file, earlier), *b = opening_around(second, file, later);
+    const Opening *a = opening_around(first, file, earlier),
+                  *b = opening_around(second, file, later);
     /* The second found the file as the first left it, or as someone left it later. */
-    return a && b && a->file == b->file && a->closed <= b->opened && a->after.size >= 0 && b->before.size >= 0 &&
+    return a && b && a->file == b->file && a->closed <= b->opened && a->after.size >= 0 &&
+           b->before.size >= 0 &&
            (stamp_equal(a->after, b->before) || a->after.mtime < b->before.mtime);
 }

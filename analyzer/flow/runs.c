@@ -52,7 +52,8 @@ static bool starts_over(const Run *run, const Recording *recording)
         if (row->id && row->mode & TRACE_MODE_FRESH) {
             g_hash_table_add(remade, (char *)row->path);
             g_hash_table_remove(taken, row->path); /* netCDF probes what it is about to truncate */
-            repeats = repeats || g_hash_table_contains(run->first_outputs, last_component(row->path));
+            repeats =
+                repeats || g_hash_table_contains(run->first_outputs, last_component(row->path));
         } else if (row->id && !g_hash_table_contains(remade, row->path) &&
                    g_hash_table_contains(run->outputs, row->path)) {
             g_hash_table_add(taken, (char *)row->path);
@@ -108,10 +109,12 @@ static char *describe_runs(const Workflow *workflow, const GPtrArray *runs)
             g_string_append(text, "; ...");
             break;
         }
-        g_autoptr(GDateTime) start = g_date_time_new_from_unix_utc((workflow->wall + run->began) / TIME_SECOND);
+        g_autoptr(GDateTime) start =
+            g_date_time_new_from_unix_utc((workflow->wall + run->began) / TIME_SECOND);
         g_autofree char *when = start ? g_date_time_format(start, "%F %T UTC") : g_strdup("?");
-        g_string_append_printf(text, "%s%u%s%s: %s, %s", run_index ? "; " : "", run_index + 1, *run->label ? " " : "",
-                               run->label, when, say_count(run->processes, "process").text);
+        g_string_append_printf(text, "%s%u%s%s: %s, %s", run_index ? "; " : "", run_index + 1,
+                               *run->label ? " " : "", run->label, when,
+                               say_count(run->processes, "process").text);
     }
     return g_string_free(text, FALSE);
 }
@@ -154,14 +157,16 @@ bool flow_choose_run(Workflow *workflow, const char *choice, GError **error)
     if (!choice) {
         if (runs->len > 1)
             workflow_warn(workflow,
-                          "the trace holds %u runs of the workflow (%s), which are analyzed together. Pick one "
+                          "the trace holds %u runs of the workflow (%s), which are analyzed "
+                          "together. Pick one "
                           "with --run NUMBER, --run LABEL or --run last",
                           runs->len, listing);
         return true;
     }
     guint number = number_of_run(runs, choice);
     if (!number) {
-        g_set_error(error, DAYU_ERROR, 0, "--run %s: the trace has no such run. It holds %s", choice, listing);
+        g_set_error(error, DAYU_ERROR, 0, "--run %s: the trace has no such run. It holds %s",
+                    choice, listing);
         return false;
     }
     keep_run(workflow, number);

@@ -3,10 +3,11 @@
 
 #include <string.h>
 
-/* A live tracer has its spool mapped. The pid alone could be another process's, or another host's. */
+/* A live tracer has its spool mapped. The pid alone could be another process's, or another host's.
+ */
 static bool is_running_here(const Process *process)
 {
-    if (!g_str_has_suffix(process->source, ".spool"))
+    if (!g_str_has_suffix(process->source, TRACE_SPOOL_SUFFIX))
         return false;
     g_autofree char *path = g_strdup_printf("/proc/%d/maps", process->pid);
     g_autofree char *spool = g_path_get_basename(process->source);
@@ -30,7 +31,8 @@ static void start_clock(Workflow *workflow)
     }
 }
 
-static Task *join_task(Workflow *workflow, GHashTable *by_key, Recording *recording, const struct trace_task *row)
+static Task *join_task(Workflow *workflow, GHashTable *by_key, Recording *recording,
+                       const struct trace_task *row)
 {
     Process *process = recording->process;
     Time began = MAX(recording_time(recording, row->began), process->began);
@@ -38,7 +40,9 @@ static Task *join_task(Workflow *workflow, GHashTable *by_key, Recording *record
     Task *task = g_hash_table_lookup(by_key, row->key);
     if (!task) {
         task = g_new0(Task, 1);
-        *task = (Task){.name = workflow_intern(workflow, row->name), .began = began, .complete = true,
+        *task = (Task){.name = workflow_intern(workflow, row->name),
+                       .began = began,
+                       .complete = true,
                        .declared = row->declared};
         g_ptr_array_add(workflow->tasks, task);
         g_hash_table_insert(by_key, (char *)row->key, task);
@@ -66,7 +70,8 @@ static void form_stages(Workflow *workflow)
         Stage *stage = g_hash_table_lookup(by_name, task->name);
         if (!stage) {
             stage = g_new0(Stage, 1);
-            *stage = (Stage){.index = workflow->stages->len, .name = task->name, .began = task->began};
+            *stage =
+                (Stage){.index = workflow->stages->len, .name = task->name, .began = task->began};
             g_ptr_array_add(workflow->stages, stage);
             g_hash_table_insert(by_name, (char *)task->name, stage);
         }
@@ -98,7 +103,8 @@ static Opening *make_opening(Workflow *workflow, Recording *recording, const str
         .before = {row->open_size, row->open_mtime},
         .after = {row->closed ? row->close_size : -1, row->close_mtime},
         .opened = recording_time(recording, row->opened),
-        .closed = row->closed ? recording_time(recording, MAX(row->closed, row->opened)) : recording->process->ended,
+        .closed = row->closed ? recording_time(recording, MAX(row->closed, row->opened))
+                              : recording->process->ended,
         .busy = row->busy,
     };
     list_add(&recording->process->openings, opening);
@@ -119,7 +125,8 @@ static void make_openings(Workflow *workflow, Recording *recording)
     FOR_EACH_VALUE (struct trace_file, row, recording->files) {
         Opening *member = recording_opening(recording, row->id);
         Opening *whole = recording_opening(recording, row->whole);
-        if (member && whole && !g_array_index(recording->files, struct trace_file, row->whole - 1).whole)
+        if (member && whole &&
+            !g_array_index(recording->files, struct trace_file, row->whole - 1).whole)
             member->whole = whole;
     }
     if (recording->process->openings)
@@ -132,7 +139,8 @@ void flow_gather_tasks(Workflow *workflow)
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_EACH (Recording, recording, workflow->trace->recordings) {
         FOR_EACH_VALUE (struct trace_task, row, recording->tasks)
-            list_add(&recording->task_of, row->id ? join_task(workflow, by_key, recording, row) : NULL);
+            list_add(&recording->task_of,
+                     row->id ? join_task(workflow, by_key, recording, row) : NULL);
         make_openings(workflow, recording);
     }
     form_stages(workflow);

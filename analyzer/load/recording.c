@@ -6,7 +6,8 @@
 
 static void *entity_of(const GPtrArray *entities, int32_t id)
 {
-    return id >= 1 && (guint)id <= list_length(entities) ? g_ptr_array_index(entities, id - 1) : NULL;
+    return id >= 1 && (guint)id <= list_length(entities) ? g_ptr_array_index(entities, id - 1)
+                                                         : NULL;
 }
 
 Task *recording_task(const Recording *recording, int32_t id)
@@ -28,9 +29,11 @@ guint recording_thread(Workflow *workflow, Recording *recording, int32_t number)
 {
     if (!recording->thread_of)
         recording->thread_of = g_hash_table_new(NULL, NULL);
-    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(recording->thread_of, GINT_TO_POINTER(number)));
+    guint place =
+        GPOINTER_TO_UINT(g_hash_table_lookup(recording->thread_of, GINT_TO_POINTER(number)));
     if (!place) {
-        place = g_array_append_vals(workflow->threads, &(Thread){recording->process, number}, 1)->len;
+        place =
+            g_array_append_vals(workflow->threads, &(Thread){recording->process, number}, 1)->len;
         g_hash_table_insert(recording->thread_of, GINT_TO_POINTER(number), GUINT_TO_POINTER(place));
     }
     return place - 1;
@@ -40,8 +43,9 @@ void recording_shed_rows(Recording *recording)
 {
     FOR_EACH_VALUE (Batch, batch, recording->batches)
         g_clear_pointer(&batch->operations, g_array_unref);
-    GArray **tables[] = {&recording->tasks,      &recording->files,  &recording->datasets, &recording->mappings,
-                         &recording->attributes, &recording->events, &recording->batches,  &recording->contents};
+    GArray **tables[] = {&recording->tasks,    &recording->files,      &recording->datasets,
+                         &recording->mappings, &recording->attributes, &recording->events,
+                         &recording->batches,  &recording->contents};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_clear_pointer(tables[i], g_array_unref);
     g_clear_pointer(&recording->dataset_of, g_ptr_array_unref);
@@ -96,9 +100,11 @@ static void fail_for_nothing(const Workflow *workflow, const char *trace, GError
         return;
     }
     const Skipped *first = &g_array_index(workflow->skipped, Skipped, 0);
-    g_set_error(error, DAYU_ERROR, 0,
-                "%s: %s%s. Give the folder that the workflow was traced into (DAYU_DIR, or ./dayu-trace).",
-                first->path, first->cause, workflow->skipped->len > 1 ? ", and no other file could be read" : "");
+    g_set_error(
+        error, DAYU_ERROR, 0,
+        "%s: %s%s. Give the folder that the workflow was traced into (DAYU_DIR, or ./dayu-trace).",
+        first->path, first->cause,
+        workflow->skipped->len > 1 ? ", and no other file could be read" : "");
 }
 
 bool load_recordings(Workflow *workflow, char *const *traces, int count, GError **error)
@@ -116,7 +122,9 @@ bool load_recordings(Workflow *workflow, char *const *traces, int count, GError 
         FOR_EACH (Recording, recording, source->recordings)
             keep_fullest(by_uid, recording);
         if (source->cause)
-            g_array_append_vals(workflow->skipped, &(Skipped){source->path, workflow_keep(workflow, source->cause)}, 1);
+            g_array_append_vals(workflow->skipped,
+                                &(Skipped){source->path, workflow_keep(workflow, source->cause)},
+                                1);
         g_clear_pointer(&source->recordings, g_ptr_array_unref);
         g_free(source->cause);
     }

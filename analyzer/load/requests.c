@@ -2,6 +2,7 @@
 
 #include "load/recording.h"
 #include "load/sources.h"
+#include "trace/reader.h"
 
 enum { ROWS_PER_TURN = 512 };
 
@@ -30,8 +31,9 @@ static bool plausible_request(const struct trace_request *row)
            row->basis <= TRACE_BASIS_COPIED && row->count > 0 && plausible_time(row->time) &&
            plausible_amount(row->busy) && plausible_time(row->idle) &&
            (row->offset == -1 ||
-            (plausible_amount(row->offset) && !__builtin_mul_overflow(row->size, row->count, &bytes) &&
-             plausible_amount(bytes) && !__builtin_mul_overflow(row->stride, row->count - 1, &reach) &&
+            (plausible_amount(row->offset) &&
+             !__builtin_mul_overflow(row->size, row->count, &bytes) && plausible_amount(bytes) &&
+             !__builtin_mul_overflow(row->stride, row->count - 1, &reach) &&
              plausible_time(reach) && row->offset + reach >= 0));
 }
 
@@ -59,7 +61,8 @@ static void deliver(const Pass *pass, Recording *recording, const struct trace_r
     request.thread = recording_thread(pass->workflow, recording, row->thread);
     const Opening *whole = request.opening->whole ? request.opening->whole : request.opening;
     if (request.token)
-        request.dataset = workflow_dataset_at(pass->workflow, whole->file, request.token, request.ended);
+        request.dataset =
+            workflow_dataset_at(pass->workflow, whole->file, request.token, request.ended);
     pass->visit(&request, pass->context);
 }
 
@@ -109,11 +112,13 @@ static void read_source(guint index, void *context)
     reading->waiting = 0;
 
     struct trace_problem problem = {""};
-    enum trace_status status = source_read(reading->path, TRACE_TABLE_BIT(TRACE_REQUEST), take_row, reading, &problem);
+    enum trace_status status =
+        trace_read(reading->path, TRACE_TABLE_BIT(TRACE_REQUEST), take_row, reading, &problem);
     deliver_waiting(reading);
     if (status != TRACE_OK) {
         g_mutex_lock(&pass->turn);
-        note_damage(pass->workflow, reading->path, status == TRACE_STOPPED ? "a row is impossible" : problem.text);
+        note_damage(pass->workflow, reading->path,
+                    status == TRACE_STOPPED ? "a row is impossible" : problem.text);
         g_mutex_unlock(&pass->turn);
     }
 }

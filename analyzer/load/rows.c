@@ -1,6 +1,6 @@
 /* Takes the rows of one trace file into recordings, and trusts none of their values. */
 #include "load/recording.h"
-#include "load/sources.h"
+#include "trace/reader.h"
 
 #include <string.h>
 
@@ -125,11 +125,13 @@ static bool take_mapping(Intake *intake, const void *given)
 static Batch *batch_for(Intake *intake, int32_t dataset, int32_t task)
 {
     GArray *batches = intake->current->batches;
-    Batch *last = intake->last_batch ? &g_array_index(batches, Batch, intake->last_batch - 1) : NULL;
+    Batch *last =
+        intake->last_batch ? &g_array_index(batches, Batch, intake->last_batch - 1) : NULL;
     if (last && last->dataset == dataset && last->task == task)
         return last;
     /* A direct key is hashed by its low half, so both ids must show there. */
-    void *key = GSIZE_TO_POINTER((gsize)(guint32)task << 32 | ((guint32)dataset + (guint32)task * 0x9e3779b1U));
+    void *key = GSIZE_TO_POINTER((gsize)(guint32)task << 32 |
+                                 ((guint32)dataset + (guint32)task * 0x9e3779b1U));
     intake->last_batch = GPOINTER_TO_UINT(g_hash_table_lookup(intake->batch_of, key));
     if (!intake->last_batch) {
         Batch batch = {dataset, task, g_array_sized_new(FALSE, FALSE, sizeof(Operation), 1)};
@@ -143,8 +145,9 @@ static bool take_operation(Intake *intake, const void *given)
 {
     Recording *recording = intake->current;
     const struct trace_operation *row = given;
-    if (row->action < 0 || row->action > TRACE_RESIZE || row->route < 0 || row->route > TRACE_ROUTE_COPY ||
-        row->calls < 0 || row->axis < 0 || row->axis >= TRACE_MAX_RANK || !plausible_amount(row->bytes) ||
+    if (row->action < 0 || row->action > TRACE_RESIZE || row->route < 0 ||
+        row->route > TRACE_ROUTE_COPY || row->calls < 0 || row->axis < 0 ||
+        row->axis >= TRACE_MAX_RANK || !plausible_amount(row->bytes) ||
         !plausible_amount(row->busy) || !plausible_time(row->idle) ||
         !take_time(recording, row->time, row->busy + MAX(row->idle, 0)))
         return false;
@@ -163,9 +166,10 @@ static bool take_operation(Intake *intake, const void *given)
         .inexact = !row->selection,
     };
     if (row->content_kind || row->source) {
-        RecordedContent content = {
-            {.kind = row->content_kind, .sum = (uint64_t)row->content_sum, .weighted = (uint64_t)row->content_weighted},
-            row->source};
+        RecordedContent content = {{.kind = row->content_kind,
+                                    .sum = (uint64_t)row->content_sum,
+                                    .weighted = (uint64_t)row->content_weighted},
+                                   row->source};
         operation.content = g_array_append_val(recording->contents, content)->len;
     }
     g_array_append_val(batch_for(intake, row->dataset, row->task)->operations, operation);
@@ -196,10 +200,14 @@ static const struct {
     const char *name;
     bool (*take)(Intake *intake, const void *row);
 } tables[TRACE_TABLE_END] = {
-    [TRACE_PROCESS] = {"process", take_process},       [TRACE_TASK] = {"task", take_task},
-    [TRACE_FILE] = {"file", take_file},                [TRACE_DATASET] = {"dataset", take_dataset},
-    [TRACE_MAPPING] = {"mapping", take_mapping},       [TRACE_OPERATION] = {"operation", take_operation},
-    [TRACE_ATTRIBUTE] = {"attribute", take_attribute}, [TRACE_EVENT] = {"event", take_event},
+    [TRACE_PROCESS] = {"process", take_process},
+    [TRACE_TASK] = {"task", take_task},
+    [TRACE_FILE] = {"file", take_file},
+    [TRACE_DATASET] = {"dataset", take_dataset},
+    [TRACE_MAPPING] = {"mapping", take_mapping},
+    [TRACE_OPERATION] = {"operation", take_operation},
+    [TRACE_ATTRIBUTE] = {"attribute", take_attribute},
+    [TRACE_EVENT] = {"event", take_event},
 };
 
 static bool take_row(void *context, enum trace_table table, const void *row)
@@ -216,11 +224,12 @@ GPtrArray *recordings_read(const char *path, char **cause)
     g_autoptr(GHashTable) batch_of = g_hash_table_new(NULL, NULL);
     Intake intake = {.path = path, .recordings = g_ptr_array_new(), .batch_of = batch_of};
     struct trace_problem problem = {""};
-    if (source_read(path, ~TRACE_TABLE_BIT(TRACE_REQUEST), take_row, &intake, &problem) == TRACE_OK)
+    if (trace_read(path, ~TRACE_TABLE_BIT(TRACE_REQUEST), take_row, &intake, &problem) == TRACE_OK)
         return intake.recordings;
 
-    *cause = intake.bad_table ? g_strdup_printf("damaged: a row of its %s table is impossible", intake.bad_table)
-                              : g_strdup(problem.text);
+    *cause = intake.bad_table
+                 ? g_strdup_printf("damaged: a row of its %s table is impossible", intake.bad_table)
+                 : g_strdup(problem.text);
     FOR_EACH (Recording, recording, intake.recordings)
         recording_free(recording);
     g_ptr_array_unref(intake.recordings);

@@ -1,6 +1,7 @@
 #include "load/sources.h"
 
 #include "model/progress.h"
+#include "trace/rows.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -17,13 +18,15 @@ typedef struct {
 
 static bool first_sight(Search *search, const struct stat *status)
 {
-    char *identity = g_strdup_printf("%jx %jx", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
+    char *identity =
+        g_strdup_printf("%jx %jx", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
     return g_hash_table_add(search->seen, identity);
 }
 
 static bool is_trace_name(const char *name)
 {
-    return g_str_has_suffix(name, ".sqlite") || g_str_has_suffix(name, ".spool");
+    return g_str_has_suffix(name, TRACE_SQLITE_SUFFIX) ||
+           g_str_has_suffix(name, TRACE_SPOOL_SUFFIX);
 }
 
 static int compare_names(const void *first, const void *second)
@@ -66,10 +69,11 @@ static bool search_argument(Search *search, const char *trace, GError **error)
 {
     struct stat status;
     if (stat(trace, &status) != 0) {
-        g_set_error(error, DAYU_ERROR, 0,
-                    "cannot read the trace %s: %s. Give the folder that the workflow was traced into "
-                    "(DAYU_DIR, or ./dayu-trace). If there is none, `dayu-analyze doctor` says why.",
-                    trace, g_strerror(errno));
+        g_set_error(
+            error, DAYU_ERROR, 0,
+            "cannot read the trace %s: %s. Give the folder that the workflow was traced into "
+            "(DAYU_DIR, or ./dayu-trace). If there is none, `dayu-analyze doctor` says why.",
+            trace, g_strerror(errno));
         return false;
     }
     if (!first_sight(search, &status))
@@ -82,10 +86,11 @@ static bool search_argument(Search *search, const char *trace, GError **error)
     if (!search_folder(search, trace, error))
         return false;
     if (!search->matches && !search->paths->len) {
-        g_set_error(error, DAYU_ERROR, 0,
-                    "%s holds no trace files (*.sqlite or *.spool). Run the workflow under dayu-run; "
-                    "if you did, `dayu-analyze doctor -- COMMAND` says why nothing was traced.",
-                    trace);
+        g_set_error(
+            error, DAYU_ERROR, 0,
+            "%s holds no trace files (*.sqlite or *.spool). Run the workflow under dayu-run; "
+            "if you did, `dayu-analyze doctor -- COMMAND` says why nothing was traced.",
+            trace);
         return false;
     }
     return true;
@@ -100,17 +105,6 @@ GPtrArray *sources_find(char *const *traces, int count, GError **error)
         if (!search_argument(&search, traces[i], error))
             return NULL;
     return g_steal_pointer(&paths);
-}
-
-enum trace_status source_read(const char *path, unsigned tables, trace_row_visitor *visit, void *context,
-                              struct trace_problem *problem)
-{
-    enum trace_status status = trace_read(path, tables, visit, context, problem);
-    if (status != TRACE_UNREADABLE || !g_str_has_suffix(path, ".spool"))
-        return status;
-    int stem = (int)(strlen(path) - strlen(".spool"));
-    g_autofree char *folded = g_strdup_printf("%.*s.sqlite", stem, path);
-    return g_file_test(folded, G_FILE_TEST_EXISTS) ? trace_read(folded, tables, visit, context, problem) : status;
 }
 
 typedef struct {
@@ -131,14 +125,16 @@ static void *work_through(void *pointer)
     return NULL;
 }
 
-void sources_in_parallel(const char *label, guint count, void (*work)(guint index, void *context), void *context)
+void sources_in_parallel(const char *label, guint count, void (*work)(guint index, void *context),
+                         void *context)
 {
     Queue queue = {label, count, 0, work, context};
     guint wanted = MIN(MIN(g_get_num_processors(), count), MOST_WORKERS);
     GThread *helpers[MOST_WORKERS];
     guint started = 0;
     /* Login nodes limit threads, and fewer only take longer. */
-    while (started + 1 < wanted && (helpers[started] = g_thread_try_new("load", work_through, &queue, NULL)))
+    while (started + 1 < wanted &&
+           (helpers[started] = g_thread_try_new("load", work_through, &queue, NULL)))
         started++;
     work_through(&queue);
     while (started)

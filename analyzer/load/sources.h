@@ -3,17 +3,13 @@
 #define DAYU_LOAD_SOURCES_H
 
 #include "model/base.h"
-#include "trace/reader.h"
 
 /* Paths, each file once and in a fixed order: a file as it is, and a folder as all the *.sqlite and
  * *.spool files below it. Fails for an argument that is missing or holds none. */
 GPtrArray *sources_find(char *const *traces, int count, GError **error);
 
-/* trace_read(), but follows a spool that was folded since it was listed. */
-enum trace_status source_read(const char *path, unsigned tables, trace_row_visitor *visit, void *context,
-                              struct trace_problem *problem);
-
 /* Calls `work` for each number below `count`, on all cores; each has one file open at a time. */
-void sources_in_parallel(const char *label, guint count, void (*work)(guint index, void *context), void *context);
+void sources_in_parallel(const char *label, guint count, void (*work)(guint index, void *context),
+                         void *context);
 
 #endif

@@ -114,7 +114,7 @@ struct Dataset {
     int rank;                   /* -1: unknown */
     int64_t *shape;             /* the last known */
     int64_t *chunks;            /* NULL unless chunked */
-    Time measured; /* when it had that shape */
+    Time measured;              /* when it had that shape */
     int64_t element_size;
     double payload; /* the mean bytes of a variable-length element; dataset_bytes() keeps it */
     enum trace_layout layout;

@@ -71,7 +71,8 @@ void finding_add_unseen(Finding *finding, const char *format, ...)
 bool finding_doubt_if_trace_is_partial(Finding *finding, const Workflow *workflow)
 {
     if (workflow->skipped->len)
-        finding_add_unseen(finding, "%s could not be read.", say_count(workflow->skipped->len, "trace file").text);
+        finding_add_unseen(finding, "%s could not be read.",
+                           say_count(workflow->skipped->len, "trace file").text);
     else if (workflow->lossy)
         finding_add_unseen(finding, "The tracer lost some operations.");
     else
@@ -99,7 +100,8 @@ static char *likeness_key(const Finding *finding)
             g_string_append_printf(key, " %u", task->stage->index);
         previous = task->stage;
     }
-    const Dataset *first = finding->subjects->len ? g_array_index(finding->subjects, Subject, 0).dataset : NULL;
+    const Dataset *first =
+        finding->subjects->len ? g_array_index(finding->subjects, Subject, 0).dataset : NULL;
     const char *likeness = finding->likeness ? finding->likeness : first ? first->name : NULL;
     g_string_append_printf(key, ":%s", likeness ? likeness : "");
     return g_string_free(key, FALSE);

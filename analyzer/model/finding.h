@@ -30,15 +30,16 @@ typedef struct {
      * stands for the first subject's dataset name. */
     char *likeness;
     GHashTable *members; /* of `tasks` and `subjects` */
-    json_t *details; /* an object: further fields of the JSON finding */
+    json_t *details;     /* an object: further fields of the JSON finding */
 } Finding;
 
 typedef struct {
     Workflow *workflow;
     const struct Settings *settings; /* see rules/settings.h */
-    const char *rule; /* the one that is running */
+    const char *rule;                /* the one that is running */
     GPtrArray *findings;             /* ranked: warnings first, then by seconds and bytes */
     GPtrArray *results;              /* Version: unread, and presumed or declared to be results */
+    bool results_declared;
     Plan *plan;
 } Analysis;
 

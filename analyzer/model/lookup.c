@@ -93,7 +93,8 @@ static guint tenures_begun(const GArray *tenures, Time time)
 
 static void add_tenure(Workflow *workflow, const void *scope, const char *name, Tenure tenure)
 {
-    History *history = g_hash_table_lookup(workflow->store->histories, &(History){scope, name, NULL});
+    History *history =
+        g_hash_table_lookup(workflow->store->histories, &(History){scope, name, NULL});
     if (!history) {
         history = g_new(History, 1);
         *history = (History){scope, workflow_intern(workflow, name),
@@ -105,17 +106,20 @@ static void add_tenure(Workflow *workflow, const void *scope, const char *name, 
 
 static void *holder_at(const Workflow *workflow, const void *scope, const char *name, Time time)
 {
-    History *history = g_hash_table_lookup(workflow->store->histories, &(History){scope, name, NULL});
+    History *history =
+        g_hash_table_lookup(workflow->store->histories, &(History){scope, name, NULL});
     guint begun = history ? tenures_begun(history->tenures, time) : 0;
     return begun ? g_array_index(history->tenures, Tenure, begun - 1).holder : NULL;
 }
 
-void workflow_index_path(Workflow *workflow, const char *host, const char *path, File *file, Time since)
+void workflow_index_path(Workflow *workflow, const char *host, const char *path, File *file,
+                         Time since)
 {
     add_tenure(workflow, workflow_intern(workflow, host), path, (Tenure){since, file});
 }
 
-File *workflow_file_at(const Workflow *workflow, const char *path, const Process *process, Time time)
+File *workflow_file_at(const Workflow *workflow, const char *path, const Process *process,
+                       Time time)
 {
     const char *hosts[] = {process->host, process->machine, NULL};
     File *file = NULL;
@@ -130,11 +134,13 @@ void workflow_index_name(Workflow *workflow, Dataset *dataset, const char *name,
         add_tenure(workflow, dataset->file, name, (Tenure){since, dataset});
 }
 
-Dataset *workflow_dataset_named(const Workflow *workflow, const File *file, const char *name, Time time)
+Dataset *workflow_dataset_named(const Workflow *workflow, const File *file, const char *name,
+                                Time time)
 {
     Dataset *dataset = holder_at(workflow, file, name, time);
     if (!dataset) { /* One that nobody traced created was there before it was first seen. */
-        History *history = g_hash_table_lookup(workflow->store->histories, &(History){file, name, NULL});
+        History *history =
+            g_hash_table_lookup(workflow->store->histories, &(History){file, name, NULL});
         Dataset *first = history ? g_array_index(history->tenures, Tenure, 0).holder : NULL;
         return first && !first->creator ? first : NULL;
     }

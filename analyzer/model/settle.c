@@ -14,7 +14,8 @@ static int compare_datasets(const void *first, const void *second)
     const Dataset *a = *(Dataset *const *)first, *b = *(Dataset *const *)second;
     if (a->created != b->created)
         return COMPARE(a->created, b->created);
-    return a->file != b->file ? COMPARE(a->file->index, b->file->index) : g_strcmp0(a->name, b->name);
+    return a->file != b->file ? COMPARE(a->file->index, b->file->index)
+                              : g_strcmp0(a->name, b->name);
 }
 
 static int compare_accesses(const void *first, const void *second)

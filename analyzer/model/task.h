@@ -8,7 +8,7 @@ struct Process {
     guint index;
     const char *uid, *host, *command, *directory;
     const char *machine; /* the first host name on its boot: containers share a machine */
-    const char *source; /* the trace file that it was read from */
+    const char *source;  /* the trace file that it was read from */
     int pid;
     int rank;    /* -1: none */
     guint clock; /* processes with the same number share an exact clock */

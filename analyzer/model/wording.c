@@ -72,7 +72,8 @@ static const char *keep_string(const Workflow *workflow, GString *string)
 
 const char *say_file(const Workflow *workflow, const File *file)
 {
-    return g_str_has_prefix(file->path, workflow->root) ? file->path + strlen(workflow->root) : file->path;
+    return g_str_has_prefix(file->path, workflow->root) ? file->path + strlen(workflow->root)
+                                                        : file->path;
 }
 
 const char *say_dataset(const Workflow *workflow, const Dataset *dataset)
@@ -102,7 +103,8 @@ const char *say_tasks(const Workflow *workflow, const GPtrArray *tasks)
         if (count == 1)
             g_ptr_array_add(words, g_strdup(say_task(task)));
         else if (count > 1)
-            g_ptr_array_add(words, g_strdup_printf("%s (%s)", task->name, say_count(count, "task").text));
+            g_ptr_array_add(words,
+                            g_strdup_printf("%s (%s)", task->name, say_count(count, "task").text));
         g_hash_table_remove(counts, task->stage);
     }
     return say_list(workflow, words);
@@ -135,7 +137,8 @@ const char *say_shape(const Workflow *workflow, int rank, const int64_t *lengths
 static bool is_control(gunichar character)
 {
     return g_unichar_iscntrl(character) || (character >= 0x2028 && character <= 0x202e) ||
-           (character >= 0x2066 && character <= 0x2069) || character == 0xfffe || character == 0xffff;
+           (character >= 0x2066 && character <= 0x2069) || character == 0xfffe ||
+           character == 0xffff;
 }
 
 static char *escape(const char *text, bool controls_too)

@@ -74,25 +74,6 @@ static void dataset_free(void *pointer)
     g_free(dataset);
 }
 
-static void version_free(void *pointer)
-{
-    Version *version = pointer;
-    FOR_EACH (Use, use, version->uses) {
-        region_unref(use->region);
-        g_free(use);
-    }
-    list_free(version->uses);
-    region_unref(version->region);
-    g_free(version);
-}
-
-static void dependency_free(void *pointer)
-{
-    Dependency *dependency = pointer;
-    list_free(dependency->uses);
-    g_free(dependency);
-}
-
 Workflow *workflow_new(void)
 {
     Workflow *workflow = g_new0(Workflow, 1);
@@ -103,9 +84,9 @@ Workflow *workflow_new(void)
     workflow->datasets = g_ptr_array_new_with_free_func(dataset_free);
     workflow->attribute_sets = g_ptr_array_new_with_free_func(dataset_free);
     workflow->accesses = g_ptr_array_new();
-    workflow->phases = g_ptr_array_new_with_free_func(g_free);
-    workflow->versions = g_ptr_array_new_with_free_func(version_free);
-    workflow->dependencies = g_ptr_array_new_with_free_func(dependency_free);
+    workflow->phases = g_ptr_array_new();
+    workflow->versions = g_ptr_array_new();
+    workflow->dependencies = g_ptr_array_new();
     workflow->copies = g_ptr_array_new();
     workflow->threads = g_array_new(FALSE, TRUE, sizeof(Thread));
     workflow->contents = g_array_new(FALSE, TRUE, sizeof(Content));
@@ -129,10 +110,10 @@ void workflow_free(Workflow *workflow)
     FOR_EACH_VALUE (Owned, owned, workflow->store->owned)
         owned->release(owned->thing);
 
-    GPtrArray *lists[] = {workflow->copies,    workflow->dependencies, workflow->versions,
-                          workflow->phases,    workflow->accesses,     workflow->attribute_sets,
-                          workflow->datasets,  workflow->files,        workflow->tasks,
-                          workflow->stages,    workflow->processes,    workflow->warnings};
+    GPtrArray *lists[] = {workflow->copies,   workflow->dependencies, workflow->versions,
+                          workflow->phases,   workflow->accesses,     workflow->attribute_sets,
+                          workflow->datasets, workflow->files,        workflow->tasks,
+                          workflow->stages,   workflow->processes,    workflow->warnings};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         list_free(lists[i]);
     GArray *arrays[] = {workflow->threads, workflow->contents, workflow->documents,

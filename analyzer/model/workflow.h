@@ -36,11 +36,11 @@ struct Workflow {
     GPtrArray *warnings; /* strings: tracer faults, and whatever else the user should hear first */
     bool complete;       /* nothing skipped or lost, and every process finished */
     bool plain_files;    /* every process had its plain-file I/O traced */
-    bool lossy; /* some process lost operations */
-    const char *root; /* the folder that all files share, with its last slash; or "" */
+    bool lossy;          /* some process lost operations */
+    const char *root;    /* the folder that all files share, with its last slash; or "" */
     guint clocks;
     guint runs; /* of the workflow, that were analyzed as one */
-    Time skew; /* how far two clocks may be apart, where file stamps do not settle it */
+    Time skew;  /* how far two clocks may be apart, where file stamps do not settle it */
     Time duration;
     int64_t wall; /* of time 0, in nanoseconds since 1970 */
 
@@ -77,7 +77,8 @@ File *workflow_file_at(const Workflow *workflow, const char *path, const Process
                        Time time);
 
 /* From `since`, `path` on `host` (NULL: on all) leads to `file`, which may be NULL. */
-void workflow_index_path(Workflow *workflow, const char *host, const char *path, File *file, Time since);
+void workflow_index_path(Workflow *workflow, const char *host, const char *path, File *file,
+                         Time since);
 
 /* The dataset that held `token`, or had `name`, at `time`; NULL if none was traced. */
 Dataset *workflow_dataset_at(const Workflow *workflow, const File *file, int64_t token, Time time);

@@ -2,9 +2,8 @@
 #ifndef DAYU_RULES_SETTINGS_H
 #define DAYU_RULES_SETTINGS_H
 
+#include "model/choice.h"
 #include "model/workflow.h"
-
-typedef enum { UNIT_COUNT, UNIT_BYTES, UNIT_SECONDS, UNIT_RATIO } Unit;
 
 typedef enum {
 #define THRESHOLD(id, name, value, unit, meaning) id,
@@ -33,6 +32,8 @@ void settings_init(Settings *settings);
 
 /* Takes "NAME=VALUE", where the value may have a unit: "64KiB", "5ms", "50%". */
 bool settings_set_threshold(Settings *settings, const char *assignment, GError **error);
+
+bool keep_matches(const char *pattern, const Dataset *dataset);
 
 /* Whether --keep declares the dataset a result. */
 bool settings_keep(const Settings *settings, const Dataset *dataset);

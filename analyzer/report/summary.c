@@ -1,0 +1,76 @@
+#include "report/summary.h"
+
+#include "model/wording.h"
+
+Summary summary_of(const Analysis *analysis)
+{
+    const Workflow *workflow = analysis->workflow;
+    Summary summary = {.datasets = workflow->datasets->len};
+    FOR_EACH (File, file, workflow->files)
+        summary.files += file->datasets != NULL;
+    FOR_EACH (Task, task, workflow->tasks)
+        summary.io_time += task->io_time;
+    FOR_EACH (Access, access, workflow->accesses) {
+        if (access->dataset->layout != TRACE_LAYOUT_VIRTUAL) {
+            summary.bytes_read += access->calls[TRACE_READ].bytes;
+            summary.bytes_written += access->calls[TRACE_WRITE].bytes;
+        }
+    }
+    FOR_EACH (Finding, finding, analysis->findings)
+        ++*(finding->severity == SEVERITY_WARNING ? &summary.warnings : &summary.notes);
+    return summary;
+}
+
+static void mention_tasks(GPtrArray *sentences, const Workflow *workflow, const GPtrArray *tasks,
+                          const char *lead)
+{
+    if (tasks->len)
+        g_ptr_array_add(sentences, g_strdup_printf("%s %s.", lead, say_tasks(workflow, tasks)));
+}
+
+GPtrArray *summary_blind_spots(const Workflow *workflow)
+{
+    enum { RUNNING, DIED, LOSSY, NO_OFFSETS, NO_PLAIN_FILES, KINDS };
+    static const char *const leads[KINDS] = {
+        "Still running:", "Killed or crashed, with all that it had done on record:",
+        "The tracer lost operations of", "Some file offsets are unknown for",
+        "Plain-file reads, such as cp, were not traced for"};
+    GPtrArray *tasks[KINDS];
+    for (int kind = 0; kind < KINDS; kind++)
+        tasks[kind] = g_ptr_array_new();
+    FOR_EACH (Task, task, workflow->tasks) {
+        bool fits[KINDS] = {0};
+        FOR_EACH (Process, process, task->processes) {
+            fits[RUNNING] |= !task->complete && process->running;
+            fits[DIED] |= !task->complete && !process->finished && !process->running;
+            fits[LOSSY] |= process->lossy;
+            fits[NO_OFFSETS] |= process->no_offsets;
+            fits[NO_PLAIN_FILES] |= !process->plain_files;
+        }
+        for (int kind = 0; kind < KINDS; kind++)
+            if (fits[kind])
+                g_ptr_array_add(tasks[kind], task);
+    }
+
+    GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
+    if (workflow->runs > 1)
+        g_ptr_array_add(
+            sentences,
+            g_strdup_printf("The trace holds %u runs, analyzed together: pick one with --run.",
+                            workflow->runs));
+    if (workflow->skipped->len)
+        g_ptr_array_add(sentences,
+                        g_strdup_printf("%s could not be read.",
+                                        say_count(workflow->skipped->len, "trace file").text));
+    if (tasks[NO_PLAIN_FILES]->len == workflow->tasks->len) {
+        g_ptr_array_set_size(tasks[NO_PLAIN_FILES], 0);
+        g_ptr_array_add(
+            sentences,
+            g_strdup("Plain-file reads, such as cp, were not traced: dayu-run traces them."));
+    }
+    for (int kind = 0; kind < KINDS; kind++) {
+        mention_tasks(sentences, workflow, tasks[kind], leads[kind]);
+        g_ptr_array_unref(tasks[kind]);
+    }
+    return sentences;
+}

@@ -1,0 +1,280 @@
+#include "rules/unread.h"
+
+/* The latest uses by two different stages, so that one is by another stage than any producer's. */
+typedef struct {
+    const Use *uses[2];
+} Latest;
+
+struct Survey {
+    const Analysis *analysis;
+    bool *kept; /* by Dataset.index */
+    bool keeps_anything;
+    Latest *by_file,
+        *by_view;          /* by File.index; by the Dataset.index of a virtual dataset's source */
+    GPtrArray *unfinished; /* Task */
+    GHashTable *series_of; /* by version */
+    GArray *series_lengths;
+};
+
+static guint run_of(const Task *task)
+{
+    return ((Process *)g_ptr_array_index(task->processes, 0))->run;
+}
+
+static void note_use(Latest *latest, const Use *use)
+{
+    const Use **uses = latest->uses;
+    bool like_first = uses[0] && uses[0]->reader->stage == use->reader->stage;
+    if (!uses[0] || use->last > uses[0]->last) {
+        uses[1] = like_first ? uses[1] : uses[0];
+        uses[0] = use;
+    } else if (!like_first && (!uses[1] || use->last > uses[1]->last)) {
+        uses[1] = use;
+    }
+}
+
+static void note_uses(Latest *latest, const Dataset *dataset)
+{
+    FOR_EACH (Version, version, dataset->versions)
+        FOR_EACH (Use, use, version->uses)
+            note_use(latest, use);
+}
+
+/* A use by someone who could have read the version too. */
+static const Use *use_after(const Latest *latest, const Version *version)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(latest->uses); i++) {
+        const Use *use = latest->uses[i];
+        if (use && use->reader->stage != version->producer->stage && use->last > version->last)
+            return use;
+    }
+    return NULL;
+}
+
+static void survey_uses(Survey *survey)
+{
+    FOR_EACH (Dataset, dataset, survey->analysis->workflow->datasets) {
+        if (!dataset->coordinate)
+            note_uses(&survey->by_file[dataset->file->index], dataset);
+        Latest through_view = {0};
+        if (dataset->mappings)
+            note_uses(&through_view, dataset);
+        FOR_EACH_VALUE (Mapping, mapping, dataset->mappings)
+            for (size_t i = 0; mapping->source && i < G_N_ELEMENTS(through_view.uses); i++)
+                if (through_view.uses[i])
+                    note_use(&survey->by_view[mapping->source->index], through_view.uses[i]);
+    }
+}
+
+static void keep(Survey *survey, GPtrArray *pending, Dataset *dataset)
+{
+    if (dataset && !survey->kept[dataset->index]) {
+        survey->kept[dataset->index] = true;
+        g_ptr_array_add(pending, dataset);
+    }
+}
+
+static void survey_kept(Survey *survey)
+{
+    const Analysis *analysis = survey->analysis;
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    for (char **pattern = analysis->settings->keep; pattern && *pattern; pattern++) {
+        bool matched = false;
+        FOR_EACH (Dataset, dataset, analysis->workflow->datasets) {
+            if (keep_matches(*pattern, dataset)) {
+                keep(survey, pending, dataset);
+                matched = true;
+            }
+        }
+        if (!matched)
+            workflow_warn(analysis->workflow, "--keep %s matches nothing in the trace", *pattern);
+    }
+    survey->keeps_anything = pending->len > 0;
+    FOR_EACH (Dataset, dataset, pending)
+        FOR_EACH_VALUE (Mapping, mapping, dataset->mappings)
+            keep(survey, pending, mapping->source);
+}
+
+/* A series is what one stage writes under one name, in one run. */
+static void survey_series(Survey *survey)
+{
+    g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (Version, version, survey->analysis->workflow->versions) {
+        const Dataset *dataset = version->dataset;
+        bool has_company = dataset->file->predecessor || dataset->file->successor ||
+                           dataset->earlier || version->number > 1 ||
+                           version_ended(version) != TIME_NEVER;
+        if (!version->producer || !has_company)
+            continue;
+        g_autofree char *key = g_strdup_printf("%u %u %p %p", run_of(version->producer),
+                                               version->producer->stage->index,
+                                               (void *)dataset->file->path, (void *)dataset->name);
+        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
+        if (!number) {
+            number = g_array_set_size(survey->series_lengths, survey->series_lengths->len + 1)->len;
+            g_hash_table_insert(numbers, g_steal_pointer(&key), GUINT_TO_POINTER(number));
+        }
+        g_array_index(survey->series_lengths, guint, number - 1)++;
+        g_hash_table_insert(survey->series_of, version, GUINT_TO_POINTER(number));
+    }
+}
+
+/* A pool's workers are often killed once their work is done. Their parent then outlives them. */
+static bool was_cut_short(const Task *task)
+{
+    const Process *last = NULL;
+    FOR_EACH (Process, process, task->processes) {
+        if (process->running)
+            return true;
+        if (!last || process->ended > last->ended)
+            last = process;
+    }
+    return last && !last->finished;
+}
+
+Survey *survey_new(const Analysis *analysis)
+{
+    const Workflow *workflow = analysis->workflow;
+    Survey *survey = g_new0(Survey, 1);
+    survey->analysis = analysis;
+    survey->kept = g_new0(bool, workflow->datasets->len);
+    survey->by_file = g_new0(Latest, workflow->files->len);
+    survey->by_view = g_new0(Latest, workflow->datasets->len);
+    survey->series_of = g_hash_table_new(NULL, NULL);
+    survey->series_lengths = g_array_new(FALSE, TRUE, sizeof(guint));
+    survey->unfinished = g_ptr_array_new();
+    FOR_EACH (Task, task, workflow->tasks)
+        if (!task->complete && was_cut_short(task))
+            g_ptr_array_add(survey->unfinished, task);
+    survey_kept(survey);
+    survey_uses(survey);
+    survey_series(survey);
+    return survey;
+}
+
+void survey_free(Survey *survey)
+{
+    g_free(survey->kept);
+    g_free(survey->by_file);
+    g_free(survey->by_view);
+    g_ptr_array_unref(survey->unfinished);
+    g_hash_table_unref(survey->series_of);
+    g_array_unref(survey->series_lengths);
+    g_free(survey);
+}
+
+bool survey_keeps(const Survey *survey, const Dataset *dataset)
+{
+    return survey->kept[dataset->index];
+}
+
+bool survey_keeps_anything(const Survey *survey)
+{
+    return survey->keeps_anything;
+}
+
+Time version_ended(const Version *version)
+{
+    return MIN(version->overwritten, dataset_ended(version->dataset));
+}
+
+static const Task *destroyer_of(const Version *version)
+{
+    Time ended = version_ended(version);
+    const Dataset *dataset = version->dataset;
+    if (ended == version->overwritten)
+        return version->overwritten_by;
+    return ended == dataset->deleted ? dataset->deleted_by : dataset->file->ended_by;
+}
+
+/* A task that might have read the version if it had finished. */
+static const Task *unfinished_reader(const Survey *survey, const Version *version)
+{
+    Time ended = version_ended(version);
+    FOR_EACH (Task, task, survey->unfinished) {
+        bool still_running = ((Process *)g_ptr_array_index(task->processes, 0))->running;
+        if (task != version->producer && task->began < ended &&
+            (still_running || task->ended > version->first))
+            return task;
+    }
+    const GPtrArray *openings =
+        survey->analysis->workflow->complete ? NULL : version->dataset->file->openings;
+    FOR_EACH (Opening, opening, openings)
+        if (!opening->process->finished && !opening->task->complete &&
+            opening->task != version->producer && opening->closed > version->first &&
+            opening->opened < ended && opening->after.size < 0)
+            return opening->task;
+    return NULL;
+}
+
+static Unread judge_destroyed(const Survey *survey, const Version *version, const Task *destroyer)
+{
+    const File *file = version->dataset->file;
+    bool displaced = file->fate == FATE_DISPLACED && version_ended(version) == file->ended;
+    /* Such a stage writes under a temporary name, and each file is moved away unseen. */
+    if (displaced && destroyer->stage == version->producer->stage)
+        return (Unread){.reason = UNREAD_HIDDEN};
+    guint series = GPOINTER_TO_UINT(g_hash_table_lookup(survey->series_of, version));
+    if (series && g_array_index(survey->series_lengths, guint, series - 1) >=
+                      threshold(survey->analysis, CHECKPOINT_MIN_VERSIONS))
+        return (Unread){.reason = UNREAD_CHECKPOINT, .series = series};
+    return (Unread){.reason = displaced ? UNREAD_DISPLACED : UNREAD_DESTROYED,
+                    .witness = destroyer};
+}
+
+static Unread judge_survivor(const Survey *survey, const Version *version)
+{
+    if (survey->keeps_anything)
+        return (Unread){.reason = UNREAD_NOT_KEPT};
+    const Dataset *dataset = version->dataset;
+    const Use *use = use_after(&survey->by_file[dataset->file->index], version);
+    if (!use)
+        use = use_after(&survey->by_view[dataset->index], version);
+    if (use)
+        return (Unread){
+            .reason = UNREAD_PASSED_OVER, .witness = use->reader, .sibling = use->version->dataset};
+
+    FOR_EACH (Dependency, output, version->producer->outputs) {
+        const Dataset *passed_on = ((Use *)g_ptr_array_index(output->uses, 0))->version->dataset;
+        if (passed_on->file != dataset->file && passed_on->kind != DATASET_ATTRIBUTES)
+            return (Unread){
+                .reason = UNREAD_SIDE_OUTPUT, .witness = output->to->task, .sibling = passed_on};
+    }
+    const GPtrArray *stages = survey->analysis->workflow->stages;
+    const Stage *last = g_ptr_array_index(stages, stages->len - 1);
+    const Task *newcomer = g_ptr_array_index(last->tasks, 0);
+    if (last != version->producer->stage && last->began > version->last &&
+        run_of(newcomer) == run_of(version->producer))
+        return (Unread){.reason = UNREAD_LEFT_BEHIND, .witness = newcomer};
+    return (Unread){.reason = UNREAD_RESULT};
+}
+
+Unread survey_judge(const Survey *survey, const Version *version)
+{
+    const Workflow *workflow = survey->analysis->workflow;
+    const Dataset *dataset = version->dataset;
+    Time ended = version_ended(version);
+    if (dataset->kind == DATASET_ATTRIBUTES || dataset->coordinate || dataset->file->in_memory ||
+        version->ambiguous)
+        return (Unread){.reason = UNREAD_IGNORED};
+    if (survey_keeps(survey, dataset))
+        return (Unread){.reason = ended == TIME_NEVER ? UNREAD_RESULT : UNREAD_IGNORED};
+    if (dataset->layout == TRACE_LAYOUT_VIRTUAL ||
+        (double)version->bytes < threshold(survey->analysis, UNUSED_MIN_BYTES)) {
+        bool is_result =
+            ended == TIME_NEVER && judge_survivor(survey, version).reason == UNREAD_RESULT;
+        return (Unread){.reason = is_result ? UNREAD_RESULT : UNREAD_IGNORED};
+    }
+    if (version->read_back)
+        return (Unread){.reason = UNREAD_SCRATCH};
+
+    const Task *destroyer = ended == TIME_NEVER ? NULL : destroyer_of(version);
+    const Task *unfinished = unfinished_reader(survey, version);
+    if (workflow->skipped->len || workflow->lossy || unfinished || dataset->file->edited_untraced ||
+        (ended != TIME_NEVER && !destroyer))
+        return (Unread){.reason = UNREAD_HIDDEN, .witness = unfinished};
+    /* A later run overwrites the results of an earlier one. */
+    if (destroyer && run_of(destroyer) == run_of(version->producer))
+        return judge_destroyed(survey, version, destroyer);
+    return judge_survivor(survey, version);
+}

@@ -1,0 +1,45 @@
+/* Why nobody read a version: the table of verdicts behind unused-output. */
+#ifndef DAYU_RULES_UNREAD_H
+#define DAYU_RULES_UNREAD_H
+
+#include "rules/rule.h"
+
+/* The first that fits decides. */
+typedef enum {
+    UNREAD_IGNORED,
+    UNREAD_SCRATCH,
+    UNREAD_HIDDEN, /* its reader may have been lost, killed or untraced */
+    UNREAD_CHECKPOINT,
+    UNREAD_DESTROYED,
+    UNREAD_DISPLACED,
+    UNREAD_NOT_KEPT,
+    UNREAD_PASSED_OVER,
+    UNREAD_SIDE_OUTPUT,
+    UNREAD_LEFT_BEHIND,
+    UNREAD_RESULT
+} UnreadReason;
+
+typedef struct {
+    UnreadReason reason;
+    const Task *witness;    /* who died, destroyed it, read its sibling, or ran without it */
+    const Dataset *sibling; /* that the witness read */
+    guint series;           /* of a checkpoint: the same number for all its versions */
+} Unread;
+
+typedef struct Survey Survey;
+
+Survey *survey_new(const Analysis *analysis);
+void survey_free(Survey *survey);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
+
+/* For a version that a task wrote and that no other task used. */
+Unread survey_judge(const Survey *survey, const Version *version);
+
+/* Whether --keep declares the dataset a result, or a result refers to it. */
+bool survey_keeps(const Survey *survey, const Dataset *dataset);
+bool survey_keeps_anything(const Survey *survey);
+
+/* When its last value ceased to be, or TIME_NEVER. */
+Time version_ended(const Version *version);
+
+#endif

@@ -1,0 +1,256 @@
+#include "rules/unread.h"
+
+typedef struct {
+    const char *name;
+    Severity severity;
+    Confidence confidence;
+    const char *outcome, *advice;
+} Verdict;
+
+static const Verdict verdicts[] = {
+    [UNREAD_SCRATCH] =
+        {"scratch", SEVERITY_NOTE, CONFIDENCE_LIKELY, "that only its writer read",
+         "Unless it is a result, it is scratch data: keep it in memory or on node-local storage."},
+    [UNREAD_HIDDEN] =
+        {"reader-may-be-hidden", SEVERITY_NOTE, CONFIDENCE_POSSIBLE, "that no traced task read",
+         "Do not remove it on this evidence: trace a whole run, with every step under dayu-run."},
+    [UNREAD_CHECKPOINT] = {"checkpoint", SEVERITY_NOTE, CONFIDENCE_LIKELY,
+                           "that was replaced unread, again and again",
+                           "If it is a checkpoint, write it less often or to node-local storage; "
+                           "if not, write it once."},
+    [UNREAD_DESTROYED] =
+        {"destroyed", SEVERITY_WARNING, CONFIDENCE_CERTAIN, "that was gone before anyone read it",
+         "Stop writing it; or, if it was meant to be read, give it a name of its own."},
+    [UNREAD_DISPLACED] = {"displaced", SEVERITY_WARNING, CONFIDENCE_LIKELY,
+                          "whose file was replaced before anyone read it",
+                          "Stop writing it, unless a step that was not traced moves it away."},
+    [UNREAD_NOT_KEPT] = {"not-kept", SEVERITY_WARNING, CONFIDENCE_CERTAIN,
+                         "that no task reads and that is no result",
+                         "Stop writing it, or declare it a result with --keep."},
+    [UNREAD_PASSED_OVER] = {"siblings-used", SEVERITY_WARNING, CONFIDENCE_LIKELY,
+                            "that no task reads",
+                            "Stop writing it, or declare it a result with --keep."},
+    [UNREAD_SIDE_OUTPUT] = {"side-output", SEVERITY_NOTE, CONFIDENCE_POSSIBLE, "that no task reads",
+                            "If it is a result, say so with --keep; if not, stop writing it."},
+    [UNREAD_LEFT_BEHIND] = {"left-behind", SEVERITY_NOTE, CONFIDENCE_POSSIBLE,
+                            "that no later stage reads",
+                            "If it is a result, say so with --keep; if not, stop writing it."},
+};
+
+static void explain_hidden(Finding *finding, const Workflow *workflow, const Version *version,
+                           const Task *unfinished)
+{
+    if (finding_doubt_if_trace_is_partial(finding, workflow))
+        return;
+    if (unfinished)
+        finding_add_unseen(finding, "What %s would have read: it has not finished.",
+                           say_task(unfinished));
+    else
+        finding_add_unseen(finding, "Something that was not traced changed, moved or replaced %s.",
+                           say_file(workflow, version->dataset->file));
+}
+
+static const char *how_destroyed(const Version *version)
+{
+    const File *file = version->dataset->file;
+    Time ended = version_ended(version);
+    if (ended == version->overwritten)
+        return "overwrote it";
+    if (ended != file->ended)
+        return "deleted it";
+    return file->fate == FATE_REMOVED ? "removed its file" : "replaced its file";
+}
+
+static void explain(Finding *finding, const Workflow *workflow, const Version *version,
+                    const Unread *unread)
+{
+    switch (unread->reason) {
+    case UNREAD_SCRATCH:
+        finding_add_evidence(finding, "%s read it back, and no other task read it.",
+                             say_task(version->producer));
+        finding_doubt_if_trace_is_partial(finding, workflow);
+        break;
+    case UNREAD_HIDDEN:
+        finding_add_evidence(finding, "The trace holds no read of it by another task.");
+        explain_hidden(finding, workflow, version, unread->witness);
+        break;
+    case UNREAD_CHECKPOINT:
+        finding_add_evidence(
+            finding, "Each version but the last was replaced by the next, with no read between.");
+        break;
+    case UNREAD_DESTROYED:
+    case UNREAD_DISPLACED:
+        finding_add_evidence(
+            finding, "%s %s %s later, with no read between.", say_task(unread->witness),
+            how_destroyed(version),
+            say_seconds(time_seconds(MAX(version_ended(version) - version->last, 0))).text);
+        if (unread->reason == UNREAD_DISPLACED)
+            finding_add_unseen(
+                finding,
+                "Whether the old file was removed or moved: the new one has another inode.");
+        break;
+    case UNREAD_NOT_KEPT:
+        finding_add_evidence(
+            finding, "It matches no --keep, and no result is made from it or refers to it.");
+        break;
+    case UNREAD_PASSED_OVER:
+    case UNREAD_SIDE_OUTPUT:
+        finding_add_evidence(finding, "%s read %s%s, and none of this.", say_task(unread->witness),
+                             unread->sibling == version->dataset ? "other parts of " : "",
+                             say_dataset(workflow, unread->sibling));
+        break;
+    default:
+        finding_add_evidence(finding, "%s ran later, and did not read it.", unread->witness->name);
+    }
+    if (version_ended(version) == TIME_NEVER)
+        finding_add_unseen(finding, "Readers that were not traced, or that come after this run.");
+    if (!workflow->plain_files)
+        finding_add_unseen(finding,
+                           "Reads that bypass HDF5, such as cp: only dayu-run traces those.");
+}
+
+static bool is_only_copied(const Survey *survey, const Version *source, const Version *copy)
+{
+    FOR_EACH (Use, use, source->uses)
+        if (use->reader != copy->producer)
+            return false;
+    return source->producer && !source->ambiguous && !survey_keeps(survey, source->dataset);
+}
+
+/* Lists the data that nobody reads but to copy it, perhaps in several steps, into `version`. */
+static void report_sources(Finding *finding, const Workflow *workflow, const Survey *survey,
+                           Version *version)
+{
+    g_autoptr(GPtrArray) chain = g_ptr_array_new();
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) writers = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    json_t *subjects = json_array();
+    int64_t bytes = 0;
+    g_ptr_array_add(chain, version);
+    FOR_EACH (Version, target, chain) {
+        bool is_copy = target->copy && target->copy->confidence >= CONFIDENCE_LIKELY;
+        const GPtrArray *sources = is_copy ? target->copy->sources : NULL;
+        FOR_EACH (Version, source, sources) {
+            if (!is_only_copied(survey, source, target) || !g_hash_table_add(listed, source))
+                continue;
+            g_ptr_array_add(chain, source);
+            g_ptr_array_add(names, (char *)say_dataset(workflow, source->dataset));
+            if (g_hash_table_add(listed, source->producer))
+                g_ptr_array_add(writers, source->producer);
+            json_array_append_new(subjects, subject_json(source->dataset->file, source->dataset));
+            bytes += source->bytes;
+        }
+    }
+    if (names->len) {
+        finding_add_evidence(finding, "It is a copy of %s (%s), which no other task reads.",
+                             say_list(workflow, names), say_bytes(bytes).text);
+        g_autofree char *advice = finding->advice;
+        finding->advice = g_strdup_printf(
+            "%s Its source, %s from %s, is read by no task but the one that copies it.", advice,
+            say_bytes(bytes).text, say_tasks(workflow, writers));
+        json_object_set(finding->details, "copied_from", subjects);
+        json_object_set_new(finding->details, "copied_from_bytes", json_integer(bytes));
+    }
+    json_decref(subjects);
+}
+
+static Finding *open_finding(Analysis *analysis, const Survey *survey, Version *version,
+                             const Unread *unread)
+{
+    const Verdict *verdict = &verdicts[unread->reason];
+    Finding *finding = analysis_add(analysis, verdict->severity, verdict->confidence);
+    finding->advice = g_strdup(verdict->advice);
+    finding_add_dataset(finding, version->dataset);
+    json_object_set_new(finding->details, "reason", json_string(verdict->name));
+    explain(finding, analysis->workflow, version, unread);
+    if (version->copy)
+        report_sources(finding, analysis->workflow, survey, version);
+    return finding;
+}
+
+typedef struct {
+    Finding *finding;
+    const Version *first;
+    UnreadReason reason;
+    guint versions;
+} Entry;
+
+static void close_finding(const Workflow *workflow, const Entry *entry)
+{
+    Finding *finding = entry->finding;
+    const Dataset *dataset = entry->first->dataset;
+    bool is_part =
+        entry->versions == 1 && region_elements(entry->first->region) < dataset_elements(dataset);
+    g_autofree char *part = is_part ? region_describe(entry->first->region) : NULL;
+    g_autofree char *where =
+        is_part               ? g_strdup_printf(" (only %s)", part)
+        : entry->versions > 1 ? g_strdup_printf(" (%s)", say_count(entry->versions, "version").text)
+                              : g_strdup("");
+    finding->message =
+        g_strdup_printf("%s wrote %s%s, %s in %s, %s.", say_tasks(workflow, finding->tasks),
+                        say_dataset(workflow, dataset), where, say_bytes(finding->bytes).text,
+                        say_seconds(finding->seconds).text, verdicts[entry->reason].outcome);
+    /* Numbered names, such as /step_0001, read as one. */
+    g_autofree char *pattern =
+        g_strdelimit(g_strdup(dataset->name ? dataset->name : ""), "123456789", '0');
+    GString *likeness = g_string_new(verdicts[entry->reason].name);
+    for (const char *at = pattern; *at; at++)
+        if (at[0] != '0' || at[1] != '0')
+            g_string_append_c(likeness, *at);
+    finding->likeness = g_string_free(likeness, FALSE);
+}
+
+static void run(Analysis *analysis)
+{
+    g_autoptr(Survey) survey = survey_new(analysis);
+    analysis->results_declared = survey_keeps_anything(survey);
+    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    FOR_EACH (Version, version, analysis->workflow->versions) {
+        if (!version->producer || list_length(version->uses))
+            continue;
+        Unread unread = survey_judge(survey, version);
+        if (unread.reason == UNREAD_RESULT)
+            g_ptr_array_add(analysis->results, version);
+        if (unread.reason == UNREAD_RESULT || unread.reason == UNREAD_IGNORED)
+            continue;
+
+        g_autofree char *key = unread.series
+                                   ? g_strdup_printf("%u", unread.series)
+                                   : g_strdup_printf("%u %u %d", version->dataset->index,
+                                                     version->producer->index, unread.reason);
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, key));
+        if (!place) {
+            Entry entry = {open_finding(analysis, survey, version, &unread), version, unread.reason,
+                           0};
+            place = g_array_append_val(entries, entry)->len;
+            g_hash_table_insert(places, g_steal_pointer(&key), GUINT_TO_POINTER(place));
+        }
+        Entry *entry = &g_array_index(entries, Entry, place - 1);
+        entry->versions++;
+        entry->finding->bytes += version->bytes;
+        entry->finding->seconds += version->seconds;
+        finding_add_task(entry->finding, version->producer);
+    }
+    FOR_EACH_VALUE (Entry, entry, entries)
+        close_finding(analysis->workflow, entry);
+}
+
+const Rule unused_output_rule = {
+    .name = "unused-output",
+    .finds = "Data that a task wrote and that no other task read",
+    .advises = "Stop writing it, or declare it a result with --keep",
+    .explanation =
+        "Reading values in any way is use; opening, listing and asking for a shape are not. The "
+        "finding is a certain warning if the data was replaced or deleted unread, or if --keep "
+        "names "
+        "the results and it is none. It is a likely one if others read other datasets of its file, "
+        "or "
+        "other sources of its virtual dataset. Scratch data, checkpoints, side outputs and data "
+        "whose "
+        "reader may be missing from the trace are notes. What the last stage leaves is presumed to "
+        "be "
+        "a result. Attributes, coordinates and small outputs are never reported.",
+    .run = run,
+};
