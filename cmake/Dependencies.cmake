@@ -15,3 +15,13 @@ endif()
 if(DAYU_BUILD_TESTS)
   pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 endif()
+
+# CMake leaves folders inside the source tree, such as .env/lib, out of installed run paths.
+set(DAYU_LIBRARY_FOLDERS "")
+foreach(library ${HDF5_LIBRARY} ${SQLite3_LIBRARIES} ${GLIB_LINK_LIBRARIES} ${JANSSON_LINK_LIBRARIES}
+                ${GRAPHVIZ_LINK_LIBRARIES})
+  get_filename_component(folder ${library} DIRECTORY)
+  list(APPEND DAYU_LIBRARY_FOLDERS ${folder})
+endforeach()
+list(REMOVE_DUPLICATES DAYU_LIBRARY_FOLDERS)
+list(REMOVE_ITEM DAYU_LIBRARY_FOLDERS "" ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
