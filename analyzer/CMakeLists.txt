@@ -5,10 +5,11 @@ target_include_directories(dayu_inspect SYSTEM PRIVATE ${HDF5_INCLUDE_DIR} ${XXH
 dayu_layer(flow flow dayu_load dayu_inspect)
 dayu_layer(rules rules dayu_flow)
 dayu_layer(report report dayu_rules)
+add_subdirectory(${PROJECT_SOURCE_DIR}/viz ${PROJECT_BINARY_DIR}/viz)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
 add_executable(dayu-analyze ${commands})
 dayu_expose_headers(dayu-analyze cli ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-target_link_libraries(dayu-analyze PRIVATE dayu_report)
+target_link_libraries(dayu-analyze PRIVATE dayu_viz)
 set_target_properties(dayu-analyze PROPERTIES INSTALL_RPATH "${DAYU_LIBRARY_FOLDERS}")
 install(TARGETS dayu-analyze RUNTIME DESTINATION bin)

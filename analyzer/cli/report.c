@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "report/json.h"
 #include "report/text.h"
+#include "viz/html.h"
 
 static char *fail_on;
 static gboolean in_full;
@@ -20,8 +21,10 @@ static Status run(Invocation *invocation, GError **error)
 
     if (g_str_equal(invocation->format, "json"))
         report_write_json(analysis, invocation->output);
-    else
+    else if (g_str_equal(invocation->format, "text"))
         report_write_text(analysis, in_full, invocation->output);
+    else if (!html_write(analysis, invocation->output, error))
+        return STATUS_ERROR;
 
     FOR_EACH (Finding, finding, analysis->findings)
         if ((int)finding->severity >= failing)
@@ -41,7 +44,7 @@ const Command report_command = {
     .min_arguments = 1,
     .max_arguments = -1,
     .flags = TAKES_TRACE | TAKES_RULES,
-    .formats = (const char *const[]){"text", "json", NULL},
+    .formats = (const char *const[]){"text", "json", "html", NULL},
     .options =
         (const GOptionEntry[]){
             {"all", 'a', 0, G_OPTION_ARG_NONE, &in_full,

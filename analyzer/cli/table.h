@@ -5,6 +5,7 @@
 COMMAND(report)
 
 /* Look */
+COMMAND(graph)
 COMMAND(timeline)
 COMMAND(io)
 

@@ -1,0 +1,122 @@
+#include "cli/command.h"
+#include "viz/build.h"
+#include "viz/draw.h"
+
+static char *level_word, *group_word, *page_word;
+static double interval_seconds;
+static int fold_above = FOLD_ABOVE_DEFAULT;
+static gboolean no_fold, no_findings;
+static GraphOptions graph_options = {.depth = 1};
+
+static const GOptionEntry options[] = {
+    {"level", 0, 0, G_OPTION_ARG_FILENAME, &level_word,
+     "task, file, dataset (the default) or address", "LEVEL"},
+    {"focus", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &graph_options.focus,
+     "Draw only these tasks, files or datasets and their neighbours", "GLOB"},
+    {"depth", 0, 0, G_OPTION_ARG_INT, &graph_options.depth,
+     "How many tasks away from the focus to go (1)", "N"},
+    {"filter", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &graph_options.filter,
+     "Keep only these tasks, files or datasets", "GLOB"},
+    {"exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &graph_options.exclude,
+     "Leave out these tasks, files or datasets", "GLOB"},
+    {"group", 0, 0, G_OPTION_ARG_FILENAME, &group_word, "Fold by stage, host or time", "KEY"},
+    {"interval", 0, 0, G_OPTION_ARG_DOUBLE, &interval_seconds,
+     "The length of a group by time (an eighth of the run)", "SECONDS"},
+    {"fold-above", 0, 0, G_OPTION_ARG_INT, &fold_above,
+     "Fold like nodes if there are more than this (40)", "N"},
+    {"no-fold", 0, 0, G_OPTION_ARG_NONE, &no_fold, "Draw every node, however many", NULL},
+    {"page-size", 0, 0, G_OPTION_ARG_FILENAME, &page_word,
+     "The size of a region at the address level, such as 64KiB", "SIZE"},
+    {"no-findings", 0, 0, G_OPTION_ARG_NONE, &no_findings, "Run no rules and mark nothing", NULL},
+    {0}};
+
+static bool read_page_size(GError **error)
+{
+    static const char *const units[] = {"", "KiB", "MiB", "GiB", "TiB"};
+    char *unit;
+    double size = g_ascii_strtod(page_word, &unit);
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++, size *= 1024) {
+        bool initial = g_ascii_toupper(*unit) == *units[i] && *unit && !unit[1];
+        if ((initial || g_ascii_strcasecmp(unit, units[i]) == 0) && size >= 1 && size < 0x1p62) {
+            graph_options.page_size = (int64_t)size;
+            return true;
+        }
+    }
+    g_set_error(error, DAYU_ERROR, 0, "--page-size '%s' is not a size such as 4096, 64KiB or 1MiB",
+                page_word);
+    return false;
+}
+
+static const char *contradiction(const FoldOptions *fold)
+{
+    if (graph_options.depth < 0 || fold_above < 0)
+        return "--depth and --fold-above cannot be negative";
+    if (!(interval_seconds >= 0 && interval_seconds < 1e9))
+        return "--interval must be a positive number of seconds";
+    if (interval_seconds > 0 && fold->grouping != GROUP_TIME)
+        return "--interval needs --group time";
+    if (page_word && graph_options.level != LEVEL_ADDRESS)
+        return "--page-size needs --level address";
+    if (no_fold && group_word)
+        return "--group folds the graph, so it cannot go with --no-fold";
+    return NULL;
+}
+
+static bool read_options(FoldOptions *fold, GError **error)
+{
+    static const char *const groupings[] = {"stage", "host", "time", NULL};
+    int level = level_word ? choose("--level", level_word, level_names, error) : LEVEL_DATASET;
+    if (level < 0)
+        return false;
+    int grouping = group_word ? choose("--group", group_word, groupings, error) : GROUP_NONE;
+    if (grouping < 0)
+        return false;
+    graph_options.level = level;
+    fold->grouping = grouping;
+    if (contradiction(fold)) {
+        g_set_error_literal(error, DAYU_ERROR, 0, contradiction(fold));
+        return false;
+    }
+    fold->interval = (Time)(interval_seconds * TIME_SECOND);
+    fold->fold_above = no_fold ? G_MAXUINT : (guint)fold_above;
+    return !page_word || read_page_size(error);
+}
+
+static Status run(Invocation *invocation, GError **error)
+{
+    FoldOptions fold;
+    if (!read_options(&fold, error))
+        return STATUS_ERROR;
+    g_autoptr(Workflow) workflow =
+        invocation_load(invocation, invocation->arguments, invocation->argument_count, error);
+    if (!workflow)
+        return STATUS_ERROR;
+    g_autoptr(Analysis) analysis = no_findings ? NULL : invocation_analyze(invocation, workflow);
+    g_autoptr(Graph) graph =
+        graph_build(workflow, analysis ? analysis->findings : NULL, &graph_options, error);
+    if (!graph)
+        return STATUS_ERROR;
+    g_autoptr(Figure) figure = figure_fold(graph, &fold);
+    g_autoptr(GString) picture = figure_render(figure, invocation->format, error);
+    if (!picture)
+        return STATUS_ERROR;
+    fwrite(picture->str, 1, picture->len, invocation->output);
+    return STATUS_DONE;
+}
+
+const Command graph_command = {
+    .name = "graph",
+    .usage = "TRACE...",
+    .summary = "Draw how data flows between the tasks",
+    .description =
+        "A GLOB names a task, a file, a dataset or FILE:DATASET, and may be repeated.\n\n"
+        "Examples:\n"
+        "  dayu-analyze graph dayu-trace --output flow.svg\n"
+        "  dayu-analyze graph dayu-trace --level file --focus train --output train.pdf",
+    .min_arguments = 1,
+    .max_arguments = -1,
+    .flags = TAKES_TRACE | TAKES_RULES,
+    .formats = (const char *const[]){"dot", "svg", "png", "pdf", NULL},
+    .options = options,
+    .run = run,
+};
