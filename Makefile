@@ -2,6 +2,8 @@
 PREFIX ?= /usr/local
 BUILD ?= build
 CMAKE_FLAGS ?=
+BENCH_FLAGS ?=
+FUZZ_SECONDS ?= 60
 PYTEST_FLAGS ?= -n auto
 
 ENV := $(CURDIR)/.env
@@ -9,7 +11,7 @@ STAGE := $(abspath $(BUILD))/prefix
 CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) >/dev/null && echo $(tool))))
 export PATH := $(ENV)/bin:$(PATH)
 
-.PHONY: all env configure stage install demo test units lint clean
+.PHONY: all env configure stage install demo test units fuzz bench lint clean
 all: configure
 	@cmake --build "$(BUILD)"
 
@@ -39,6 +41,15 @@ units: configure
 
 test: units stage
 	DAYU_PREFIX="$(STAGE)" python -m pytest $(PYTEST_FLAGS) tests
+
+fuzz: env
+	@CC=clang cmake -S . -B "$(BUILD)/fuzz" -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(ENV)" \
+	  -DDAYU_SANITIZE=ON -DCMAKE_C_FLAGS=-fsanitize=fuzzer-no-link
+	@cmake --build "$(BUILD)/fuzz" --target fuzzers
+	@tests/fuzz/run.sh "$(BUILD)/fuzz" $(FUZZ_SECONDS)
+
+bench: stage
+	@python bench/overhead.py --dayu "$(STAGE)" $(BENCH_FLAGS)
 
 lint: configure
 	@.ci/lint "$(BUILD)"

@@ -11,3 +11,5 @@ foreach(unit ${units})
     add_test(NAME ${layer}_${name} COMMAND ${layer}_${name})
   endif()
 endforeach()
+
+add_subdirectory(fuzz)

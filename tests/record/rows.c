@@ -76,7 +76,8 @@ int main(int count, char **words)
     hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
     hid_t space = H5Screate_simple(1, (hsize_t[]){ROWS}, NULL);
     hid_t one = H5Screate(H5S_SCALAR);
-    hid_t data = H5Dcreate2(file, "x", H5T_NATIVE_INT, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t data =
+        H5Dcreate2(file, "x", H5T_NATIVE_INT, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
     for (int i = 0; i < writes; i++) {
         hsize_t row = (i % 64 < 16 ? (unsigned)i : (unsigned)rand()) % ROWS;
         H5Sselect_hyperslab(space, H5S_SELECT_SET, &row, NULL, (hsize_t[]){1}, NULL);

@@ -104,7 +104,9 @@ def test_commands_in_an_interactive_step_are_separate_tasks(box, program):
 
 
 def test_declared_tasks_need_only_the_header(box):
-    program = box.compile("tests/record/tasks.c", f"-I{PREFIX}/include", "-Wall", "-Wextra", "-Werror", "-pthread")
+    program = box.compile(
+        "tests/record/tasks.c", f"-I{PREFIX}/include", "-Wall", "-Wextra", "-Werror", "-pthread"
+    )
     done = box.run([program])
     assert (done.stdout, done.stderr, box.trace.exists()) == ("untraced\n", "", False)
 
@@ -124,5 +126,7 @@ def test_declared_tasks_need_only_the_header(box):
 def test_the_recorder_brings_no_library_along(box):
     needed = box.run(["readelf", "--dynamic", PREFIX / "lib/libdayu.so"]).stdout
     assert "libc.so" in needed and "sqlite" not in needed
-    exported = box.run(["nm", "--dynamic", "--defined-only", "--format=posix", PREFIX / "lib/libdayu.so"]).stdout
+    exported = box.run(
+        ["nm", "--dynamic", "--defined-only", "--format=posix", PREFIX / "lib/libdayu.so"]
+    ).stdout
     assert all(line.startswith("dayu_") for line in exported.splitlines())

@@ -39,7 +39,10 @@ def test_200_kills(box, rows):
     for name, plan in plans.items():
         done = box.traced(name, [rows, name, writes, *plan], status=None)
         assert done.returncode == -signal.SIGKILL or plan[:2] == ("in-fold", 0)
-    left = {suffix: {path.stem for path in box.trace.glob("*" + suffix)} for suffix in (".spool", ".sqlite", ".tmp")}
+    left = {
+        suffix: {path.stem for path in box.trace.glob("*" + suffix)}
+        for suffix in (".spool", ".sqlite", ".tmp")
+    }
     assert left[".tmp"] & left[".spool"], "no kill came while the fold was writing"
     assert left[".sqlite"] & left[".spool"], "no kill came between the fold's last two steps"
 
@@ -82,7 +85,9 @@ def test_what_hdf5_writes_at_exit_is_folded(box, rows):
 
 
 def test_memory_does_not_grow_with_operations(box, rows):
-    few, many = (int(box.traced("job", [rows, "job", writes]).stdout.split()[0]) for writes in (1000, 400_000))
+    few, many = (
+        int(box.traced("job", [rows, "job", writes]).stdout.split()[0]) for writes in (1000, 400_000)
+    )
     assert many - few < 6 * 1024
 
 
@@ -100,7 +105,11 @@ WRITE_THEN = """
         ("os.execv('/bin/true', ['true'])", 0, True),
         ("os.abort()", -signal.SIGABRT, False),
         ("os.kill(os.getpid(), 15)", -signal.SIGTERM, False),
-        ("try: os.execv('/absent', ['x'])\n    except OSError: os.kill(os.getpid(), 9)", -signal.SIGKILL, False),
+        (
+            "try: os.execv('/absent', ['x'])\n    except OSError: os.kill(os.getpid(), 9)",
+            -signal.SIGKILL,
+            False,
+        ),
         ("import subprocess; subprocess.run('true'); os.kill(os.getpid(), 9)", -signal.SIGKILL, False),
     ],
 )
@@ -125,7 +134,9 @@ def test_workers_belong_to_their_parents_task(box, method):
     )
     box.traced("", [sys.executable, "-u", "train.py"])
     report = read_report(box)
-    assert [(task["name"], task["processes"], task["complete"]) for task in report["tasks"]] == [("train", 2, True)]
+    assert [(task["name"], task["processes"], task["complete"]) for task in report["tasks"]] == [
+        ("train", 2, True)
+    ]
     assert writes_by_task(report) == {"train": 2}
     assert suffixes(box.trace) == [".sqlite"] * 2
 
@@ -159,7 +170,9 @@ def test_file_size_limit_raises_no_signal(box, rows):
 
 
 def test_vanished_folder_stays_gone(box):
-    done = box.traced("job", f"{WRITE_THEN}    import shutil; shutil.rmtree('trace'); x[0] = 2; x.file.close()")
+    done = box.traced(
+        "job", f"{WRITE_THEN}    import shutil; shutil.rmtree('trace'); x[0] = 2; x.file.close()"
+    )
     assert_one_warning(done, str(box.trace), "No such file")
     assert not box.trace.exists()
 

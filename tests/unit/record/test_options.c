@@ -52,10 +52,14 @@ static void a_bad_option_is_named_and_the_others_count(void **state)
 {
     (void)state;
     const char *cases[][2] = {
-        {"contnet=1;task=sim", "did you mean 'content'?"}, {"zzz;task=sim", "'zzz'; there are"},
-        {"content=maybe;task=sim", "content=maybe"},       {"under_vol=-1;task=sim", "under_vol=-1"},
-        {"under_vol=99999999999;task=sim", "under_vol=9"}, {"dir;task=sim", "no value"},
-        {"task=sim;under_info={{}", "never closed"},       {"=;task=sim", "unknown option"},
+        {"contnet=1;task=sim", "did you mean 'content'?"},
+        {"zzz;task=sim", "'zzz'; there are"},
+        {"content=maybe;task=sim", "content=maybe"},
+        {"under_vol=-1;task=sim", "under_vol=-1"},
+        {"under_vol=99999999999;task=sim", "under_vol=9"},
+        {"dir;task=sim", "no value"},
+        {"task=sim;under_info={{}", "never closed"},
+        {"=;task=sim", "unknown option"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         const struct options *options = parse(cases[i][0]);

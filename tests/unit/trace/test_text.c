@@ -26,8 +26,10 @@ static void slabs_come_back_as_written(void **state)
 static void malformed_slabs_leave_the_cursor(void **state)
 {
     (void)state;
-    const char *texts[] = {"-1", "5:5", "9:2", "0:10:0", "0:10:2:3", "0:10:4", "1,", "1:2:1:1:1",
-                           "4611686018427387904", "()1", "1 "};
+    const char *texts[] = {"-1",     "5:5",       "9:2",
+                           "0:10:0", "0:10:2:3",  "0:10:4",
+                           "1,",     "1:2:1:1:1", "4611686018427387904",
+                           "()1",    "1 "};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
         const char *cursor = texts[i];
         struct trace_slab slab;

@@ -112,7 +112,8 @@ static void every_length_around_a_page_is_stored(void **state)
     const struct scratch *scratch = *state;
     struct trace_writer *writer = begin_trace(scratch);
     for (int length = 0; length < 3 * PAGE_BYTES; length++) {
-        struct trace_event event = {.text = long_text + TRACE_MAX_TEXT - 1 - length, .number = length};
+        struct trace_event event = {.text = long_text + TRACE_MAX_TEXT - 1 - length,
+                                    .number = length};
         trace_writer_add(writer, TRACE_EVENT, &event);
     }
     finish_trace(scratch, writer);
@@ -124,8 +125,15 @@ static void trees_are_whole_where_they_gain_a_level(void **state)
 {
     const struct scratch *scratch = *state;
     const int level = TREE_FANOUT, levels = TREE_FANOUT * TREE_FANOUT;
-    const int counts[] = {1, 2, level, level + 1, level + 2, level + 3, 2 * level + 2,
-                          levels + level + 1, levels + 2 * level + 2};
+    const int counts[] = {1,
+                          2,
+                          level,
+                          level + 1,
+                          level + 2,
+                          level + 3,
+                          2 * level + 2,
+                          levels + level + 1,
+                          levels + 2 * level + 2};
     struct trace_event fills_a_leaf = {.text = long_text + TRACE_MAX_TEXT - PAGE_BYTES / 2};
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
         struct trace_writer *writer = begin_trace(scratch);
@@ -139,8 +147,8 @@ static void trees_are_whole_where_they_gain_a_level(void **state)
 static void only_utf8_is_text(void **state)
 {
     const struct scratch *scratch = *state;
-    const char *texts[] = {"", "b\xc3\xa9", "\xf0\x9f\x98\x80", "\xff", "\xc3", "\xc0\x80",
-                           "\xed\xa0\x80", "\xf4\x90\x80\x80", "\x80"};
+    const char *texts[] = {"",         "b\xc3\xa9",    "\xf0\x9f\x98\x80", "\xff", "\xc3",
+                           "\xc0\x80", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\x80"};
     struct trace_writer *writer = begin_trace(scratch);
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         trace_writer_add(writer, TRACE_EVENT, &(struct trace_event){.text = texts[i]});
@@ -183,7 +191,8 @@ static void columns_match_the_schema_and_fill_the_structs(void **state)
         }
         snprintf(sql, sizeof sql,
                  "SELECT group_concat(name || ' ' || type || coalesce('=' || dflt_value, '')) "
-                 "FROM pragma_table_info('%s')", layout->name);
+                 "FROM pragma_table_info('%s')",
+                 layout->name);
         assert_string_equal(ask(scratch->path, sql), expected);
         assert_int_equal((bytes + 7) / 8 * 8, layout->size);
     }

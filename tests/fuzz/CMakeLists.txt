@@ -1,0 +1,10 @@
+# fuzz_NAME.c is a libFuzzer program. `make fuzz` builds and runs them all.
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz_*.c)
+add_custom_target(fuzzers)
+foreach(source ${fuzzers})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} dayu_record)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${name})
+endforeach()
