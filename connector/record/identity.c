@@ -79,8 +79,9 @@ static uint64_t find_root(void)
         if (root.parent <= 0 || !lineage_read_process(root.parent, &parent))
             break;
         /* An orphan's new parent is no relation. */
-        bool adopted = parent.pid == 1 || !strcmp(parent.name, "systemd");
-        if (adopted && strcmp(parent.name, root.name) != 0)
+        bool is_init = parent.pid == 1 || !strcmp(parent.name, "systemd");
+        if (root.only_forked ? parent.stack != root.stack
+                             : is_init && strcmp(parent.name, root.name) != 0)
             break;
         root = parent;
         lineage_read_command(root.pid, &command);

@@ -9,8 +9,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* Lies in a page that a child gets zeroed. */
+struct fork_marker {
+    bool unforked;
+    bool claimed; /* a thread of the child is setting it up */
+};
+
 static const bool always = true;
-static bool *fork_marker;
+static struct fork_marker *marker;
 static void (*at_exit)(void);
 
 struct recorder recorder = {.generation = 1, .unforked = &always};
@@ -56,20 +62,22 @@ static void after_fork(void)
     recorder.lossy = false;
     recorder.generation++;
     dayu_record_epoch++;
-    if (fork_marker)
-        __atomic_store_n(fork_marker, true, __ATOMIC_RELEASE);
+    if (marker)
+        __atomic_store_n(&marker->unforked, true, __ATOMIC_RELEASE);
     system_unlock(&guard);
 }
 
 /* Threads that such a child started before its first I/O may all arrive here. */
 void recorder_become_child(void)
 {
-    static int claimed_by;
-    int pid = getpid();
-    if (__atomic_exchange_n(&claimed_by, pid, __ATOMIC_ACQ_REL) != pid)
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    if (!__atomic_exchange_n(&marker->claimed, true, __ATOMIC_ACQ_REL))
         after_fork();
     while (!__atomic_load_n(recorder.unforked, __ATOMIC_ACQUIRE))
         sched_yield();
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void recorder_watch_forks(void)
@@ -80,10 +88,11 @@ void recorder_watch_forks(void)
     watching = true;
     begin_clock();
     size_t size = (size_t)getpagesize();
-    bool *page = system_map(NULL, size, -1, 0);
+    struct fork_marker *page = system_map(NULL, size, -1, 0);
     if (page && madvise(page, size, MADV_WIPEONFORK) == 0) {
-        *page = true;
-        recorder.unforked = fork_marker = page;
+        marker = page;
+        marker->unforked = true;
+        recorder.unforked = &marker->unforked;
     }
 }
 

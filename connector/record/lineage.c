@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 /* Of /proc/PID/stat, as proc(5) counts them. */
-enum { FIELD_STATE = 3, FIELD_PARENT = 4, FIELD_FLAGS = 9, FIELD_START = 22 };
+enum { FIELD_STATE = 3, FIELD_PARENT = 4, FIELD_FLAGS = 9, FIELD_START = 22, FIELD_STACK = 28 };
 
 #define FORKED_WITHOUT_EXEC 0x40
 
@@ -33,7 +33,7 @@ bool lineage_read_process(int pid, struct lineage_process *process)
         return false;
     *process = (struct lineage_process){.pid = (int)strtol(text, NULL, 10)};
     snprintf(process->name, sizeof process->name, "%.*s", (int)(at - name - 1), name + 1);
-    for (int field = FIELD_STATE; field <= FIELD_START; field++) {
+    for (int field = FIELD_STATE; field <= FIELD_STACK; field++) {
         at = strchr(at, ' ');
         if (!at++)
             return false;
@@ -41,8 +41,10 @@ bool lineage_read_process(int pid, struct lineage_process *process)
             process->parent = (int)strtol(at, NULL, 10);
         else if (field == FIELD_FLAGS)
             process->only_forked = strtoull(at, NULL, 10) & FORKED_WITHOUT_EXEC;
+        else if (field == FIELD_START)
+            process->start_ticks = strtoull(at, NULL, 10);
     }
-    process->start_ticks = strtoull(at, NULL, 10);
+    process->stack = strtoull(at, NULL, 10);
     return true;
 }
 

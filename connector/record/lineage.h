@@ -12,6 +12,7 @@ struct lineage_process {
     int pid;
     int parent;
     uint64_t start_ticks; /* since the boot; an exec keeps it */
+    uint64_t stack;       /* its address is chosen at random by exec, and kept by fork */
     bool only_forked;     /* it still runs its parent's program */
     char name[16];
 };

@@ -95,10 +95,13 @@ static char *map_file(int descriptor, size_t size)
         system_discard_signal(errno);
         return NULL;
     }
-    char *bytes = system_map(NULL, size, descriptor, total_bytes);
+    /* Valgrind fails when it joins mappings that it met under two names of one file. A spare page
+     * keeps the first, made before the file was renamed, apart from the second. */
+    size_t spare = total_bytes ? 0 : (size_t)getpagesize();
+    char *bytes = system_map(NULL, size + spare, descriptor, total_bytes);
     /* This is cheaper than a fault for each page, and fails where a store would raise SIGBUS. */
     if (bytes && madvise(bytes, size, MADV_POPULATE_WRITE) < 0 && errno == EFAULT) {
-        munmap(bytes, size);
+        munmap(bytes, size + spare);
         errno = ENOSPC;
         return NULL;
     }
