@@ -223,8 +223,8 @@ static void replay_event(Replay *replay, const Recording *recording, const struc
     Task *by = recording_task(recording, row->task);
     if (row->kind == TRACE_EVENT_DOCUMENT) {
         File *file = workflow_file_at(replay->workflow, row->path, process, replay->now);
-        g_array_append_vals(replay->workflow->documents,
-                            &(Document){row->path, row->text, file, replay->now}, 1);
+        Document document = {row->path, row->text, file, replay->now, row->number > 0};
+        g_array_append_val(replay->workflow->documents, document);
         return;
     }
     /* The event does not say which disk it was on, so it acts on every one that the process sees.

@@ -66,8 +66,7 @@ Workflow *flow_build(char *const *traces, int count, const FlowOptions *options,
     flow_count_requests(workflow);
     repeat_tracer_warnings(workflow);
     judge_completeness(workflow);
-
-    /* Plain files, Zarr and direct access */
+    flow_follow_plain_files(workflow);
 
     /* Virtual datasets */
 

@@ -19,6 +19,7 @@ void flow_identify_datasets(Workflow *workflow);
 void flow_attach_operations(Workflow *workflow);
 void flow_follow_attributes(Workflow *workflow);
 void flow_count_requests(Workflow *workflow);
+void flow_follow_plain_files(Workflow *workflow);
 
 /* A row of some recording, at its time on the workflow's clock. */
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "load/recording.h"
 #include "load/sources.h"
+#include "model/extent.h"
 #include "trace/reader.h"
 
 enum { ROWS_PER_TURN = 512 };
@@ -37,6 +38,24 @@ static bool plausible_request(const struct trace_request *row)
              plausible_time(reach) && row->offset + reach >= 0));
 }
 
+/* Splits a plain run where the dataset at its offsets changes. */
+static void deliver_by_owner(const Pass *pass, const Request *run)
+{
+    Time pace = (run->ended - run->began) / run->count;
+    for (int32_t first = 0, next; first < run->count; first = next) {
+        Request part = *run;
+        part.dataset = extents_owner(run, first);
+        for (next = first + 1; next < run->count && extents_owner(run, next) == part.dataset;)
+            next++;
+        part.count = next - first;
+        part.offset += first * run->stride;
+        part.began += first * pace;
+        part.ended -= (run->count - next) * pace;
+        part.busy = run->busy / run->count * part.count;
+        pass->visit(&part, pass->context);
+    }
+}
+
 static void deliver(const Pass *pass, Recording *recording, const struct trace_request *row)
 {
     Request request = {
@@ -63,7 +82,11 @@ static void deliver(const Pass *pass, Recording *recording, const struct trace_r
     if (request.token)
         request.dataset =
             workflow_dataset_at(pass->workflow, whole->file, request.token, request.ended);
-    pass->visit(&request, pass->context);
+    const File *file = request.opening->file;
+    if (request.opening->layer == TRACE_LAYER_PLAIN && (file->extents || file->chunk_of))
+        deliver_by_owner(pass, &request);
+    else
+        pass->visit(&request, pass->context);
 }
 
 static void deliver_waiting(Reading *reading)

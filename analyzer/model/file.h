@@ -55,6 +55,8 @@ struct File {
         whole; /* the family, split file or Zarr store that it is part of; parts hold no datasets */
     GPtrArray *openings; /* by time */
     GPtrArray *datasets;
+    Dataset *chunk_of; /* the Zarr array of which it is a chunk or a shard */
+    GArray *extents;   /* Extent, where plain requests needed them; see model/extent.h */
 };
 
 /* A run of requests, as the trace has it, with everything resolved. */
@@ -84,6 +86,7 @@ struct Opening {
     Stamp before, after;
     Time opened, closed; /* one never closed ends with its process, and has no stamp after */
     Time busy;
+    bool sniffing; /* a plain look at the format before HDF5 opened it; it keeps no requests */
     Tally attributes[2]; /* by action */
     Traffic traffic;
     GArray *requests; /* Request; kept for plain openings only, and NULL if there are none */

@@ -20,6 +20,7 @@ typedef struct {
     const char *path, *text;
     File *file; /* NULL if no traced file had the path then */
     Time time;
+    bool continues; /* a long text comes in pieces, and this is not the first */
 } Document;
 
 struct Workflow {

@@ -16,7 +16,8 @@ bool document_has_name(const char *path)
 {
     const char *name = basename(path);
     return strcmp(name, "zarr.json") == 0 || strcmp(name, ".zarray") == 0 ||
-           strcmp(name, ".zgroup") == 0 || strcmp(name, ".zmetadata") == 0;
+           strcmp(name, ".zgroup") == 0 || strcmp(name, ".zattrs") == 0 ||
+           strcmp(name, ".zmetadata") == 0;
 }
 
 /* Readers fetch the same metadata again and again. */

@@ -1,0 +1,139 @@
+/* A plain file is one dataset of bytes. */
+#include "flow/plain.h"
+
+#include <inttypes.h>
+
+static bool is_plain(const File *file)
+{
+    return file->kind == FILE_PLAIN && !file->whole;
+}
+
+static Dataset *bytes_of(Workflow *workflow, File *file)
+{
+    if (file->datasets)
+        return g_ptr_array_index(file->datasets, 0);
+
+    Dataset *dataset = workflow_add_dataset(workflow, file, DATASET_BYTES, NULL, file->created);
+    dataset->creator = file->creator;
+    dataset->type = "u1";
+    dataset->element_size = 1;
+    dataset->layout = TRACE_LAYOUT_CONTIGUOUS;
+    dataset_set_shape(dataset, 1, &(int64_t){MAX(file->stamp.size, 0)}, NULL);
+    return dataset;
+}
+
+static const char *select_bytes(Workflow *workflow, int64_t offset, int64_t end)
+{
+    char text[48] = "";
+    if (end > offset)
+        g_snprintf(text, sizeof text, "%" PRId64 ":%" PRId64, offset, end);
+    return workflow_keep(workflow, text);
+}
+
+/* A descriptor stays with its inode when someone else truncates the file. */
+static File *file_behind(File *file, Time time)
+{
+    while (file->fate == FATE_REPLACED && file->successor && is_plain(file->successor) &&
+           file->successor->inode == file->inode && file->successor->created <= time &&
+           file->successor->created > file->created)
+        file = file->successor;
+    return file;
+}
+
+static void add_run(Workflow *workflow, Dataset *dataset, const Request *request,
+                    Operation operation)
+{
+    Extent hull = request_hull(request);
+    bool steps_fit = ABS(request->stride) <= INT32_MAX;
+
+    if (steps_fit) {
+        operation.step = (int32_t)request->stride;
+        hull.offset = request->offset;
+    }
+    operation.inexact |= !steps_fit;
+    operation.selection =
+        select_bytes(workflow, hull.offset, steps_fit ? hull.offset + request->size : hull.end);
+    plain_add(workflow, request->task, dataset, &operation, operation.bytes);
+    dataset->shape[0] = MAX(dataset->shape[0], hull.end);
+}
+
+/* `shared`: the writes' offsets may take in those of other tasks. */
+static void add_opening(Workflow *workflow, const Opening *opening, bool shared)
+{
+    const Opening *source = plain_copy_source(opening);
+    File *file = opening->file;
+    Access *noted = NULL;
+
+    FOR_EACH_VALUE (Request, request, opening->requests) {
+        if (request->size <= 0)
+            continue;
+        file = file_behind(file, request->began);
+        Dataset *dataset = bytes_of(workflow, file);
+        Operation operation = plain_operation(request);
+        operation.inexact |= shared && request->action == TRACE_WRITE;
+        if (source && is_plain(source->file))
+            plain_mark_copy(workflow, &operation, bytes_of(workflow, source->file));
+        add_run(workflow, dataset, request, operation);
+        if (!noted) {
+            noted = workflow_access(workflow, request->task, dataset);
+            plain_note_opening(noted, opening);
+        }
+    }
+}
+
+static bool follows_shared_offset(const Opening *opening)
+{
+    return (opening->mode & (TRACE_MODE_INHERITED | TRACE_MODE_APPEND)) &&
+           traffic_of_action(&opening->traffic, TRACE_WRITE).count > 0;
+}
+
+/* As in a log. What a stdio stream wrote is told by its position, which the others move too. */
+static bool tasks_write_at_once(const File *file)
+{
+    const Opening *longest = NULL;
+    FOR_EACH (Opening, opening, file->openings) {
+        if (!follows_shared_offset(opening))
+            continue;
+        if (longest && longest->task != opening->task && longest->closed > opening->opened)
+            return true;
+        if (!longest || opening->closed > longest->closed)
+            longest = opening;
+    }
+    return false;
+}
+
+static void add_resize(Workflow *workflow, Recording *recording, const struct trace_event *row)
+{
+    Time time = recording_time(recording, row->time);
+    File *file = workflow_file_at(workflow, row->path, recording->process, time);
+    Task *task = recording_task(recording, row->task);
+    if (!file || !task || !is_plain(file) || !file->datasets || !plausible_amount(row->number))
+        return;
+
+    Operation resize = {
+        .selection = select_bytes(workflow, 0, row->number),
+        .began = time,
+        .ended = time + row->busy,
+        .seconds = (float)time_seconds(row->busy),
+        .calls = 1,
+        .thread = recording_thread(workflow, recording, 0),
+        .action = TRACE_RESIZE,
+        .route = ROUTE_PLAIN,
+    };
+    plain_add(workflow, task, bytes_of(workflow, file), &resize, 0);
+}
+
+void bytes_make_datasets(Workflow *workflow)
+{
+    FOR_EACH (File, file, workflow->files) {
+        if (!is_plain(file))
+            continue;
+        bool shared = tasks_write_at_once(file);
+        FOR_EACH (Opening, opening, file->openings)
+            add_opening(workflow, opening, shared && follows_shared_offset(opening));
+    }
+    FOR_EACH (Recording, recording, workflow->trace->recordings)
+        FOR_EACH_VALUE (struct trace_event, row, recording->events)
+            if (row->kind == TRACE_EVENT_FILE_RESIZE)
+                add_resize(workflow, recording, row);
+}

@@ -1,0 +1,201 @@
+#include "flow/plain.h"
+
+/* netCDF-C reads up to this much to tell a file's format, before it hands the file to HDF5. */
+enum { SNIFF_BYTES = 4 << 20, SIGNATURE_BYTES = 8 };
+
+Operation plain_operation(const Request *request)
+{
+    return (Operation){
+        .began = request->began,
+        .ended = request->ended,
+        .bytes = request->size * request->count,
+        .seconds = (float)time_seconds(request->busy),
+        .calls = request->count,
+        .thread = request->thread,
+        .action = request->action,
+        .route = ROUTE_PLAIN,
+        .inexact = request->basis == TRACE_BASIS_MAPPED,
+    };
+}
+
+Task *plain_sum_requests(const Opening *opening, enum trace_action action, Operation *sum)
+{
+    Task *task = NULL;
+    FOR_EACH_VALUE (Request, request, opening->requests) {
+        if (request->action != action)
+            continue;
+        Operation part = plain_operation(request);
+        if (!task) {
+            task = request->task;
+            *sum = part;
+            sum->calls = 1;
+            continue;
+        }
+        sum->began = MIN(sum->began, part.began);
+        sum->ended = MAX(sum->ended, part.ended);
+        sum->bytes += part.bytes;
+        sum->seconds += part.seconds;
+        sum->inexact |= part.inexact || request->task != task;
+    }
+    return task;
+}
+
+bool plain_moved_all(const Opening *opening, enum trace_action action, int64_t size)
+{
+    const Task *task = NULL;
+    g_autoptr(GArray) ranges = extents_new();
+
+    FOR_EACH_VALUE (Request, request, opening->requests) {
+        if (request->action != action)
+            continue;
+        if (task && request->task != task)
+            return false;
+        task = request->task;
+        extents_add_request(ranges, request, NULL);
+    }
+    extents_settle(ranges);
+    const Extent *first = extents_next(ranges, NULL, 0, 1);
+    return first && size > 0 && first->end >= size;
+}
+
+const Opening *plain_copy_source(const Opening *opening)
+{
+    const Opening *source = NULL;
+    FOR_EACH_VALUE (Request, request, opening->requests) {
+        if (request->basis != TRACE_BASIS_COPIED || request->action != TRACE_WRITE ||
+            !request->peer || (source && request->peer != source))
+            return NULL;
+        source = request->peer;
+    }
+    int64_t size = opening->after.size;
+    bool whole = source && source->before.size == size &&
+                 traffic_of_action(&opening->traffic, TRACE_WRITE).bytes == size &&
+                 plain_moved_all(source, TRACE_READ, size);
+    return whole ? source : NULL;
+}
+
+void plain_mark_copy(Workflow *workflow, Operation *write, Dataset *source)
+{
+    g_array_append_vals(workflow->contents, &(Content){.source = source}, 1);
+    write->content = workflow->contents->len;
+    write->route = ROUTE_COPY;
+}
+
+Access *plain_add(Workflow *workflow, Task *task, Dataset *dataset, const Operation *operation,
+                  int64_t bytes)
+{
+    Access *access = workflow_access(workflow, task, dataset);
+    access_add(access, operation);
+    if (bytes > 0) {
+        Tally *tally = &access->traffic.of[operation->action][TRACE_RAW];
+        tally->count += operation->calls;
+        tally->bytes += bytes;
+        tally->busy += (Time)((double)operation->seconds * (double)TIME_SECOND);
+    }
+    return access;
+}
+
+void plain_note_opening(Access *access, const Opening *opening)
+{
+    access->opens += !(opening->mode & TRACE_MODE_INHERITED);
+    access->opened = MIN(access->opened, opening->opened);
+    access->closed = MAX(access->closed, opening->closed);
+}
+
+void plain_select_box(GString *selection, int rank, const int64_t *start, const int64_t *length)
+{
+    char text[TRACE_MAX_SLAB_TEXT];
+    struct trace_slab slab;
+
+    slab.rank = rank;
+    for (int axis = 0; axis < rank; axis++)
+        slab.spans[axis] = (struct trace_span){start[axis], 1, 1, length[axis]};
+    trace_slab_format(text, &slab);
+    if (selection->len)
+        g_string_append_c(selection, ';');
+    g_string_append(selection, text);
+}
+
+/* Reads from the first byte on, and looks for the signature behind a user block. */
+static bool only_sniffs(const Opening *opening)
+{
+    int64_t reached = 0;
+    FOR_EACH_VALUE (Request, request, opening->requests) {
+        if (request->action != TRACE_READ || request->basis != TRACE_BASIS_NONE)
+            return false;
+        if (request->size <= SIGNATURE_BYTES && request->offset % 512 == 0 && request->count <= 2) {
+            reached = MAX(reached, SIGNATURE_BYTES);
+            continue;
+        }
+        if (request->offset > reached || request->stride > request->size)
+            return false;
+        reached = MAX(reached, request_hull(request).end);
+    }
+    return reached <= SNIFF_BYTES;
+}
+
+static void mark_sniffing(File *file)
+{
+    g_autoptr(GHashTable) opens_later = g_hash_table_new(NULL, NULL); /* processes */
+    for (guint i = list_length(file->openings); i-- > 0;) {
+        Opening *opening = g_ptr_array_index(file->openings, i);
+        if (opening->layer == TRACE_LAYER_HDF5)
+            g_hash_table_add(opens_later, opening->process);
+        else if (g_hash_table_contains(opens_later, opening->process) && only_sniffs(opening))
+            opening->sniffing = true;
+        if (opening->sniffing)
+            g_clear_pointer(&opening->requests, g_array_unref);
+    }
+}
+
+/* Takes it that any of the file's bytes may have moved while it was open, as with a mapping. */
+static void presume(Workflow *workflow, Opening *opening, enum trace_action action, int64_t size)
+{
+    Recording *recording = g_ptr_array_index(workflow->trace->recordings, opening->process->index);
+    Request request = {
+        .opening = opening,
+        .task = opening->task,
+        .size = size,
+        .began = opening->opened,
+        .ended = opening->closed,
+        .thread = recording_thread(workflow, recording, 0),
+        .count = 1,
+        .action = action,
+        .basis = TRACE_BASIS_MAPPED,
+    };
+    if (!opening->requests)
+        opening->requests = g_array_new(FALSE, FALSE, sizeof(Request));
+    g_array_append_val(opening->requests, request);
+}
+
+/* A killed process never told what its stdio streams had read. And a file that filled up unseen was
+ * written for its creator, by a static program behind a shell's redirection. */
+static void presume_what_was_unseen(Workflow *workflow, File *file)
+{
+    bool written = false;
+    FOR_EACH (Opening, opening, file->openings) {
+        bool plain = opening->layer == TRACE_LAYER_PLAIN;
+        written |= plain ? traffic_of_action(&opening->traffic, TRACE_WRITE).count > 0
+                         : (opening->mode & TRACE_MODE_WRITE) && opening->before.size <= 0;
+        if (plain && !opening->requests && !opening->sniffing && opening->after.size < 0 &&
+            !opening->process->finished && (opening->mode & TRACE_MODE_READ) &&
+            opening->before.size > 0)
+            presume(workflow, opening, TRACE_READ, opening->before.size);
+    }
+    Opening *first = file->openings ? g_ptr_array_index(file->openings, 0) : NULL;
+    if (first && first->layer == TRACE_LAYER_PLAIN && file->creator && !written &&
+        file->stamp.size > 0 && file->fate != FATE_REPLACED)
+        presume(workflow, first, TRACE_WRITE, file->stamp.size);
+}
+
+void flow_follow_plain_files(Workflow *workflow)
+{
+    FOR_EACH (File, file, workflow->files) {
+        if (file->kind == FILE_HDF5)
+            mark_sniffing(file);
+        presume_what_was_unseen(workflow, file);
+    }
+    zarr_gather_stores(workflow);
+    direct_charge_datasets(workflow);
+    bytes_make_datasets(workflow);
+}

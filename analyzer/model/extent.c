@@ -1,0 +1,117 @@
+#include "model/extent.h"
+
+GArray *extents_new(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(Extent));
+}
+
+Extent request_hull(const Request *request)
+{
+    int64_t last = request->offset + request->stride * (request->count - 1);
+    return (Extent){.offset = MIN(request->offset, last),
+                    .end = MAX(request->offset, last) + request->size};
+}
+
+void extents_add_request(GArray *extents, const Request *request, Dataset *dataset)
+{
+    if (request->offset < 0 || request->size <= 0)
+        return;
+    bool as_one = ABS(request->stride) <= request->size || request->count > MAX_REQUESTS_IN_RUN;
+    for (int32_t k = 0; k < (as_one ? 1 : request->count); k++) {
+        int64_t offset = request->offset + k * request->stride;
+        Extent extent = {.offset = offset, .end = offset + request->size};
+        if (as_one)
+            extent = request_hull(request);
+        extent.dataset = dataset;
+        g_array_append_val(extents, extent);
+    }
+}
+
+static int compare_extents(const void *first, const void *second)
+{
+    const Extent *a = first, *b = second;
+    if (a->offset != b->offset)
+        return COMPARE(a->offset, b->offset);
+    if (a->dataset && b->dataset && a->dataset != b->dataset)
+        return COMPARE(a->dataset->index, b->dataset->index);
+    return COMPARE(a->end, b->end);
+}
+
+void extents_settle(GArray *extents)
+{
+    g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL); /* by dataset */
+    guint kept = 0;
+
+    g_array_sort(extents, compare_extents);
+    FOR_EACH_VALUE (Extent, extent, extents) {
+        Extent *last = g_hash_table_lookup(latest, extent->dataset);
+        if (last && !last->geometry && !extent->geometry && extent->offset <= last->end) {
+            last->end = MAX(last->end, extent->end);
+            continue;
+        }
+        Extent *place = &g_array_index(extents, Extent, kept++);
+        *place = *extent;
+        g_hash_table_insert(latest, place->dataset, place);
+    }
+    g_array_set_size(extents, kept);
+
+    int64_t reach = 0;
+    FOR_EACH_VALUE (Extent, extent, extents) {
+        reach = MAX(reach, extent->end);
+        extent->reach = reach;
+    }
+}
+
+static guint first_reaching_past(const GArray *extents, int64_t offset)
+{
+    guint low = 0, high = extents->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (g_array_index(extents, Extent, middle).reach <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const Extent *extents_next(const GArray *extents, const Extent *previous, int64_t offset,
+                           int64_t end)
+{
+    if (!extents || !extents->len)
+        return NULL;
+    const Extent *all = &g_array_index(extents, Extent, 0);
+    const Extent *extent = previous ? previous + 1 : all + first_reaching_past(extents, offset);
+    for (; extent < all + extents->len && extent->offset < end; extent++)
+        if (extent->end > offset)
+            return extent;
+    return NULL;
+}
+
+bool dataset_exists_at(const Dataset *dataset, Time time)
+{
+    return (!dataset->creator || dataset->created <= time) && time < dataset->deleted;
+}
+
+Dataset *extents_owner(const Request *run, int32_t k)
+{
+    const File *file = run->opening->file;
+    if (file->chunk_of || run->opening->sniffing)
+        return file->chunk_of;
+
+    /* Boyer and Moore's majority vote, in bytes. */
+    int64_t offset = run->offset + k * run->stride, end = offset + run->size, lead = 0;
+    Dataset *leader = NULL;
+    for (const Extent *extent = NULL;
+         (extent = extents_next(file->extents, extent, offset, end));) {
+        if (!dataset_exists_at(extent->dataset, run->ended))
+            continue;
+        int64_t bytes = MIN(end, extent->end) - MAX(offset, extent->offset);
+        lead += extent->dataset == leader ? bytes : -bytes;
+        if (lead < 0) {
+            leader = extent->dataset;
+            lead = -lead;
+        }
+    }
+    return lead * 2 > run->size ? leader : NULL;
+}
