@@ -1,5 +1,6 @@
 #include "flow/steps.h"
 #include "flow/versions.h"
+#include "flow/virtual.h"
 #include "model/progress.h"
 #include "model/wording.h"
 
@@ -63,12 +64,12 @@ Workflow *flow_build(char *const *traces, int count, const FlowOptions *options,
     flow_identify_datasets(workflow);
     flow_attach_operations(workflow);
     flow_follow_attributes(workflow);
+    Virtuals *virtuals = virtuals_follow(workflow);
     flow_count_requests(workflow);
+    virtuals_finish(virtuals);
     repeat_tracer_warnings(workflow);
     judge_completeness(workflow);
     flow_follow_plain_files(workflow);
-
-    /* Virtual datasets */
 
     FOR_EACH (Recording, recording, workflow->trace->recordings)
         recording_shed_rows(recording);

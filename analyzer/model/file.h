@@ -108,6 +108,14 @@ typedef struct {
     Dataset *source; /* NULL if it was not found */
 } Mapping;
 
+/* Fill values that a read of a virtual dataset got in place of a source's. */
+typedef struct {
+    Task *task;
+    Dataset *view, *source; /* the source may be known from nothing else */
+    Time time;
+    int64_t bytes;
+} MissingRead;
+
 struct Dataset {
     guint index;
     File *file;

@@ -91,6 +91,7 @@ Workflow *workflow_new(void)
     workflow->threads = g_array_new(FALSE, TRUE, sizeof(Thread));
     workflow->contents = g_array_new(FALSE, TRUE, sizeof(Content));
     workflow->documents = g_array_new(FALSE, TRUE, sizeof(Document));
+    workflow->missing_reads = g_array_new(FALSE, TRUE, sizeof(MissingRead));
     workflow->skipped = g_array_new(FALSE, TRUE, sizeof(Skipped));
     workflow->warnings = g_ptr_array_new_with_free_func(g_free);
     workflow->root = "";
@@ -116,8 +117,8 @@ void workflow_free(Workflow *workflow)
                           workflow->stages,   workflow->processes,    workflow->warnings};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         list_free(lists[i]);
-    GArray *arrays[] = {workflow->threads, workflow->contents, workflow->documents,
-                        workflow->skipped, workflow->store->owned};
+    GArray *arrays[] = {workflow->threads,       workflow->contents, workflow->documents,
+                        workflow->missing_reads, workflow->skipped,  workflow->store->owned};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         values_free(arrays[i]);
     g_string_chunk_free(workflow->store->strings);

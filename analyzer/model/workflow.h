@@ -32,6 +32,7 @@ struct Workflow {
     GPtrArray *attribute_sets;
     GPtrArray *phases, *versions, *dependencies, *copies;
     GArray *threads, *contents, *documents;
+    GArray *missing_reads; /* MissingRead, by time */
 
     GArray *skipped;     /* Skipped: trace files that could not be read */
     GPtrArray *warnings; /* strings: tracer faults, and whatever else the user should hear first */

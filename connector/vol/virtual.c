@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Many readers of a view over many sources would otherwise leave rows for each pair. */
-#define MOST_PIECES_LISTED 1024
+#define MOST_PIECES_LISTED 256
 
 struct recording {
     struct connector *connector;

@@ -1,0 +1,246 @@
+/* Versions, uses and phases of made-up workflows, against a simulation of each element. */
+#include "flow/versions.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+enum { TASKS = 5, DATASETS = 3, CELLS = 24 };
+
+static GRand *dice;
+
+static int roll(int low, int high)
+{
+    return g_rand_int_range(dice, low, high + 1);
+}
+
+/* Task 0 created the datasets. */
+static Workflow *make_workflow(guint tasks, guint datasets)
+{
+    Workflow *workflow = workflow_new();
+    for (guint i = 0; i < tasks; i++)
+        g_ptr_array_add(workflow->tasks,
+                        g_memdup2(&(Task){.index = i, .ended = 1 << 30}, sizeof(Task)));
+    File *file = workflow_add_file(workflow, "/f.h5", FILE_HDF5, 0);
+    for (guint i = 0; i < datasets; i++) {
+        Dataset *dataset = workflow_add_dataset(workflow, file, DATASET_HDF5, "/x", i);
+        dataset_set_shape(dataset, 1, (int64_t[]){CELLS}, NULL);
+        dataset->element_size = 1;
+        dataset->creator = workflow->tasks->pdata[0];
+    }
+    return workflow;
+}
+
+static void act(Workflow *workflow, guint task, guint dataset, int action, const char *selection,
+                Time began, Time ended)
+{
+    Operation operation = {.selection = workflow_keep(workflow, selection),
+                           .began = began,
+                           .ended = ended,
+                           .calls = 1,
+                           .action = action};
+    access_add(
+        workflow_access(workflow, workflow->tasks->pdata[task], workflow->datasets->pdata[dataset]),
+        &operation);
+}
+
+static void analyze(Workflow *workflow)
+{
+    workflow_settle(workflow);
+    flow_find_versions(workflow);
+    FOR_EACH (Dependency, dependency, workflow->dependencies)
+        assert_true(dependency->from->level < dependency->to->level);
+    FOR_EACH (Phase, phase, workflow->phases)
+        if (phase->number)
+            assert_true(((Phase *)workflow->phases->pdata[phase->index - 1])->level < phase->level);
+}
+
+/* By dataset, producer and reader: a bit for each element that passed. */
+typedef guint32 Passed[DATASETS][TASKS][TASKS];
+
+static bool mark_box(const Box *box, void *bits)
+{
+    *(guint32 *)bits |= ((1u << box->length[0]) - 1) << box->start[0];
+    return true;
+}
+
+static void collect(const Workflow *workflow, Passed passed)
+{
+    FOR_EACH (Version, version, workflow->versions)
+        FOR_EACH (Use, use, version->uses)
+            region_foreach_box(
+                use->region, mark_box,
+                &passed[version->dataset->index][version->producer->index][use->reader->index]);
+}
+
+/* Each operation takes effect at a random moment of its duration, which is at most `blur`. */
+static void simulate(Workflow *workflow, int blur, int owners[DATASETS][CELLS], Passed passed)
+{
+    memset(owners, -1, sizeof(int[DATASETS][CELLS]));
+    Time busy_until[TASKS] = {0};
+    int task = 0;
+    for (Time now = 100, stop = now + 10 * roll(1, 60); now < stop; now += 10) {
+        task = roll(0, 2) ? roll(0, TASKS - 1) : task;
+        int dataset = roll(0, DATASETS - 1), action = roll(0, blur ? 19 : 20) / 10;
+        int stride = roll(1, 3), first = roll(0, CELLS - 1);
+        int last = first + roll(0, (CELLS - 1 - first) / stride) * stride;
+        if (busy_until[task] >= now)
+            continue;
+        g_autofree char *text = action == TRACE_RESIZE
+                                    ? g_strdup_printf("0:%d", first + 1)
+                                    : g_strdup_printf("%d:%d:%d", first, last + 1, stride);
+        Time began = now - roll(0, blur);
+        began = MAX(began, busy_until[task] + 1);
+        busy_until[task] = now + roll(0, blur);
+        act(workflow, task, dataset, action, text, began, busy_until[task]);
+        if (action == TRACE_RESIZE) {
+            act(workflow, task, dataset, action, "0:24", now + 1, now + 1);
+            for (int cell = first + 1; cell < CELLS; cell++)
+                owners[dataset][cell] = -1;
+            continue;
+        }
+        for (int cell = first; cell <= last; cell += stride) {
+            int *owner = &owners[dataset][cell];
+            if (action == TRACE_WRITE)
+                *owner = task;
+            else if (*owner >= 0 && *owner != task)
+                passed[dataset][*owner][task] |= 1u << cell;
+        }
+    }
+}
+
+static bool has_live_version(const Dataset *dataset, int task)
+{
+    FOR_EACH (Version, version, dataset->versions)
+        if ((int)version->producer->index == task && version->overwritten == TIME_NEVER)
+            return true;
+    return false;
+}
+
+static void ordered_operations_agree_with_the_simulation(void **state)
+{
+    (void)state;
+    for (int round = 0; round < 1500; round++) {
+        g_autoptr(Workflow) workflow = make_workflow(TASKS, DATASETS);
+        Passed expected = {0}, found = {0};
+        int owners[DATASETS][CELLS];
+        simulate(workflow, 0, owners, expected);
+        analyze(workflow);
+        collect(workflow, found);
+        assert_int_equal(memcmp(expected, found, sizeof found), 0);
+        FOR_EACH (Version, version, workflow->versions)
+            assert_false(version->ambiguous);
+        FOR_EACH (Dataset, dataset, workflow->datasets) {
+            bool survives[TASKS + 1] = {0};
+            for (int cell = 0; cell < CELLS; cell++)
+                survives[owners[dataset->index][cell] + 1] = true;
+            for (int task = 0; task < TASKS; task++)
+                assert_int_equal(has_live_version(dataset, task), survives[task + 1]);
+        }
+    }
+}
+
+static void races_credit_at_least_the_truth(void **state)
+{
+    (void)state;
+    for (int round = 0; round < 1500; round++) {
+        g_autoptr(Workflow) workflow = make_workflow(TASKS, DATASETS);
+        Passed expected = {0}, found = {0};
+        int owners[DATASETS][CELLS];
+        simulate(workflow, 45, owners, expected);
+        analyze(workflow);
+        collect(workflow, found);
+        for (size_t i = 0; i < sizeof found / sizeof(guint32); i++)
+            assert_int_equal(((guint32 *)expected)[i] & ~((guint32 *)found)[i], 0);
+    }
+}
+
+static Version *version_at(const Workflow *workflow, guint index)
+{
+    return workflow->versions->pdata[index];
+}
+
+static void an_unknown_write_displaces_nothing(void **state)
+{
+    (void)state;
+    g_autoptr(Workflow) workflow = make_workflow(3, 1);
+    act(workflow, 0, 0, TRACE_WRITE, "0:24", 1, 2);
+    act(workflow, 1, 0, TRACE_WRITE, NULL, 3, 4);
+    act(workflow, 2, 0, TRACE_READ, "5", 5, 6);
+    analyze(workflow);
+    assert_int_equal(workflow->dependencies->len, 2);
+    assert_true(version_at(workflow, 0)->overwritten == TIME_NEVER);
+    assert_true(((Use *)version_at(workflow, 0)->uses->pdata[0])->ambiguous);
+}
+
+static void only_what_was_there_before_is_an_input(void **state)
+{
+    (void)state;
+    g_autoptr(Workflow) workflow = make_workflow(2, 2);
+    ((Dataset *)workflow->datasets->pdata[1])->creator = NULL;
+    for (guint dataset = 0; dataset < 2; dataset++) {
+        act(workflow, 1, dataset, TRACE_WRITE, "0:4", 3, 4);
+        act(workflow, 1, dataset, TRACE_READ, "0:10", 5, 6);
+    }
+    analyze(workflow);
+    assert_int_equal(workflow->versions->len, 3);
+    assert_true(version_at(workflow, 0)->read_back);
+    assert_null(version_at(workflow, 1)->producer);
+    assert_int_equal(version_at(workflow, 1)->bytes, 6);
+}
+
+/* The reader takes everything again after each append, and answers once at the end or never. */
+static void a_stream_stays_one_version(void **state)
+{
+    (void)state;
+    for (guint answers = 0; answers < 2; answers++) {
+        g_autoptr(Workflow) workflow = make_workflow(2, 2);
+        for (int row = 0; row < 200; row++) {
+            g_autofree char *all = g_strdup_printf("0:%d", row + 1);
+            g_autofree char *one = g_strdup_printf("%d", row);
+            act(workflow, 0, 0, TRACE_WRITE, one, 10 * row, 10 * row + 1);
+            act(workflow, 1, 0, TRACE_READ, all, 10 * row + 5, 10 * row + 6);
+        }
+        if (answers) {
+            act(workflow, 1, 1, TRACE_WRITE, "0", 3000, 3001);
+            act(workflow, 0, 1, TRACE_READ, "0", 3002, 3003);
+        }
+        analyze(workflow);
+        assert_int_equal(workflow->versions->len, 1 + answers);
+        assert_int_equal(workflow->phases->len, 2 + answers);
+        assert_int_equal(((Dependency *)workflow->dependencies->pdata[0])->bytes, 200);
+    }
+}
+
+static void a_long_ring_splits_one_task(void **state)
+{
+    (void)state;
+    enum { RING = 100000 };
+    g_autoptr(Workflow) workflow = make_workflow(RING, 1);
+    act(workflow, 0, 0, TRACE_WRITE, "0", 0, 1);
+    for (guint turn = 1; turn <= RING; turn++) {
+        act(workflow, turn % RING, 0, TRACE_READ, "0", 10 * turn, 10 * turn + 1);
+        act(workflow, turn % RING, 0, TRACE_WRITE, "0", 10 * turn + 2, 10 * turn + 3);
+    }
+    analyze(workflow);
+    assert_int_equal(workflow->phases->len, RING + 1);
+    assert_int_equal(((Phase *)workflow->phases->pdata[1])->level, RING);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ordered_operations_agree_with_the_simulation),
+        cmocka_unit_test(races_credit_at_least_the_truth),
+        cmocka_unit_test(an_unknown_write_displaces_nothing),
+        cmocka_unit_test(only_what_was_there_before_is_an_input),
+        cmocka_unit_test(a_stream_stays_one_version),
+        cmocka_unit_test(a_long_ring_splits_one_task),
+    };
+    dice = g_rand_new_with_seed(2);
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    g_rand_free(dice);
+    return failures;
+}
