@@ -5,8 +5,10 @@
 RULE(unused_output)
 
 /* Wrong results */
+RULE(missing_source)
 
 /* Writers and readers */
+RULE(serial_writer)
 
 /* Placement and scheduling */
 

@@ -1,0 +1,228 @@
+/* serial-writer: one process, or one lock, carries the writes of parallel work. This file finds the
+ * lone process, and serial_writer_lock.c the lock. */
+#include "rules/serial_writer.h"
+
+typedef struct {
+    Time time;
+    int change;
+} Edge;
+
+static int compare_edges(const void *a, const void *b)
+{
+    const Edge *x = a, *y = b;
+    return x->time != y->time ? COMPARE(x->time, y->time) : COMPARE(x->change, y->change);
+}
+
+guint stretches_most_at_once(const GArray *stretches)
+{
+    g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
+    FOR_EACH_VALUE (Stretch, stretch, stretches)
+        g_array_append_vals(edges, (Edge[]){{stretch->began, 1}, {stretch->ended, -1}}, 2);
+    g_array_sort(edges, compare_edges);
+    int now = 0, most = 0;
+    FOR_EACH_VALUE (Edge, edge, edges) {
+        now += edge->change;
+        most = MAX(most, now);
+    }
+    return most;
+}
+
+Finding *serial_writer_add(Analysis *analysis, const char *bottleneck, Time serial, Time span,
+                           guint lanes)
+{
+    bool matters = (double)serial >= threshold(analysis, SERIAL_MIN_SHARE) * (double)span;
+    Finding *finding =
+        analysis_add(analysis, matters ? SEVERITY_WARNING : SEVERITY_NOTE, CONFIDENCE_LIKELY);
+    finding->seconds = time_seconds(serial) * (1 - 1.0 / lanes);
+    finding->likeness = g_strdup(bottleneck);
+    finding->advice = g_strdup(
+        "Let each worker write a file of its own, and join the files with a virtual dataset. "
+        "Under MPI, write one file collectively.");
+    json_object_set_new(finding->details, "bottleneck", json_string(bottleneck));
+    json_object_set_new(finding->details, "workers", json_integer(lanes));
+    return finding;
+}
+
+/* What a stage moved in arrays. Plain files are logs and settings as often as not. */
+typedef struct {
+    Stage *stage;
+    double read, written;
+    const Process *writer; /* the one that wrote the most */
+    double writer_bytes;
+    Time write_time, last_write;
+    guint lanes; /* how many of its declared tasks ran at once */
+} Output;
+
+static bool counts(const Access *access)
+{
+    return access->dataset->kind != DATASET_BYTES && !access->dataset->file->in_memory;
+}
+
+static void add_writes(Output *output, const Workflow *workflow, const Access *access,
+                       GHashTable *by_process)
+{
+    output->write_time += access->calls[TRACE_WRITE].busy + access->open_time;
+    const Process *process = NULL;
+    double *bytes = NULL;
+    FOR_EACH_VALUE (Operation, operation, access->operations) {
+        if (operation->action != TRACE_WRITE || operation->route == ROUTE_VIRTUAL)
+            continue;
+        if (process != workflow_thread(workflow, operation->thread)->process) {
+            process = workflow_thread(workflow, operation->thread)->process;
+            bytes = g_hash_table_lookup(by_process, process);
+        }
+        if (!bytes) {
+            bytes = g_new0(double, 1);
+            g_hash_table_insert(by_process, (void *)process, bytes);
+        }
+        *bytes += (double)operation->bytes;
+        output->written += (double)operation->bytes;
+        output->last_write = MAX(output->last_write, operation->ended);
+        if (*bytes > output->writer_bytes) {
+            output->writer = process;
+            output->writer_bytes = *bytes;
+        }
+    }
+}
+
+static Output measure(const Workflow *workflow, Stage *stage)
+{
+    Output output = {.stage = stage};
+    g_autoptr(GHashTable) by_process = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GArray) lives = g_array_new(FALSE, FALSE, sizeof(Stretch));
+    FOR_EACH (Task, task, stage->tasks) {
+        if (task->declared)
+            g_array_append_vals(lives, &(Stretch){task->began, task->ended}, 1);
+        FOR_EACH (Access, access, task->accesses) {
+            if (counts(access) && !access->dataset->mappings)
+                output.read += (double)access->calls[TRACE_READ].bytes;
+            if (counts(access) && access->calls[TRACE_WRITE].bytes)
+                add_writes(&output, workflow, access, by_process);
+        }
+    }
+    output.lanes = stretches_most_at_once(lives);
+    return output;
+}
+
+static bool has_process(const Stage *stage, const Process *process)
+{
+    FOR_EACH (Task, task, stage->tasks)
+        if (g_ptr_array_find(task->processes, process, NULL))
+            return true;
+    return false;
+}
+
+/* How many processes of the writer's own task used HDF5 at once, beside it: ranks, or a pool. */
+static guint count_idle_processes(const Output *output)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) lives = g_array_new(FALSE, FALSE, sizeof(Stretch));
+    FOR_EACH (Task, task, output->stage->tasks) {
+        if (!g_ptr_array_find(task->processes, output->writer, NULL))
+            continue;
+        FOR_EACH (Opening, opening, task->openings) {
+            Process *process = opening->process;
+            if (opening->layer == TRACE_LAYER_HDF5 && process != output->writer &&
+                process->ended > output->writer->began && process->began < output->last_write &&
+                g_hash_table_add(seen, process))
+                g_array_append_vals(lives, &(Stretch){process->began, process->ended}, 1);
+        }
+    }
+    return stretches_most_at_once(lives);
+}
+
+/* Work that shrinks its input, as training or averaging does, has no need to write in parallel. */
+static bool is_bulk_of(const Analysis *analysis, const Output *output, const Output *work)
+{
+    return output->written >= threshold(analysis, SERIAL_MIN_OUTPUT) * work->read;
+}
+
+/* The declared tasks of a scheduler, which wrote next to nothing before the writer, their driver or
+ * one of their workers, wrote. */
+static bool is_gathered_by(const Analysis *analysis, const Output *work, const Output *output)
+{
+    const Stage *stage = work->stage;
+    const Process *writer = output->writer;
+    double rest = 1 - threshold(analysis, SERIAL_MIN_CARRIED);
+    if (work == output || work->written > rest * output->written ||
+        !is_bulk_of(analysis, output, work) || stage->began < writer->began ||
+        stage->ended > writer->ended || stage->began > output->last_write)
+        return false;
+    const Task *first = g_ptr_array_index(stage->tasks, 0);
+    const Process *worker = g_ptr_array_index(first->processes, 0);
+    return worker->run == writer->run &&
+           (output->stage->tasks->len == 1 || output->lanes || has_process(stage, writer));
+}
+
+static void report(Analysis *analysis, const Output *output, const Stage *parallel, guint lanes)
+{
+    const Workflow *workflow = analysis->workflow;
+    Time span = output->last_write - parallel->began;
+    Finding *finding = serial_writer_add(analysis, "process", output->write_time, span, lanes);
+    FOR_EACH (Task, task, output->stage->tasks) {
+        FOR_EACH (Access, access, task->accesses) {
+            if (counts(access) && access->calls[TRACE_WRITE].bytes) {
+                finding_add_task(finding, task);
+                finding_add_dataset(finding, access->dataset);
+            }
+        }
+    }
+    finding->message =
+        g_strdup_printf("One process of %s wrote %s alone, while %s had %s to write with.",
+                        output->stage->name, say_bytes((int64_t)output->writer_bytes).text,
+                        parallel->name, say_count(lanes, "worker").text);
+    finding_add_evidence(finding, "Its writes took %s of the %s from the start of %s.",
+                         say_seconds(time_seconds(output->write_time)).text,
+                         say_seconds(time_seconds(span)).text, parallel->name);
+    finding_add_unseen(finding, "The data's way from the workers to the writer is not I/O: it is "
+                                "inferred, and its time comes on top.");
+    json_object_set_new(finding->details, "parallel_stage", text_json(parallel->name));
+    finding_doubt_if_trace_is_partial(finding, workflow);
+}
+
+static void examine(Analysis *analysis, const Output *output, const GPtrArray *parallel)
+{
+    if (!output->writer || output->written < threshold(analysis, SERIAL_MIN_BYTES) ||
+        output->writer_bytes < threshold(analysis, SERIAL_MIN_CARRIED) * output->written)
+        return;
+    guint idle = count_idle_processes(output);
+    if (idle >= (output->writer->rank >= 0 ? 1 : 2) && is_bulk_of(analysis, output, output)) {
+        report(analysis, output, output->stage, idle + (output->writer->rank >= 0));
+        return;
+    }
+    FOR_EACH (Output, work, parallel) {
+        if (is_gathered_by(analysis, work, output)) {
+            report(analysis, output, work->stage, work->lanes);
+            return;
+        }
+    }
+}
+
+static void run(Analysis *analysis)
+{
+    const Workflow *workflow = analysis->workflow;
+    g_autoptr(GArray) outputs = g_array_new(FALSE, FALSE, sizeof(Output));
+    FOR_EACH (Stage, stage, workflow->stages) {
+        Output output = measure(workflow, stage);
+        g_array_append_val(outputs, output);
+    }
+    g_autoptr(GPtrArray) parallel = g_ptr_array_new();
+    FOR_EACH_VALUE (Output, output, outputs)
+        if (output->lanes > 1)
+            g_ptr_array_add(parallel, output);
+    FOR_EACH_VALUE (Output, output, outputs)
+        examine(analysis, output, parallel);
+    serial_writer_find_locks(analysis);
+}
+
+const Rule serial_writer_rule = {
+    .name = "serial-writer",
+    .finds = "One process or one lock carries the writes of a parallel stage",
+    .advises = "A file for each worker, joined by a virtual dataset",
+    .explanation =
+        "Finds one process that writes nearly everything while its ranks, its pool or a "
+        "scheduler's tasks run in parallel and write nothing; and tasks or processes that run at "
+        "once but open one file for writing strictly in turn. Workers that do no I/O at all leave "
+        "no trace, and are not seen. It is a note if the writes take little of the time.",
+    .run = run,
+};

@@ -1,0 +1,131 @@
+/* serial-writer: workers that run at once, and yet hold one file strictly in turn. */
+#include "rules/serial_writer.h"
+
+#define MIN_TURNS 3
+
+/* One stage's openings of one file for writing, by time. */
+typedef struct {
+    GPtrArray *turns;
+    double bytes;
+} Queue;
+
+typedef struct {
+    Time held;   /* the sum of the turns */
+    Time waited; /* of that, what passed while another worker had begun and not had its turn */
+    Time began, ended;
+    guint lanes;
+} Contention;
+
+static bool is_turn(const Opening *opening)
+{
+    return opening->layer == TRACE_LAYER_HDF5 && (opening->mode & TRACE_MODE_WRITE) &&
+           !(opening->mode & TRACE_MODE_INHERITED);
+}
+
+/* How long the first `count` turns had held the file by `time`. `sums` has the running totals. */
+static Time held_by(const GPtrArray *turns, const Time *sums, guint count, Time time)
+{
+    guint low = 0, high = count;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (((const Opening *)g_ptr_array_index(turns, middle))->opened < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const Opening *last = low ? g_ptr_array_index(turns, low - 1) : NULL;
+    return last ? sums[low] - MAX(last->closed - time, 0) : 0;
+}
+
+/* Returns false if two turns overlap, as those of parallel HDF5 do. */
+static bool measure(const GPtrArray *turns, Contention *contention)
+{
+    *contention = (Contention){.began = TIME_NEVER, .ended = INT64_MIN};
+    g_autofree Time *sums = g_new0(Time, turns->len + 1);
+    g_autoptr(GHashTable) last_turns = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) presence = g_array_new(FALSE, FALSE, sizeof(Stretch));
+    FOR_EACH (Opening, turn, turns) {
+        if (turn->opened < contention->ended)
+            return false;
+        void *worker = turn->task->declared ? (void *)turn->task : turn->process;
+        const Opening *before = g_hash_table_lookup(last_turns, worker);
+        Time ready = before ? before->closed : MAX(turn->task->began, turn->process->began);
+        g_hash_table_insert(last_turns, worker, turn);
+        g_array_append_vals(presence, &(Stretch){ready, turn->closed}, 1);
+
+        contention->waited += sums[turn_index] - held_by(turns, sums, turn_index, ready);
+        sums[turn_index + 1] = sums[turn_index] + turn->closed - turn->opened;
+        contention->began = MIN(contention->began, ready);
+        contention->ended = turn->closed;
+    }
+    contention->held = sums[turns->len];
+    contention->lanes = stretches_most_at_once(presence);
+    return true;
+}
+
+static void examine(Analysis *analysis, File *file, const Queue *queue)
+{
+    Contention contention;
+    if (queue->turns->len < MIN_TURNS || queue->bytes < threshold(analysis, SERIAL_MIN_BYTES) ||
+        !measure(queue->turns, &contention) || contention.lanes < 2 ||
+        (double)contention.waited < threshold(analysis, SERIAL_MIN_QUEUE) * (double)contention.held)
+        return;
+
+    const Workflow *workflow = analysis->workflow;
+    Time span = contention.ended - contention.began;
+    Finding *finding = serial_writer_add(analysis, "lock", contention.held, span, contention.lanes);
+    FOR_EACH (Opening, turn, queue->turns)
+        finding_add_task(finding, turn->task);
+    finding_add_file(finding, file);
+    finding->message =
+        g_strdup_printf("%s wrote %s to %s one at a time, although %u ran at once.",
+                        say_tasks(workflow, finding->tasks), say_bytes((int64_t)queue->bytes).text,
+                        say_file(workflow, file), contention.lanes);
+    finding_add_evidence(finding, "The file was held in %s that never overlap, for %s of %s.",
+                         say_count(queue->turns->len, "turn").text,
+                         say_seconds(time_seconds(contention.held)).text,
+                         say_seconds(time_seconds(span)).text);
+    finding_add_evidence(finding, "Workers spent %s in all behind another's turn.",
+                         say_seconds(time_seconds(contention.waited)).text);
+    finding_add_unseen(finding, "The lock itself is not traced: a worker may have been computing.");
+}
+
+static void queue_free(void *pointer)
+{
+    Queue *queue = pointer;
+    g_ptr_array_unref(queue->turns);
+    g_free(queue);
+}
+
+static void examine_file(Analysis *analysis, File *file)
+{
+    g_autoptr(GPtrArray) queues = g_ptr_array_new_with_free_func(queue_free);
+    g_autoptr(GHashTable) by_stage = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Opening, opening, file->openings) {
+        if (!is_turn(opening))
+            continue;
+        Queue *queue = g_hash_table_lookup(by_stage, opening->task->stage);
+        if (!queue) {
+            queue = g_new0(Queue, 1);
+            g_hash_table_insert(by_stage, opening->task->stage, queue);
+            g_ptr_array_add(queues, queue);
+        }
+        list_add(&queue->turns, opening);
+    }
+    FOR_EACH (Dataset, dataset, file->datasets) {
+        FOR_EACH (Access, access, dataset->accesses) {
+            Queue *queue = g_hash_table_lookup(by_stage, access->task->stage);
+            if (queue)
+                queue->bytes += (double)access->calls[TRACE_WRITE].bytes;
+        }
+    }
+    FOR_EACH (Queue, queue, queues)
+        examine(analysis, file, queue);
+}
+
+void serial_writer_find_locks(Analysis *analysis)
+{
+    FOR_EACH (File, file, analysis->workflow->files)
+        if (list_length(file->openings) >= MIN_TURNS)
+            examine_file(analysis, file);
+}
