@@ -138,7 +138,7 @@ static bool list_blocks(Search *search, File *file)
             listing.first_touch = MIN(listing.first_touch, request->began);
         }
     }
-    extents_settle(touched);
+    extents_arrange(touched);
     BlockVisitor visitor = {begin_dataset, add_block, &listing, .skip_virtual = true};
     return blocks_visit(file->path, &visitor, NULL);
 }
@@ -201,14 +201,14 @@ GHashTable *layout_find(Workflow *workflow, const GPtrArray *files)
         file->extents = workflow_own(workflow, extents_new(), (GDestroyNotify)g_array_unref);
         if (!list_blocks(&search, file) && file->kind == FILE_HDF5)
             g_hash_table_add(from_trace, file);
-        extents_settle(file->extents);
+        extents_arrange(file->extents);
     }
     if (g_hash_table_size(from_trace) > 0)
         load_requests_unordered(workflow, add_request, &search);
     FOR_EACH (File, file, files) {
         if (g_hash_table_contains(from_trace, file)) {
             add_addresses(&search, file);
-            extents_settle(file->extents);
+            extents_arrange(file->extents);
         }
     }
     return search.located;

@@ -53,7 +53,7 @@ bool plain_moved_all(const Opening *opening, enum trace_action action, int64_t s
         task = request->task;
         extents_add_request(ranges, request, NULL);
     }
-    extents_settle(ranges);
+    extents_arrange(ranges);
     const Extent *first = extents_next(ranges, NULL, 0, 1);
     return first && size > 0 && first->end >= size;
 }

@@ -37,7 +37,7 @@ static int compare_extents(const void *first, const void *second)
     return COMPARE(a->end, b->end);
 }
 
-void extents_settle(GArray *extents)
+void extents_arrange(GArray *extents)
 {
     g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL); /* by dataset */
     guint kept = 0;

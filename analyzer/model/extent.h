@@ -20,7 +20,7 @@ GArray *extents_new(void);
 void extents_add_request(GArray *extents, const Request *request, Dataset *dataset);
 
 /* Sorts them for searching, and joins neighbours of one dataset that have no geometry. */
-void extents_settle(GArray *extents);
+void extents_arrange(GArray *extents);
 
 /* Finds the next extent that overlaps [offset, end). `previous` is NULL at first. */
 const Extent *extents_next(const GArray *extents, const Extent *previous, int64_t offset,
