@@ -49,6 +49,9 @@ Workflow *invocation_load(const Invocation *invocation, char *const *traces, int
 /* Runs the rules as the options say, and prints the warnings that they add. */
 Analysis *invocation_analyze(const Invocation *invocation, Workflow *workflow);
 
+/* The least severity that --fail-on names: above all if `word` is NULL, and -1 on an error. */
+int failing_severity(const char *word, GError **error);
+
 /* Prints a line on standard error. */
 void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
 

@@ -48,3 +48,10 @@ Analysis *invocation_analyze(const Invocation *invocation, Workflow *workflow)
     print_warnings(workflow, printed);
     return analysis;
 }
+
+int failing_severity(const char *word, GError **error)
+{
+    static const char *const severities[] = {
+        [SEVERITY_NOTE] = "note", [SEVERITY_WARNING] = "warning", NULL};
+    return word ? choose("--fail-on", word, severities, error) : SEVERITY_WARNING + 1;
+}

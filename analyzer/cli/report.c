@@ -8,9 +8,7 @@ static gboolean in_full;
 
 static Status run(Invocation *invocation, GError **error)
 {
-    static const char *const severities[] = {
-        [SEVERITY_NOTE] = "note", [SEVERITY_WARNING] = "warning", NULL};
-    int failing = fail_on ? choose("--fail-on", fail_on, severities, error) : SEVERITY_WARNING + 1;
+    int failing = failing_severity(fail_on, error);
     if (failing < 0)
         return STATUS_ERROR;
     g_autoptr(Workflow) workflow =

@@ -3,6 +3,8 @@
 
 /* Diagnose */
 COMMAND(report)
+COMMAND(diff)
+COMMAND(rules)
 
 /* Look */
 COMMAND(graph)

@@ -185,6 +185,14 @@ static void replay_close(Replay *replay, const Opening *opening)
     inodes_remember(replay->inodes, opening, opening->after);
 }
 
+static void note_alteration(const Replay *replay, File *file, const char *path, Task *by)
+{
+    Alteration alteration = {workflow_intern(replay->workflow, path), by, replay->now};
+    if (!file->alterations)
+        file->alterations = g_array_new(FALSE, FALSE, sizeof(Alteration));
+    g_array_append_val(file->alterations, alteration);
+}
+
 static void replay_rename(Replay *replay, const char *host, const struct trace_event *row, Task *by)
 {
     g_autoptr(GArray) moved =
@@ -195,6 +203,7 @@ static void replay_rename(Replay *replay, const char *host, const struct trace_e
         File *file = name->holder;
         g_autofree char *path = name_after_move(name, row->path, row->text);
         workflow_index_path(replay->workflow, host, name->path, NULL, replay->now);
+        note_alteration(replay, file, name->path, by);
         state_of(replay, file)->names--;
         assign_path(replay, host, path, file, FATE_REPLACED, by);
         file->path = workflow_intern(replay->workflow, path);
@@ -208,11 +217,13 @@ static void replay_event_on(Replay *replay, const char *host, const struct trace
     if (row->kind == TRACE_EVENT_FILE_RENAME) {
         replay_rename(replay, host, row, by);
     } else if (file && row->kind == TRACE_EVENT_FILE_LINK) {
+        note_alteration(replay, file, row->path, by);
         assign_path(replay, host, row->text, file, FATE_REPLACED, by);
         file->path = workflow_intern(replay->workflow, row->text);
     } else if (file && row->kind == TRACE_EVENT_FILE_REMOVE) {
         assign_path(replay, host, row->path, NULL, FATE_REMOVED, by);
     } else if (file && row->kind == TRACE_EVENT_FILE_RESIZE) {
+        note_alteration(replay, file, row->path, by);
         file->stamp.size = -1;
     }
 }

@@ -35,6 +35,13 @@ typedef enum {
     FATE_DISPLACED /* another file turned up under its name; it may have been moved, unseen */
 } Fate;
 
+/* A renaming, linking or resizing, which needs no opening. */
+typedef struct {
+    const char *path; /* the name that the task used */
+    Task *task;
+    Time time;
+} Alteration;
+
 /* A file from its creation or truncation to its removal or replacement. */
 struct File {
     guint index;
@@ -53,6 +60,7 @@ struct File {
     File *predecessor, *successor; /* the files that it replaced and that replaced it */
     File *
         whole; /* the family, split file or Zarr store that it is part of; parts hold no datasets */
+    GArray *alterations; /* Alteration, by time */
     GPtrArray *openings; /* by time */
     GPtrArray *datasets;
     Dataset *chunk_of; /* the Zarr array of which it is a chunk or a shard */

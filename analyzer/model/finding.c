@@ -27,6 +27,7 @@ void finding_free(Finding *finding)
     g_ptr_array_unref(finding->evidence);
     g_ptr_array_unref(finding->unseen);
     g_hash_table_unref(finding->members);
+    g_clear_pointer(&finding->savings, g_array_unref);
     json_decref(finding->details);
     g_free(finding->message);
     g_free(finding->advice);

@@ -29,8 +29,10 @@ typedef struct {
     /* Findings of a rule read as one if their verdicts, their stages and this are equal. NULL
      * stands for the first subject's dataset name. */
     char *likeness;
-    GHashTable *members; /* of `tasks` and `subjects` */
-    json_t *details;     /* an object: further fields of the JSON finding */
+    GHashTable *members;    /* of `tasks` and `subjects` */
+    GArray *savings;        /* whose time it would save; see rules/savings.h */
+    bool depends_on_saving; /* it is a warning only if it saves enough */
+    json_t *details;        /* an object: further fields of the JSON finding */
 } Finding;
 
 typedef struct {
@@ -41,6 +43,7 @@ typedef struct {
     GPtrArray *results;              /* Version: unread, and presumed or declared to be results */
     bool results_declared;
     Plan *plan;
+    struct CostModel *costs; /* see rules/cost.h */
 } Analysis;
 
 /* Adds an empty finding, of the rule that is running. */

@@ -48,6 +48,7 @@ static void task_free(void *pointer)
 static void file_free(void *pointer)
 {
     File *file = pointer;
+    g_clear_pointer(&file->alterations, g_array_unref);
     list_free(file->openings);
     list_free(file->datasets);
     g_free(file);

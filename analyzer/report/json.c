@@ -2,6 +2,7 @@
 #include "report/json.h"
 
 #include "model/wording.h"
+#include "report/plan.h"
 #include "report/summary.h"
 
 #include <math.h>
@@ -158,6 +159,21 @@ static void put_caveats(const Workflow *workflow, FILE *output)
     list_end(&list);
 }
 
+static void put_plan(const Plan *plan, FILE *output)
+{
+    put_field("critical_path", critical_path_json(plan), output);
+    List list = list_begin("stages", output);
+    FOR_EACH_VALUE (StageCost, cost, plan->stages)
+        list_put(&list, stage_cost_json(cost));
+    list_end(&list);
+
+    put_field("peak_storage", peak_storage_json(plan), output);
+    list = list_begin("plan", output);
+    FOR_EACH_VALUE (Placement, placement, plan->placements)
+        list_put(&list, placement_json(placement));
+    list_end(&list);
+}
+
 void report_write_json(const Analysis *analysis, FILE *output)
 {
     const Workflow *workflow = analysis->workflow;
@@ -174,6 +190,8 @@ void report_write_json(const Analysis *analysis, FILE *output)
     FOR_EACH (Version, version, analysis->results)
         list_put(&list, result_json(version));
     list_end(&list);
+
+    put_plan(analysis->plan, output);
 
     list = list_begin("tasks", output);
     FOR_EACH (Task, task, workflow->tasks)

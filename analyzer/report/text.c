@@ -1,6 +1,7 @@
 #include "report/text.h"
 
 #include "model/wording.h"
+#include "report/plan.h"
 #include "report/summary.h"
 #include "report/terminal.h"
 
@@ -162,6 +163,7 @@ void report_write_text(const Analysis *analysis, bool in_full, FILE *output)
     put_summary(&page);
     put_findings(&page);
     terminal_end(&page.terminal);
+    plan_put_text(analysis, &page.terminal, FINDING_INDENT);
     put_results(&page);
 
     g_autoptr(GPtrArray) blind_spots = summary_blind_spots(analysis->workflow);

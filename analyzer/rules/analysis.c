@@ -1,6 +1,7 @@
 /* The table of rules, and running them. */
 #include "model/progress.h"
-#include "rules/rule.h"
+#include "rules/planning.h"
+#include "rules/savings.h"
 
 const Rule *const all_rules[] = {
 #define RULE(name) &name##_rule,
@@ -31,6 +32,8 @@ Analysis *analysis_run(Workflow *workflow, const Settings *settings)
     analysis->settings = settings;
     analysis->findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
     analysis->results = g_ptr_array_new();
+    analysis->plan = plan_make(workflow, settings);
+    analysis->costs = cost_model_fit(workflow);
 
     /* Copies */
 
@@ -41,8 +44,7 @@ Analysis *analysis_run(Workflow *workflow, const Settings *settings)
             (*rule)->run(analysis);
     }
 
-    /* Savings and plan */
-
+    savings_settle(analysis);
     g_ptr_array_sort(analysis->findings, finding_compare);
     progress_clear();
     return analysis;
@@ -52,5 +54,7 @@ void analysis_free(Analysis *analysis)
 {
     g_ptr_array_unref(analysis->findings);
     g_ptr_array_unref(analysis->results);
+    plan_free(analysis->plan);
+    g_free(analysis->costs);
     g_free(analysis);
 }

@@ -11,5 +11,16 @@ RULE(missing_source)
 RULE(serial_writer)
 
 /* Placement and scheduling */
+RULE(partly_used)
+RULE(shared_input)
+RULE(repeated_read)
+RULE(late_input)
+RULE(disposable_data)
+RULE(independent_tasks)
 
 /* Layout and access */
+RULE(scattered_datasets)
+RULE(variable_length_layout)
+RULE(chunk_amplification)
+RULE(metadata_heavy)
+RULE(small_io)

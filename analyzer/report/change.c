@@ -1,0 +1,182 @@
+#include "report/change.h"
+
+#include "model/wording.h"
+
+/* Ways to know a file again in another run, from the surest. */
+typedef enum { BY_RELATIVE_PATH, BY_NAME, BY_NAME_WITHOUT_NUMBERS, WAYS } Way;
+
+typedef struct {
+    GHashTable *files;    /* the keys of all its files */
+    GHashTable *findings; /* key -> 1 + the highest severity */
+} Index;
+
+static void add_totals(Totals *sum, const StageCost *cost)
+{
+    sum->tasks += list_length(cost->stage->tasks);
+    sum->io_time += cost->io_time;
+    for (int action = TRACE_READ; action <= TRACE_WRITE; action++) {
+        sum->calls[action].count += cost->calls[action].count;
+        sum->calls[action].bytes += cost->calls[action].bytes;
+    }
+}
+
+static void compare_stages(Change *change)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    for (Side side = BEFORE; side < SIDES; side++) {
+        const Analysis *analysis = change->analyses[side];
+        change->whole.totals[side].duration = analysis->workflow->duration;
+        FOR_EACH_VALUE (StageCost, cost, analysis->plan->stages) {
+            const Stage *stage = cost->stage;
+            guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, stage->name));
+            if (place == 0) {
+                StageChange added = {.name = stage->name};
+                g_array_append_val(change->stages, added);
+                place = change->stages->len;
+                g_hash_table_insert(places, (void *)stage->name, GUINT_TO_POINTER(place));
+            }
+            Totals *totals = &g_array_index(change->stages, StageChange, place - 1).totals[side];
+            totals->duration = stage->ended - stage->began;
+            add_totals(totals, cost);
+            add_totals(&change->whole.totals[side], cost);
+        }
+    }
+}
+
+static char *file_key(const Workflow *workflow, const File *file, Way way)
+{
+    const char *slash = strrchr(file->path, '/');
+    const char *name = way == BY_RELATIVE_PATH ? say_file(workflow, file)
+                       : slash                 ? slash + 1
+                                               : file->path;
+    GString *key = g_string_new(NULL);
+    g_string_append_printf(key, "%d ", way);
+    for (; *name; name++)
+        if (way != BY_NAME_WITHOUT_NUMBERS || !g_ascii_isdigit(*name))
+            g_string_append_c(key, *name);
+    return g_string_free(key, false);
+}
+
+static char *subject_key(const Workflow *workflow, const Finding *finding, const Subject *subject,
+                         Way way)
+{
+    g_autofree char *file = file_key(workflow, subject->file, way);
+    const char *dataset = subject->dataset ? subject->dataset->name : NULL;
+    return g_strjoin("\n", finding->rule, file, dataset, NULL);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* For a finding that is about tasks alone. */
+static char *stages_key(const Finding *finding)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    FOR_EACH (Task, task, finding->tasks)
+        g_ptr_array_add(names, (void *)task->name);
+    g_ptr_array_sort(names, compare_names);
+    GString *key = g_string_new(finding->rule);
+    const char *last = NULL;
+    FOR_EACH (char, name, names) {
+        if (g_strcmp0(name, last) != 0)
+            g_string_append_printf(key, "\n%s", name);
+        last = name;
+    }
+    return g_string_free(key, false);
+}
+
+static bool has_subjects(const Finding *finding)
+{
+    return finding->subjects && finding->subjects->len > 0;
+}
+
+static void index_key(Index *index, char *key, Severity severity)
+{
+    guint rank = MAX(1 + severity, GPOINTER_TO_UINT(g_hash_table_lookup(index->findings, key)));
+    g_hash_table_insert(index->findings, key, GUINT_TO_POINTER(rank));
+}
+
+static Index index_run(const Analysis *analysis)
+{
+    const Workflow *workflow = analysis->workflow;
+    Index index = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    FOR_EACH (File, file, workflow->files)
+        for (Way way = 0; way < WAYS && !file->whole; way++)
+            g_hash_table_add(index.files, file_key(workflow, file, way));
+    FOR_EACH (Finding, finding, analysis->findings) {
+        if (!has_subjects(finding))
+            index_key(&index, stages_key(finding), finding->severity);
+        FOR_EACH_VALUE (Subject, subject, finding->subjects)
+            for (Way way = 0; way < WAYS; way++)
+                index_key(&index, subject_key(workflow, finding, subject, way), finding->severity);
+    }
+    return index;
+}
+
+static Way surest_way(const Index *other, const Workflow *workflow, const File *file)
+{
+    for (Way way = 0; way < BY_NAME_WITHOUT_NUMBERS; way++) {
+        g_autofree char *key = file_key(workflow, file, way);
+        if (g_hash_table_contains(other->files, key))
+            return way;
+    }
+    return BY_NAME_WITHOUT_NUMBERS;
+}
+
+/* 0 if the other run has no such finding about any of its subjects; else 1 + its severity there. */
+static guint find_in(const Index *other, const Workflow *workflow, const Finding *finding)
+{
+    if (!has_subjects(finding)) {
+        g_autofree char *key = stages_key(finding);
+        return GPOINTER_TO_UINT(g_hash_table_lookup(other->findings, key));
+    }
+    guint rank = 0;
+    FOR_EACH_VALUE (Subject, subject, finding->subjects) {
+        Way way = surest_way(other, workflow, subject->file);
+        g_autofree char *key = subject_key(workflow, finding, subject, way);
+        rank = MAX(rank, GPOINTER_TO_UINT(g_hash_table_lookup(other->findings, key)));
+    }
+    return rank;
+}
+
+static GPtrArray *findings_only_in(const Change *change, Side side)
+{
+    const Analysis *own = change->analyses[side];
+    Index other = index_run(change->analyses[side == BEFORE ? AFTER : BEFORE]);
+    GPtrArray *findings = g_ptr_array_new();
+    FOR_EACH (Finding, finding, own->findings) {
+        guint rank = find_in(&other, own->workflow, finding);
+        /* A note that became a warning is news, unless a slower run could have made it so. */
+        bool worse = side == AFTER && rank < 1 + finding->severity && !finding->depends_on_saving;
+        if (rank == 0 || worse)
+            g_ptr_array_add(findings, finding);
+    }
+    g_hash_table_unref(other.files);
+    g_hash_table_unref(other.findings);
+    return findings;
+}
+
+Change *change_new(const Analysis *before, const Analysis *after)
+{
+    Change *change = g_new0(Change, 1);
+    change->analyses[BEFORE] = before;
+    change->analyses[AFTER] = after;
+    change->stages = g_array_new(false, true, sizeof(StageChange));
+    change->regressions = g_ptr_array_new_with_free_func(g_free);
+    compare_stages(change);
+    change->resolved = findings_only_in(change, BEFORE);
+    change->introduced = findings_only_in(change, AFTER);
+    return change;
+}
+
+void change_free(Change *change)
+{
+    g_array_unref(change->stages);
+    g_ptr_array_unref(change->resolved);
+    g_ptr_array_unref(change->introduced);
+    g_ptr_array_unref(change->regressions);
+    g_free(change);
+}

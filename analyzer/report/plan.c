@@ -1,0 +1,134 @@
+#include "report/plan.h"
+
+#include "model/wording.h"
+
+enum { MOST_STAGES = 5 };
+
+static json_t *ids_json(const GPtrArray *tasks)
+{
+    json_t *ids = json_array();
+    FOR_EACH (Task, task, tasks)
+        json_array_append_new(ids, text_json(task->id));
+    return ids;
+}
+
+json_t *critical_path_json(const Plan *plan)
+{
+    return json_pack("{so sf}", "tasks", ids_json(plan->critical_path), "seconds",
+                     time_seconds(plan->critical_time));
+}
+
+json_t *stage_cost_json(const StageCost *cost)
+{
+    const Stage *stage = cost->stage;
+    const Tally *reads = &cost->calls[TRACE_READ], *writes = &cost->calls[TRACE_WRITE];
+    return json_pack("{so si sf sf sf sf sI sI sI sI}", "name", text_json(stage->name), "tasks",
+                     list_length(stage->tasks), "start", time_seconds(stage->began), "end",
+                     time_seconds(stage->ended), "seconds",
+                     time_seconds(stage->ended - stage->began), "io_seconds",
+                     time_seconds(cost->io_time), "reads", (json_int_t)reads->count, "writes",
+                     (json_int_t)writes->count, "bytes_read", (json_int_t)reads->bytes,
+                     "bytes_written", (json_int_t)writes->bytes);
+}
+
+json_t *peak_storage_json(const Plan *plan)
+{
+    return json_pack("{sI sI}", "before", (json_int_t)plan->peak_before, "after",
+                     (json_int_t)plan->peak_after);
+}
+
+static json_t *move_json(bool applies, const char *relation, const Task *task, Time time)
+{
+    if (!applies)
+        return json_null();
+    return json_pack("{so sf}", relation, text_json(task->id), "at", time_seconds(time));
+}
+
+json_t *placement_json(const Placement *placement)
+{
+    json_t *stay =
+        json_pack("{so sf sf}", "tasks", ids_json(placement->tasks), "from",
+                  time_seconds(placement->from), "until", time_seconds(placement->until));
+    return json_pack(
+        "{so sI ss so so so}", "file", text_json(placement->file->path), "bytes",
+        (json_int_t)placement->bytes, "role", role_name(placement->role), "stage_in",
+        move_json(!placement->file->creator, "before", placement->first, placement->from),
+        "keep_local", stay, "stage_out",
+        move_json(placement->role == ROLE_OUTPUT, "after", placement->last, placement->until));
+}
+
+static void put_critical_path(const Analysis *analysis, Terminal *terminal)
+{
+    const GPtrArray *path = analysis->plan->critical_path;
+    FOR_EACH (Task, task, path) {
+        bool shown =
+            path->len <= MOST_STAGES || task_index < MOST_STAGES - 2 || task_index + 1 == path->len;
+        if (shown)
+            terminal_put(terminal, STYLE_PLAIN, "%s%s", task_index ? " > " : "", say_task(task));
+        else if (task_index == MOST_STAGES - 2)
+            terminal_put(terminal, STYLE_PLAIN, " > %s more",
+                         say_number(path->len - MOST_STAGES + 1).text);
+    }
+    terminal_put(terminal, STYLE_PLAIN, ": %s of the run's %s.",
+                 say_seconds(time_seconds(analysis->plan->critical_time)).text,
+                 say_seconds(time_seconds(analysis->workflow->duration)).text);
+}
+
+static int compare_io_times(const void *a, const void *b)
+{
+    return COMPARE(((const StageCost *)b)->io_time, ((const StageCost *)a)->io_time);
+}
+
+static void put_stage_costs(const Plan *plan, Terminal *terminal)
+{
+    g_autoptr(GArray) costs = g_array_copy(plan->stages);
+    g_array_sort(costs, compare_io_times);
+    Time rest = 0;
+    FOR_EACH_VALUE (StageCost, cost, costs) {
+        if (cost_index < MOST_STAGES)
+            terminal_put(terminal, STYLE_PLAIN, "%s%s %s", cost_index ? ", " : "",
+                         cost->stage->name, say_seconds(time_seconds(cost->io_time)).text);
+        else
+            rest += cost->io_time;
+    }
+    if (costs->len > MOST_STAGES)
+        terminal_put(terminal, STYLE_PLAIN, ", %s %s",
+                     say_count(costs->len - MOST_STAGES, "other").text,
+                     say_seconds(time_seconds(rest)).text);
+    terminal_put(terminal, STYLE_PLAIN, ".");
+}
+
+static void put_placement(const Plan *plan, Terminal *terminal)
+{
+    int64_t in = 0, local = 0, out = 0;
+    FOR_EACH_VALUE (Placement, placement, plan->placements) {
+        in += !placement->file->creator;
+        local += placement->role == ROLE_INTERMEDIATE;
+        out += placement->role == ROLE_OUTPUT;
+    }
+    terminal_put(terminal, STYLE_PLAIN, "Stage in %s, keep %s local, stage out %s. Peak %s",
+                 say_count(in, "file").text, say_number(local).text, say_number(out).text,
+                 say_bytes(plan->peak_before).text);
+    if (plan->peak_after < 0.95 * plan->peak_before)
+        terminal_put(terminal, STYLE_PLAIN, ", or %s by the plan in the JSON",
+                     say_bytes(plan->peak_after).text);
+    terminal_put(terminal, STYLE_PLAIN, ".");
+}
+
+void plan_put_text(const Analysis *analysis, Terminal *terminal, int indent)
+{
+    const Plan *plan = analysis->plan;
+    if (plan->stages->len < 2)
+        return;
+    terminal_begin(terminal, indent, STYLE_DIM, "Critical");
+    put_critical_path(analysis, terminal);
+    terminal_end(terminal);
+
+    terminal_begin(terminal, indent, STYLE_DIM, "I/O time");
+    put_stage_costs(plan, terminal);
+    terminal_end(terminal);
+
+    terminal_begin(terminal, indent, STYLE_DIM, "Storage");
+    put_placement(plan, terminal);
+    terminal_end(terminal);
+}

@@ -1,0 +1,181 @@
+/* chunk-amplification: the layout makes HDF5 fetch or rewrite far more than was asked for. */
+#include "rules/chunking.h"
+#include "rules/savings.h"
+
+#include <math.h>
+
+/* Smaller chunks cost more in their index than they save; larger miss HDF5's default cache. */
+#define LEAST_CHUNK_BYTES 4096
+#define MOST_CHUNK_BYTES (1024 * 1024)
+#define MOST_CACHE_BYTES (1024.0 * 1024 * 1024)
+
+typedef struct {
+    Access *access;
+    double asked, moved; /* bytes, as they are in memory */
+    Tally stored;        /* the requests behind `moved` */
+    int64_t chunks[TRACE_MAX_RANK];
+    double with_chunks; /* what would be moved with those */
+    double cache, with_cache;
+} Amplification;
+
+static void try_chunks(Amplification *found, const Pattern *pattern)
+{
+    const Dataset *dataset = found->access->dataset;
+    memcpy(found->chunks, pattern->lengths, sizeof found->chunks);
+    chunks_fit(dataset, found->chunks, pattern->axis, LEAST_CHUNK_BYTES, MOST_CHUNK_BYTES);
+    double count = chunks_touched(found->access, found->chunks);
+    /* Calls that walk along an axis find the chunks of the call before in the cache. */
+    if (pattern->axis >= 0)
+        count = MIN(count, chunks_around(found->access, found->chunks));
+    found->with_chunks = MAX(found->asked, count * chunks_size(dataset, found->chunks));
+}
+
+/* A walk needs room for the chunks of one call; any other order, for all that it touches. */
+static void try_cache(Amplification *found, const Pattern *pattern)
+{
+    const Access *access = found->access;
+    const Dataset *dataset = access->dataset;
+    found->with_cache = found->moved;
+    if (!dataset->chunks)
+        return;
+    double size = chunks_size(dataset, dataset->chunks);
+    double distinct = chunks_around(access, dataset->chunks);
+    int64_t calls = access->calls[TRACE_READ].count + access->calls[TRACE_WRITE].count;
+    double in_a_call = ceil(chunks_touched(access, dataset->chunks) / MAX(1, calls));
+    found->cache = size * (pattern->axis >= 0 ? in_a_call : distinct);
+    if (found->cache <= access->cache_bytes)
+        found->cache = size * distinct;
+    if (found->cache > access->cache_bytes && found->cache <= MOST_CACHE_BYTES &&
+        access->opens < calls)
+        found->with_cache = MAX(found->asked, distinct * chunk_bytes(dataset));
+}
+
+static void advise(Finding *finding, const Workflow *workflow, const Amplification *found)
+{
+    Dataset *dataset = found->access->dataset;
+    GString *advice = g_string_new(NULL);
+    if (2 * found->with_chunks <= found->moved) {
+        g_string_printf(advice, "Give it chunks of %s",
+                        say_shape(workflow, dataset->rank, found->chunks));
+        json_object_set_new(finding->details, "chunks", chunks_json(dataset, found->chunks));
+        if (dataset->creator)
+            finding_add_task(finding, dataset->creator);
+    }
+    if (2 * found->with_cache <= found->moved) {
+        g_string_append_printf(advice, "%s it with a chunk cache of %s (rdcc_nbytes=%.0f)",
+                               advice->len ? ", or open" : "Open",
+                               say_bytes((int64_t)found->cache).text, found->cache);
+        json_object_set_new(finding->details, "cache_bytes", json_integer((int64_t)found->cache));
+    }
+    g_string_append_c(advice, '.');
+    finding->advice = g_string_free(advice, false);
+}
+
+static void report(Analysis *analysis, const Amplification *found)
+{
+    const Workflow *workflow = analysis->workflow;
+    Access *access = found->access;
+    const Dataset *dataset = access->dataset;
+    Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_CERTAIN);
+    finding_add_task(finding, access->task);
+    finding_add_dataset(finding, access->dataset);
+
+    double share = 1 - MIN(found->with_chunks, found->with_cache) / found->moved;
+    for (int action = TRACE_READ; action <= TRACE_WRITE; action++) {
+        Tally requests = access->traffic.of[action][TRACE_RAW];
+        double seconds = MAX(access_seconds(access, action) -
+                                 access->calls[action].count * analysis->costs->per_call,
+                             0);
+        finding_save_transfers(finding, access, action, share * seconds,
+                               (int64_t)(share * requests.bytes));
+    }
+
+    finding->message =
+        g_strdup_printf("%s asks for %s of %s, and HDF5 %s %s for it.", say_task(access->task),
+                        say_bytes((int64_t)found->asked).text, say_dataset(workflow, dataset),
+                        access->written    ? "rewrites"
+                        : dataset->filters ? "unpacks"
+                                           : "fetches",
+                        say_bytes((int64_t)found->moved).text);
+    finding_add_evidence(finding, "%s moved %s of the file.",
+                         say_count(found->stored.count, "request").text,
+                         say_bytes(found->stored.bytes).text);
+    if (dataset->chunks)
+        finding_add_evidence(finding, "Its chunks are %s, %s each.",
+                             say_shape(workflow, dataset->rank, dataset->chunks),
+                             say_bytes(chunk_bytes(dataset)).text);
+    if (list_length(dataset->accesses) > 2)
+        finding_add_unseen(finding,
+                           "The shape is fitted to this task; others may select differently.");
+    advise(finding, workflow, found);
+}
+
+/* What the selections explain. Fill values, and space allocated early, are moved for no call. */
+static double bytes_moved(const Access *access, Tally stored)
+{
+    const Dataset *dataset = access->dataset;
+    if (!dataset->chunks)
+        return access->task == dataset->creator ? 0 : stored.bytes;
+    double size = chunk_bytes(dataset);
+    double moved = dataset->filters ? stored.count * size : stored.bytes;
+    double possible = chunks_touched(access, dataset->chunks) * size * (access->written ? 2 : 1);
+    /* netCDF's default chunks may be far longer than the data, and HDF5 pads them. */
+    if (!dataset->filters && stored.count * size < moved)
+        moved = stored.count * size;
+    return MIN(moved, possible);
+}
+
+static bool is_candidate(const Analysis *analysis, const Access *access, double asked)
+{
+    const Dataset *dataset = access->dataset;
+    if (dataset->kind != DATASET_HDF5 || dataset->variable || dataset->coordinate ||
+        dataset->rank < 1 || dataset->mappings || asked == 0)
+        return false;
+    if (dataset->chunks)
+        return true;
+    /* Contiguous data is fetched through a sieve buffer. Chunks help a cut across its rows; for
+     * many small calls, batching is the cure. */
+    int64_t calls = access->calls[TRACE_READ].count + access->calls[TRACE_WRITE].count;
+    return dataset->rank > 1 && calls < threshold(analysis, SMALL_IO_MIN_CALLS);
+}
+
+static void judge(Analysis *analysis, Access *access)
+{
+    Amplification found = {
+        .access = access,
+        .asked = access->calls[TRACE_READ].bytes + access->calls[TRACE_WRITE].bytes,
+        .stored = traffic_of_kind(&access->traffic, TRACE_RAW),
+    };
+    double least = MAX(threshold(analysis, AMPLIFICATION_MIN_RATIO) * found.asked,
+                       found.asked + threshold(analysis, AMPLIFICATION_MIN_BYTES));
+    double at_most =
+        MAX(found.stored.bytes, (double)found.stored.count * chunk_bytes(access->dataset));
+    if (at_most < least || !is_candidate(analysis, access, found.asked))
+        return;
+    found.moved = bytes_moved(access, found.stored);
+    Pattern pattern;
+    if (found.moved < least || !pattern_of_access(access, &pattern))
+        return;
+    try_chunks(&found, &pattern);
+    try_cache(&found, &pattern);
+    if (2 * MIN(found.with_chunks, found.with_cache) <= found.moved)
+        report(analysis, &found);
+}
+
+static void run(Analysis *analysis)
+{
+    FOR_EACH (Access, access, analysis->workflow->accesses)
+        judge(analysis, access);
+}
+
+const Rule chunk_amplification_rule = {
+    .name = "chunk-amplification",
+    .finds = "Far more is fetched or rewritten than asked for",
+    .advises = "A chunk shape or cache size that fits the observed selections",
+    .explanation =
+        "Compares the bytes that a task selected with those that HDF5 moved for it, counting a "
+        "compressed chunk at its unpacked size. It then replays the selections on chunks shaped "
+        "like the commonest one, and with a larger cache, and advises whichever at least halves "
+        "the traffic.",
+    .run = run,
+};

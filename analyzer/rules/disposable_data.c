@@ -1,0 +1,70 @@
+/* disposable-data: a file takes up storage long after the last task that needs it. */
+#include "rules/savings.h"
+
+static bool was_passed_on(const Settings *settings, const File *file)
+{
+    bool used = false;
+    FOR_EACH (Dataset, dataset, file->datasets) {
+        if (settings_keep(settings, dataset))
+            return false;
+        FOR_EACH (Version, version, dataset->versions)
+            used |= list_length(version->uses) > 0;
+    }
+    return used;
+}
+
+static void report(Analysis *analysis, const Placement *placement, Time idle)
+{
+    const Workflow *workflow = analysis->workflow;
+    const Plan *plan = analysis->plan;
+    Finding *finding = analysis_add(analysis, SEVERITY_NOTE, CONFIDENCE_LIKELY);
+    finding_add_task(finding, placement->last);
+    finding_add_file(finding, placement->file);
+    finding->likeness = g_strdup("");
+    finding_save_storage(finding, placement->bytes);
+
+    finding->message =
+        g_strdup_printf("%s (%s) stays for %s, %.0f%% of the run, after its last use by %s.",
+                        say_file(workflow, placement->file), say_bytes(placement->bytes).text,
+                        say_seconds(time_seconds(idle)).text, 100.0 * idle / workflow->duration,
+                        say_task(placement->last));
+    finding_add_evidence(finding, "Peak storage is %s, and %s with the whole placement plan.",
+                         say_bytes(plan->peak_before).text, say_bytes(plan->peak_after).text);
+    finding->advice = g_strdup_printf(
+        "Stage it out when %s ends, at %s%s.", say_task(placement->last),
+        say_seconds(time_seconds(placement->until)).text,
+        placement->role == ROLE_OUTPUT ? "; keep a copy, as some of it may be a result" : "");
+    json_object_set_new(finding->details, "last_used_at",
+                        json_real(time_seconds(placement->until)));
+    json_object_set_new(finding->details, "peak_before", json_integer(plan->peak_before));
+    json_object_set_new(finding->details, "peak_after", json_integer(plan->peak_after));
+    if (!workflow->plain_files)
+        finding_add_unseen(finding, "Plain-file reads and removals were not traced.");
+    finding_doubt_if_trace_is_partial(finding, workflow);
+}
+
+static void run(Analysis *analysis)
+{
+    const Workflow *workflow = analysis->workflow;
+    FOR_EACH_VALUE (Placement, placement, analysis->plan->placements) {
+        const File *file = placement->file;
+        /* Counted from the stage's end: workflows clean up between stages, not between tasks. */
+        Time gone = MIN(file->ended, workflow->duration);
+        Time idle = gone - placement->last->stage->ended;
+        if (file->creator && placement->bytes >= threshold(analysis, DISPOSABLE_MIN_BYTES) &&
+            idle > 0 && idle >= threshold(analysis, DISPOSABLE_MIN_SHARE) * workflow->duration &&
+            was_passed_on(analysis->settings, file))
+            report(analysis, placement, gone - placement->until);
+    }
+}
+
+const Rule disposable_data_rule = {
+    .name = "disposable-data",
+    .finds = "Data stays long after its last use",
+    .advises = "When to stage it out; peak storage before and after",
+    .explanation =
+        "Looks at files that one task wrote and another read, and at how long they outlive the "
+        "last stage that opens them. Files that match --keep, or that are removed in good time, "
+        "are left alone. It saves storage and no time, so it is always a note.",
+    .run = run,
+};

@@ -1,0 +1,73 @@
+/* late-input: an input need not be in place when the workflow starts. */
+#include "rules/savings.h"
+
+static bool is_read(const File *file)
+{
+    FOR_EACH (Dataset, dataset, file->datasets)
+        FOR_EACH (Access, access, dataset->accesses)
+            if (access->read)
+                return true;
+    return false;
+}
+
+static void report(Analysis *analysis, const Placement *placement)
+{
+    const Workflow *workflow = analysis->workflow;
+    Finding *finding = analysis_add(analysis, SEVERITY_NOTE, CONFIDENCE_LIKELY);
+    finding_add_task(finding, placement->first);
+    finding_add_file(finding, placement->file);
+    finding->likeness = g_strdup("");
+
+    FOR_EACH (Dataset, dataset, placement->file->datasets) {
+        Access *access = workflow_find_access(workflow, placement->first, dataset);
+        if (access && access->read)
+            finding_save_transfers(finding, access, TRACE_READ,
+                                   cost_beyond_memory(access->traffic.of[TRACE_READ][TRACE_RAW]),
+                                   0);
+    }
+    finding_save_storage(finding, placement->bytes);
+
+    finding->message =
+        g_strdup_printf("The input %s (%s) is first needed by %s, %.0f%% into the run.",
+                        say_file(workflow, placement->file), say_bytes(placement->bytes).text,
+                        say_task(placement->first), 100.0 * placement->from / workflow->duration);
+    finding_add_evidence(finding, "No task opened it in the first %s of %s.",
+                         say_seconds(time_seconds(placement->from)).text,
+                         say_seconds(time_seconds(workflow->duration)).text);
+    finding->advice = g_strdup_printf(
+        "Stage it in while the earlier stages run, to be ready for %s at %s.",
+        say_task(placement->first), say_seconds(time_seconds(placement->from)).text);
+    json_object_set_new(finding->details, "needed_at", json_real(time_seconds(placement->from)));
+    if (!workflow->plain_files)
+        finding_add_unseen(finding, "Plain-file reads were not traced.");
+    finding_doubt_if_trace_is_partial(finding, workflow);
+}
+
+static void run(Analysis *analysis)
+{
+    const Workflow *workflow = analysis->workflow;
+    Time first_end = TIME_NEVER;
+    FOR_EACH (Task, task, workflow->tasks)
+        first_end = MIN(first_end, task->ended);
+    double late = MAX(first_end, threshold(analysis, LATE_MIN_SHARE) * workflow->duration);
+
+    FOR_EACH_VALUE (Placement, placement, analysis->plan->placements) {
+        const File *file = placement->file;
+        /* Something untraced made it during the run: it was not there to be staged. */
+        bool is_new = file->predecessor || file->stamp.mtime > workflow->wall;
+        if (placement->role == ROLE_INPUT && !is_new && placement->first->stage->began >= late &&
+            placement->bytes >= threshold(analysis, LATE_MIN_BYTES) && is_read(file))
+            report(analysis, placement);
+    }
+}
+
+const Rule late_input_rule = {
+    .name = "late-input",
+    .finds = "An input is first needed well into the workflow",
+    .advises = "When to stage it in",
+    .explanation =
+        "Looks at files that were there before the run, and at when the first stage that opens "
+        "them began. Its bytes are fast storage that is free until then, and its seconds the wait "
+        "for storage that a prefetch would hide. Always a note.",
+    .run = run,
+};

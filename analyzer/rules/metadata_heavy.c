@@ -1,0 +1,166 @@
+/* metadata-heavy: chunks so small that their index rivals their values. */
+#include "rules/chunking.h"
+#include "rules/savings.h"
+
+#define GOOD_CHUNK_BYTES (64 * 1024)
+
+/* In HDF5's default format an entry holds a size, a filter mask, an address and an offset for each
+ * axis and one more. Nodes that grow at the end are left about nine tenths full. */
+#define ENTRY_BYTES(rank) ((24 + 8 * (rank)) / 0.9)
+
+typedef struct {
+    Dataset *dataset;
+    double chunks, index_bytes;
+} Indexed;
+
+static double chunks_moved(const Dataset *dataset)
+{
+    double elements = 0;
+    FOR_EACH (Access, access, dataset->accesses)
+        elements += MAX(region_elements(access->read), region_elements(access->written));
+    return MIN(elements, dataset_elements(dataset)) * dataset->element_size / chunk_bytes(dataset);
+}
+
+/* Metadata writes do not say whose they are, so each index is worked out from its chunks, and
+ * scaled down if the file's requests show that it is leaner, as newer formats are. */
+static GArray *estimate_indexes(const File *file, int64_t *metadata_bytes)
+{
+    GArray *indexes = g_array_new(false, false, sizeof(Indexed));
+    double total = 0;
+    FOR_EACH (Dataset, dataset, file->datasets) {
+        if (chunk_bytes(dataset) == 0)
+            continue;
+        Indexed indexed = {dataset, chunks_moved(dataset), 0};
+        indexed.index_bytes = indexed.chunks * ENTRY_BYTES(dataset->rank);
+        total += indexed.index_bytes;
+        g_array_append_val(indexes, indexed);
+    }
+    *metadata_bytes = 0;
+    FOR_EACH (Opening, opening, file->openings)
+        *metadata_bytes += traffic_of_kind(&opening->traffic, TRACE_METADATA).bytes;
+    if (*metadata_bytes > 0 && *metadata_bytes < total)
+        FOR_EACH_VALUE (Indexed, indexed, indexes)
+            indexed->index_bytes *= *metadata_bytes / total;
+    return indexes;
+}
+
+static bool is_heavy(const Analysis *analysis, const Indexed *indexed)
+{
+    const Dataset *dataset = indexed->dataset;
+    return !dataset->variable && !dataset->coordinate &&
+           indexed->chunks >= threshold(analysis, METADATA_MIN_CHUNKS) &&
+           indexed->index_bytes >=
+               threshold(analysis, METADATA_MIN_RATIO) * indexed->chunks * chunk_bytes(dataset);
+}
+
+static void count_savings(Finding *finding, const CostModel *costs, const Indexed *indexed)
+{
+    const Dataset *dataset = indexed->dataset;
+    double index_per_byte = indexed->index_bytes / (indexed->chunks * chunk_bytes(dataset));
+    FOR_EACH (Access, access, dataset->accesses) {
+        for (int action = TRACE_READ; action <= TRACE_WRITE; action++) {
+            Tally calls = access->calls[action];
+            if (calls.count == 0)
+                continue;
+            double left = cost_of_calls(costs, dataset, action, calls.count, calls.bytes) +
+                          access->opens * costs->per_open;
+            finding_save_transfers(
+                finding, access, action, access_seconds(access, action) - left,
+                (int64_t)MIN(indexed->index_bytes, calls.bytes * index_per_byte));
+            if (!dataset->creator)
+                finding_add_task(finding, access->task);
+        }
+    }
+    if (dataset->creator)
+        finding_add_task(finding, dataset->creator);
+}
+
+static bool needs_chunks(const Dataset *dataset)
+{
+    FOR_EACH (Access, access, dataset->accesses)
+        if (access->calls[TRACE_RESIZE].count > 0)
+            return true;
+    return dataset->filters != NULL;
+}
+
+static void advise(Finding *finding, const Workflow *workflow)
+{
+    g_autoptr(GPtrArray) changes = g_ptr_array_new_with_free_func(g_free);
+    json_t *layouts = json_array();
+    bool all_contiguous = true;
+    FOR_EACH_VALUE (Subject, subject, finding->subjects) {
+        const Dataset *dataset = subject->dataset;
+        const char *name = dataset->name ? dataset->name : "the unnamed dataset";
+        int64_t chunks[TRACE_MAX_RANK];
+        memcpy(chunks, dataset->chunks, dataset->rank * sizeof *chunks);
+        chunks_fit(dataset, chunks, -1, GOOD_CHUNK_BYTES, 2 * GOOD_CHUNK_BYTES);
+        bool chunked = needs_chunks(dataset);
+        all_contiguous &= !chunked;
+        g_ptr_array_add(changes, chunked
+                                     ? g_strdup_printf("%s in chunks of %s", name,
+                                                       say_shape(workflow, dataset->rank, chunks))
+                                     : g_strdup_printf("%s contiguously", name));
+        json_t *layout = subject_json(dataset->file, dataset);
+        json_object_set_new(layout, "chunks", chunked ? chunks_json(dataset, chunks) : json_null());
+        json_array_append_new(layouts, layout);
+    }
+    json_object_set_new(finding->details, "layouts", layouts);
+    finding->advice = all_contiguous ? g_strdup_printf("Store %s contiguously: no chunks.",
+                                                       changes->len == 1 ? "it" : "them")
+                                     : g_strdup_printf("Store %s.", say_list(workflow, changes));
+}
+
+static void report(Analysis *analysis, const File *file, const GPtrArray *heavy,
+                   int64_t metadata_bytes)
+{
+    const Workflow *workflow = analysis->workflow;
+    Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_CERTAIN);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    double chunks = 0, index_bytes = 0, bytes = 0;
+    FOR_EACH (Indexed, indexed, heavy) {
+        Dataset *dataset = indexed->dataset;
+        finding_add_dataset(finding, dataset);
+        count_savings(finding, analysis->costs, indexed);
+        g_ptr_array_add(names, (void *)(dataset->name ? dataset->name : "an unnamed dataset"));
+        chunks += indexed->chunks;
+        index_bytes += indexed->index_bytes;
+        bytes += indexed->chunks * chunk_bytes(dataset);
+    }
+    finding->message = g_strdup_printf(
+        "%s keeps %s in %s of about %s.", say_file(workflow, file), say_list(workflow, names),
+        say_count((int64_t)chunks, "chunk").text, say_bytes((int64_t)(bytes / chunks)).text);
+    finding_add_evidence(finding, "About %s of index stands beside %s of values.",
+                         say_bytes((int64_t)index_bytes).text, say_bytes((int64_t)bytes).text);
+    if (metadata_bytes > 0)
+        finding_add_evidence(finding, "The file's metadata requests moved %s.",
+                             say_bytes(metadata_bytes).text);
+    advise(finding, workflow);
+}
+
+static void run(Analysis *analysis)
+{
+    FOR_EACH (File, file, analysis->workflow->files) {
+        if (file->kind != FILE_HDF5 || file->in_memory)
+            continue;
+        int64_t metadata_bytes;
+        g_autoptr(GArray) indexes = estimate_indexes(file, &metadata_bytes);
+        g_autoptr(GPtrArray) heavy = g_ptr_array_new();
+        FOR_EACH_VALUE (Indexed, indexed, indexes)
+            if (indexed->chunks > 0 && is_heavy(analysis, indexed))
+                g_ptr_array_add(heavy, indexed);
+        if (heavy->len > 0)
+            report(analysis, file, heavy, metadata_bytes);
+    }
+}
+
+const Rule metadata_heavy_rule = {
+    .name = "metadata-heavy",
+    .finds = "Index and metadata rival the data",
+    .advises = "Contiguous layout or larger chunks",
+    .explanation =
+        "Sizes each dataset's chunk index from the chunks that were read or written, checks that "
+        "against the file's metadata requests, and compares it with the values. It advises larger "
+        "chunks for data that grows or is filtered, and otherwise none. Coordinates are left "
+        "alone.",
+    .run = run,
+};

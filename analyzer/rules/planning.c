@@ -1,0 +1,131 @@
+/* When each file is needed, and how much storage that takes at once. */
+#include "rules/planning.h"
+
+typedef struct {
+    Time time;
+    int64_t bytes; /* negative when a file leaves */
+} Move;
+
+static File *outermost(File *file)
+{
+    while (file->whole)
+        file = file->whole;
+    return file;
+}
+
+static int64_t size_of(const File *file)
+{
+    if (file->stamp.size >= 0)
+        return file->stamp.size;
+    int64_t bytes = 0;
+    FOR_EACH (Dataset, dataset, file->datasets)
+        FOR_EACH (Version, version, dataset->versions)
+            bytes += version->overwritten == TIME_NEVER ? version->bytes : 0;
+    return bytes;
+}
+
+static bool holds_result(const Settings *settings, const Dataset *dataset)
+{
+    if (dataset_ended(dataset) != TIME_NEVER)
+        return false;
+    FOR_EACH (Version, version, dataset->versions) {
+        if (!version->producer || version->overwritten != TIME_NEVER)
+            continue;
+        bool unread = list_length(version->uses) == 0 && !dataset->coordinate;
+        if (unread || settings_keep(settings, dataset))
+            return true;
+    }
+    return false;
+}
+
+static Role role_of(const Settings *settings, const File *file)
+{
+    FOR_EACH (Dataset, dataset, file->datasets)
+        if (holds_result(settings, dataset))
+            return ROLE_OUTPUT;
+    return file->creator ? ROLE_INTERMEDIATE : ROLE_INPUT;
+}
+
+/* Tasks arrive in order, so a repeat is always the last one added. */
+static void add_need(Placement *placement, Task *task)
+{
+    guint count = list_length(placement->tasks);
+    if (count > 0 && g_ptr_array_index(placement->tasks, count - 1) == task)
+        return;
+    list_add(&placement->tasks, task);
+    if (!placement->first)
+        placement->first = task;
+    if (!placement->last || task->ended >= placement->last->ended)
+        placement->last = task;
+}
+
+static GArray *place_files(const Workflow *workflow, const Settings *settings)
+{
+    g_autofree Placement *by_file = g_new0(Placement, list_length(workflow->files));
+    FOR_EACH (Task, task, workflow->tasks) {
+        FOR_EACH (Opening, opening, task->openings)
+            add_need(&by_file[outermost(opening->file)->index], task);
+        FOR_EACH (Access, access, task->accesses)
+            add_need(&by_file[outermost(access->dataset->file)->index], task);
+    }
+    g_autofree int64_t *bytes_of_parts = g_new0(int64_t, list_length(workflow->files));
+    FOR_EACH (File, file, workflow->files)
+        if (file->whole && file->ended >= outermost(file)->ended)
+            bytes_of_parts[outermost(file)->index] += size_of(file);
+
+    GArray *placements = g_array_new(false, false, sizeof(Placement));
+    FOR_EACH (File, file, workflow->files) {
+        Placement *placement = &by_file[file->index];
+        if (file->in_memory)
+            g_clear_pointer(&placement->tasks, g_ptr_array_unref);
+        if (!placement->tasks)
+            continue;
+        placement->file = file;
+        placement->role = role_of(settings, file);
+        placement->bytes = bytes_of_parts[file->index];
+        if (placement->bytes == 0)
+            placement->bytes = size_of(file);
+        placement->from = file->creator ? file->created : placement->first->began;
+        placement->until = MAX(placement->from, MIN(placement->last->ended, file->ended));
+        g_array_append_val(placements, *placement);
+    }
+    return placements;
+}
+
+static int compare_moves(const void *a, const void *b)
+{
+    const Move *first = a, *second = b;
+    int order = COMPARE(first->time, second->time);
+    return order ? order : COMPARE(first->bytes, second->bytes);
+}
+
+static int64_t peak_storage(const GArray *placements, bool planned)
+{
+    g_autoptr(GArray) moves = g_array_new(false, false, sizeof(Move));
+    FOR_EACH_VALUE (Placement, placement, placements) {
+        const File *file = placement->file;
+        bool from_start = !planned && !file->creator && !file->predecessor;
+        Move stay[] = {{from_start ? INT64_MIN : placement->from, placement->bytes},
+                       {planned ? placement->until : file->ended, -placement->bytes}};
+        g_array_append_vals(moves, stay, G_N_ELEMENTS(stay));
+    }
+    g_array_sort(moves, compare_moves);
+
+    int64_t held = 0, peak = 0;
+    FOR_EACH_VALUE (Move, move, moves) {
+        held += move->bytes;
+        peak = MAX(peak, held);
+    }
+    return peak;
+}
+
+Plan *plan_make(Workflow *workflow, const Settings *settings)
+{
+    Plan *plan = g_new0(Plan, 1);
+    plan_find_critical_path(plan, workflow);
+    plan->stages = stage_costs(workflow);
+    plan->placements = place_files(workflow, settings);
+    plan->peak_before = peak_storage(plan->placements, false);
+    plan->peak_after = peak_storage(plan->placements, true);
+    return plan;
+}

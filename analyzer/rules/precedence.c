@@ -1,0 +1,122 @@
+#include "rules/precedence.h"
+
+struct Precedence {
+    guint count;
+    GPtrArray **before; /* by task: the tasks that it must follow directly */
+};
+
+typedef struct {
+    const char *path;
+    Time time;
+    Task *task;
+    bool changes;
+} Touch;
+
+static int compare_touches(const void *a, const void *b)
+{
+    const Touch *first = a, *second = b;
+    int order = strcmp(first->path, second->path);
+    return order ? order : COMPARE(first->time, second->time);
+}
+
+static void add_touch(GArray *touches, const char *path, Time time, Task *task, bool changes)
+{
+    Touch touch = {path, time, task, changes};
+    if (task && path)
+        g_array_append_val(touches, touch);
+}
+
+/* Names matter as well as files: a task that makes a new file under an old name ends the old one.
+ */
+static void add_touches(GArray *touches, const File *file)
+{
+    const File *whole = file;
+    while (whole->whole)
+        whole = whole->whole;
+    FOR_EACH (Opening, opening, file->openings) {
+        bool changes = opening->mode & (TRACE_MODE_WRITE | TRACE_MODE_FRESH);
+        add_touch(touches, whole->path, opening->opened, opening->task, changes);
+        if (!file->whole && g_strcmp0(opening->path, file->path) != 0)
+            add_touch(touches, opening->path, opening->opened, opening->task, changes);
+    }
+    add_touch(touches, whole->path, file->created, file->creator, true);
+    add_touch(touches, whole->path, file->ended, file->ended_by, true);
+    FOR_EACH_VALUE (Alteration, alteration, file->alterations) {
+        add_touch(touches, whole->path, alteration->time, alteration->task, true);
+        add_touch(touches, alteration->path, alteration->time, alteration->task, true);
+    }
+}
+
+static void add_order(Precedence *precedence, Task *first, const Task *second)
+{
+    if (first && first != second)
+        list_add(&precedence->before[second->index], first);
+}
+
+/* Each touch follows the last change, and each change the reads since: the rest is implied. */
+static void add_conflicts(Precedence *precedence, const GArray *touches)
+{
+    g_autoptr(GPtrArray) readers = g_ptr_array_new();
+    const char *path = NULL;
+    Task *changer = NULL;
+    FOR_EACH_VALUE (Touch, touch, touches) {
+        if (g_strcmp0(path, touch->path) != 0) {
+            path = touch->path;
+            changer = NULL;
+            g_ptr_array_set_size(readers, 0);
+        }
+        add_order(precedence, changer, touch->task);
+        if (!touch->changes) {
+            g_ptr_array_add(readers, touch->task);
+            continue;
+        }
+        FOR_EACH (Task, reader, readers)
+            add_order(precedence, reader, touch->task);
+        g_ptr_array_set_size(readers, 0);
+        changer = touch->task;
+    }
+}
+
+Precedence *precedence_new(const Workflow *workflow)
+{
+    Precedence *precedence = g_new0(Precedence, 1);
+    precedence->count = list_length(workflow->tasks);
+    precedence->before = g_new0(GPtrArray *, precedence->count);
+    FOR_EACH (Dependency, dependency, workflow->dependencies)
+        add_order(precedence, dependency->from->task, dependency->to->task);
+
+    g_autoptr(GArray) touches = g_array_new(false, false, sizeof(Touch));
+    FOR_EACH (File, file, workflow->files)
+        if (!file->in_memory)
+            add_touches(touches, file);
+    g_array_sort(touches, compare_touches);
+    add_conflicts(precedence, touches);
+    return precedence;
+}
+
+void precedence_free(Precedence *precedence)
+{
+    for (guint i = 0; i < precedence->count; i++)
+        g_clear_pointer(&precedence->before[i], g_ptr_array_unref);
+    g_free(precedence->before);
+    g_free(precedence);
+}
+
+bool precedence_binds(const Precedence *precedence, GHashTable *earlier, Time since,
+                      const GPtrArray *later)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) queue = g_ptr_array_new();
+    FOR_EACH (Task, task, later)
+        g_ptr_array_add(queue, task);
+    FOR_EACH (Task, task, queue) {
+        FOR_EACH (Task, before, precedence->before[task->index]) {
+            if (g_hash_table_contains(earlier, before))
+                return true;
+            /* What had ended by then cannot have waited for them. */
+            if (before->ended >= since && g_hash_table_add(seen, before))
+                g_ptr_array_add(queue, before);
+        }
+    }
+    return false;
+}

@@ -1,0 +1,190 @@
+/* repeated-read: one process fetches the same values, or opens the same file, again and again. */
+#include "rules/savings.h"
+
+/* One process's reads of one dataset. Ranks and workers share no memory to keep data in. */
+typedef struct {
+    RegionBuilder *builder;
+    int64_t bytes;
+} Reading;
+
+typedef struct {
+    int64_t bytes, distinct; /* summed over the processes that repeat themselves */
+    int64_t largest;         /* the most that one of them would have to hold */
+} Repeats;
+
+static bool changed_meanwhile(const Access *access)
+{
+    FOR_EACH (Version, version, access->dataset->versions)
+        if (version->producer && version->last > access->first && version->first < access->last)
+            return true;
+    return false;
+}
+
+static Repeats find_repeats(const Analysis *analysis, const Access *access)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) readings = g_hash_table_new(NULL, NULL);
+    FOR_EACH_VALUE (Operation, operation, access->operations) {
+        /* The virtual dataset has the same reads, and their time. */
+        if (operation->action != TRACE_READ || operation->route == ROUTE_VIRTUAL ||
+            operation->inexact)
+            continue;
+        Process *process = workflow_thread(analysis->workflow, operation->thread)->process;
+        Reading *reading = g_hash_table_lookup(readings, process);
+        if (!reading) {
+            reading = g_new0(Reading, 1);
+            reading->builder = region_builder_new();
+            g_hash_table_insert(readings, process, reading);
+            g_ptr_array_add(all, reading);
+        }
+        region_builder_add_operation(reading->builder, operation, access->dataset);
+        reading->bytes += operation->bytes;
+    }
+
+    Repeats repeats = {0};
+    FOR_EACH (Reading, reading, all) {
+        g_autoptr(Region) region = region_builder_finish(reading->builder);
+        int64_t distinct = dataset_bytes(access->dataset, region_elements(region));
+        if (distinct == 0 || reading->bytes < threshold(analysis, REPEATED_MIN_PASSES) * distinct)
+            continue;
+        repeats.bytes += reading->bytes;
+        repeats.distinct += distinct;
+        repeats.largest = MAX(repeats.largest, distinct);
+    }
+    return repeats;
+}
+
+static void report_reads(Analysis *analysis, Access *access, Repeats repeats)
+{
+    const Workflow *workflow = analysis->workflow;
+    const Task *task = access->task;
+    Tally reads = access->calls[TRACE_READ];
+    int64_t again = repeats.bytes - repeats.distinct;
+
+    Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_CERTAIN);
+    finding_add_task(finding, access->task);
+    finding_add_dataset(finding, access->dataset);
+    finding_save_transfers(finding, access, TRACE_READ,
+                           access_seconds(access, TRACE_READ) * again / reads.bytes, again);
+    finding->message =
+        g_strdup_printf("%s reads the same %s of %s %.0f times over.", say_task(task),
+                        say_bytes(repeats.distinct).text, say_dataset(workflow, access->dataset),
+                        (double)repeats.bytes / repeats.distinct);
+    finding_add_evidence(finding, "%s moved %s in %s, and nothing wrote to it meanwhile.",
+                         say_count(reads.count, "read").text, say_bytes(reads.bytes).text,
+                         say_seconds(time_seconds(reads.busy)).text);
+
+    bool fits = repeats.largest <= threshold(analysis, REPEATED_MAX_MEMORY);
+    finding->advice = g_strdup_printf(
+        fits ? "Read it once and keep it in memory (%s)."
+             : "Keep it in memory if %s fits there; if not, stage it to the node's own disk.",
+        say_bytes(repeats.largest).text);
+
+    /* Training reads its data once an epoch by design. That is a fault only if it slows it down. */
+    double run_time = time_seconds(task->ended - task->began);
+    if (!fits || finding->seconds < threshold(analysis, REPEATED_MIN_TASK_SHARE) * run_time)
+        finding->severity = SEVERITY_NOTE;
+}
+
+static void judge_reads(Analysis *analysis, Access *access)
+{
+    const Dataset *dataset = access->dataset;
+    int64_t bytes = access->calls[TRACE_READ].bytes;
+    int64_t distinct = dataset_bytes(dataset, region_elements(access->read));
+    double least = threshold(analysis, REPEATED_MIN_BYTES);
+    if (dataset->coordinate || bytes - distinct < least || changed_meanwhile(access))
+        return;
+    Repeats repeats = find_repeats(analysis, access);
+    if (repeats.distinct > 0 && repeats.bytes - repeats.distinct >= least)
+        report_reads(analysis, access, repeats);
+}
+
+static void report_openings(Analysis *analysis, const GPtrArray *openings)
+{
+    const Workflow *workflow = analysis->workflow;
+    Opening *first = g_ptr_array_index(openings, 0);
+    Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_CERTAIN);
+    finding_add_task(finding, first->task);
+    finding_add_file(finding, first->file);
+    finding->likeness = g_strdup("openings");
+
+    bool writes = false;
+    FOR_EACH (Opening, opening, openings) {
+        writes |= opening->mode & TRACE_MODE_WRITE;
+        if (opening != first)
+            finding_save_opening(finding, opening, time_seconds(opening->busy));
+    }
+    finding->message =
+        g_strdup_printf("%s opens %s %s times.", say_task(first->task),
+                        say_file(workflow, first->file), say_number(openings->len).text);
+    finding_add_evidence(finding, "Opening it again took %s, and closing drops its caches.",
+                         say_seconds(finding->seconds).text);
+    finding->advice =
+        g_strdup(writes ? "Keep it open, and flush it where a crash must lose nothing."
+                        : "Open it once and keep it open.");
+    if (finding->seconds < threshold(analysis, REPEATED_MIN_TASK_SHARE) *
+                               time_seconds(first->task->ended - first->task->began))
+        finding->severity = SEVERITY_NOTE;
+}
+
+/* netCDF sniffs a file before each opening, and appending to a log line by line is sound. */
+static bool could_stay_open(const Opening *opening)
+{
+    if (opening->whole || opening->file->whole || opening->mode & TRACE_MODE_INHERITED)
+        return false;
+    if (opening->layer == TRACE_LAYER_HDF5)
+        return true;
+    return opening->file->kind == FILE_PLAIN && !(opening->mode & TRACE_MODE_WRITE);
+}
+
+/* A process must let go of a file that others write, so their writing starts the count afresh. */
+static void judge_openings(Analysis *analysis, const File *file)
+{
+    double least = MAX(2, threshold(analysis, REPEATED_MIN_OPENS));
+    if (list_length(file->openings) < least)
+        return;
+    g_autoptr(GPtrArray) streaks =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) current = g_hash_table_new(NULL, NULL);
+    const Process *writer = NULL;
+    FOR_EACH (Opening, opening, file->openings) {
+        if (!could_stay_open(opening))
+            continue;
+        GPtrArray *streak = g_hash_table_lookup(current, opening->process);
+        bool writes = opening->mode & TRACE_MODE_WRITE;
+        if (writes || (writer && writer != opening->process)) {
+            g_hash_table_remove_all(current);
+            writer = writes ? opening->process : NULL;
+        }
+        if (!streak || ((Opening *)streak->pdata[0])->task != opening->task) {
+            streak = g_ptr_array_new();
+            g_ptr_array_add(streaks, streak);
+        }
+        g_ptr_array_add(streak, opening);
+        g_hash_table_insert(current, opening->process, streak);
+    }
+    FOR_EACH (GPtrArray, streak, streaks)
+        if (streak->len >= least)
+            report_openings(analysis, streak);
+}
+
+static void run(Analysis *analysis)
+{
+    FOR_EACH (Access, access, analysis->workflow->accesses)
+        judge_reads(analysis, access);
+    FOR_EACH (File, file, analysis->workflow->files)
+        judge_openings(analysis, file);
+}
+
+const Rule repeated_read_rule = {
+    .name = "repeated-read",
+    .finds = "One task reads the same data, or reopens a file, again and again",
+    .advises = "Keep it in memory or open",
+    .explanation =
+        "Compares the bytes that each process read of a dataset with the bytes that differ, and "
+        "counts its openings of each file. MPI ranks and workers count one by one. Data that "
+        "changed between the reads is not read twice, and a file that others write in between "
+        "cannot stay open. Epochs over data too large for memory, or that take little of the "
+        "task's time, give a note.",
+    .run = run,
+};

@@ -1,0 +1,161 @@
+/* shared-input: several tasks fetch the same values. */
+#include "rules/savings.h"
+
+#include <math.h>
+
+typedef struct {
+    Task *task;
+    Region *region;
+} Reader;
+
+static void clear_reader(void *reader)
+{
+    region_unref(((Reader *)reader)->region);
+}
+
+static int compare_readers(const void *a, const void *b)
+{
+    return COMPARE((*(Use *const *)a)->reader->index, (*(Use *const *)b)->reader->index);
+}
+
+/* A task has a use for each of its phases. */
+static GArray *readers_of(const Version *version)
+{
+    g_autoptr(GPtrArray) uses = g_ptr_array_new();
+    g_ptr_array_extend(uses, version->uses, NULL, NULL);
+    g_ptr_array_sort(uses, compare_readers);
+
+    GArray *readers = g_array_new(false, false, sizeof(Reader));
+    g_array_set_clear_func(readers, clear_reader);
+    for (guint next = 0; next < uses->len;) {
+        Reader reader = {.task = ((Use *)uses->pdata[next])->reader};
+        RegionBuilder *builder = region_builder_new();
+        for (; next < uses->len && ((Use *)uses->pdata[next])->reader == reader.task; next++) {
+            const Use *use = uses->pdata[next];
+            if (region_is_exact(use->region))
+                region_builder_add(builder, use->region);
+        }
+        reader.region = region_builder_finish(builder);
+        g_array_append_val(readers, reader);
+    }
+    return readers;
+}
+
+static void unite(Region **sum, Region *more)
+{
+    Region *united = region_union(*sum, more);
+    region_unref(*sum);
+    *sum = united;
+}
+
+static void free_layers(Region **layers, guint depth)
+{
+    for (guint k = 0; k < depth; k++)
+        region_unref(layers[k]);
+    g_free(layers);
+}
+
+/* Layer k is what more than k of the readers read. Halving keeps this at n log n. */
+static Region **stack_readers(const Reader *readers, guint count, guint depth)
+{
+    Region **layers = g_new0(Region *, depth);
+    if (count == 1) {
+        layers[0] = region_ref(readers->region);
+        return layers;
+    }
+    Region **left = stack_readers(readers, count / 2, depth);
+    Region **right = stack_readers(readers + count / 2, count - count / 2, depth);
+    for (guint k = 0; k < MIN(depth, count); k++) {
+        layers[k] = region_union(left[k], right[k]);
+        for (guint i = 0; i < k && left[i]; i++) {
+            g_autoptr(Region) both = region_intersection(left[i], right[k - 1 - i]);
+            unite(&layers[k], both);
+        }
+    }
+    free_layers(left, depth);
+    free_layers(right, depth);
+    return layers;
+}
+
+static void count_saving(Finding *finding, Access *access, int64_t bytes)
+{
+    if (!access || access->calls[TRACE_READ].bytes == 0)
+        return;
+    double share = MIN(1, (double)bytes / access->calls[TRACE_READ].bytes);
+    double seconds = cost_beyond_memory(access->traffic.of[TRACE_READ][TRACE_RAW]);
+    finding_save_transfers(finding, access, TRACE_READ, share * seconds, bytes);
+}
+
+static void report(Analysis *analysis, Version *version, const GArray *readers, Region *shared)
+{
+    const Workflow *workflow = analysis->workflow;
+    Dataset *dataset = version->dataset;
+    Finding *finding = analysis_add(analysis, SEVERITY_NOTE, CONFIDENCE_CERTAIN);
+    finding_add_dataset(finding, dataset);
+    finding->likeness = g_strdup("");
+
+    int64_t shared_bytes = dataset_bytes(dataset, region_elements(shared));
+    int64_t fetched = 0;
+    FOR_EACH_VALUE (Reader, reader, readers) {
+        g_autoptr(Region) part = region_intersection(reader->region, shared);
+        if (!part)
+            continue;
+        int64_t bytes = dataset_bytes(dataset, region_elements(part));
+        int64_t first_fetch = CLAMP(shared_bytes - fetched, 0, bytes);
+        fetched += bytes;
+        finding_add_task(finding, reader->task);
+        count_saving(finding, workflow_find_access(workflow, reader->task, dataset),
+                     bytes - first_fetch);
+    }
+
+    g_autofree char *where = region_describe(shared);
+    finding->message =
+        g_strdup_printf("%s read the same %s of %s.", say_tasks(workflow, finding->tasks),
+                        say_bytes(shared_bytes).text, say_dataset(workflow, dataset));
+    finding_add_evidence(finding, "%s fetched %s of %s between them.",
+                         say_count(finding->tasks->len, "task").text, say_bytes(fetched).text,
+                         where);
+    finding->advice = g_strdup_printf(
+        "Run them on one node, and keep %s in its memory or on its disk until the last has ended.",
+        say_file(workflow, dataset->file));
+    if (dataset->file->host)
+        finding_add_evidence(finding, "In this run it was on the node's own storage already.");
+}
+
+static void judge(Analysis *analysis, Version *version)
+{
+    double least_bytes = threshold(analysis, SHARED_MIN_BYTES);
+    double least_tasks = MAX(2, ceil(threshold(analysis, SHARED_MIN_TASKS)));
+    if (list_length(version->uses) < least_tasks || version->bytes < least_bytes)
+        return;
+
+    guint depth = (guint)least_tasks;
+    g_autoptr(GArray) readers = readers_of(version);
+    Region **layers = stack_readers((Reader *)(void *)readers->data, readers->len, depth);
+    Region *shared = layers[depth - 1];
+    if (shared && dataset_bytes(version->dataset, region_elements(shared)) >= least_bytes)
+        report(analysis, version, readers, shared);
+    free_layers(layers, depth);
+}
+
+static void run(Analysis *analysis)
+{
+    FOR_EACH (Dataset, dataset, analysis->workflow->datasets) {
+        if (dataset->coordinate || dataset->mappings)
+            continue;
+        FOR_EACH (Version, version, dataset->versions)
+            judge(analysis, version);
+    }
+}
+
+const Rule shared_input_rule = {
+    .name = "shared-input",
+    .finds = "Three or more tasks read the same data",
+    .advises = "Place them together; cache or stage it",
+    .explanation =
+        "Finds the elements of one version that enough tasks all read. Tasks that read different "
+        "slices share nothing, and the ranks of one launch are one task. The saving is the time "
+        "that the later readers' requests took beyond the speed of memory. Sharing is no fault, so "
+        "this is always a note.",
+    .run = run,
+};

@@ -1,0 +1,151 @@
+/* small-io: a task moves its data in very many small calls. */
+#include "rules/savings.h"
+
+#define BATCH_BYTES (1024 * 1024)
+
+/* A dataset with this fraction of the threshold's calls is reported if the task has many such. */
+#define SPREAD 10
+
+typedef struct {
+    Access *access;
+    int64_t calls, bytes;
+    double seconds;
+    int processes;
+} SmallCalls;
+
+/* Direct chunks are as large as their layout lets them be, and plain files are buffered. */
+static SmallCalls count_small(const Analysis *analysis, Access *access, int action)
+{
+    SmallCalls small = {.access = access};
+    g_autoptr(GHashTable) processes = g_hash_table_new(NULL, NULL);
+    FOR_EACH_VALUE (Operation, operation, access->operations) {
+        if (operation->action != action || operation->route != ROUTE_SELECTION ||
+            operation->bytes == 0 ||
+            operation->bytes >= threshold(analysis, SMALL_IO_MAX_BYTES) * operation->calls)
+            continue;
+        small.calls += operation->calls;
+        small.bytes += operation->bytes;
+        small.seconds += operation->seconds;
+        g_hash_table_add(processes,
+                         workflow_thread(analysis->workflow, operation->thread)->process);
+    }
+    small.processes = MAX(1, g_hash_table_size(processes));
+    return small;
+}
+
+static void count_saving(Finding *finding, const CostModel *costs, const SmallCalls *small,
+                         int action)
+{
+    const Dataset *dataset = small->access->dataset;
+    int64_t batches = small->processes + small->bytes / BATCH_BYTES;
+    double left = cost_of_calls(costs, dataset, action, batches, small->bytes);
+    /* Batching saves the calls, and not what each element or chunk costs in any call. */
+    if (dataset->variable)
+        left += small->calls * costs->per_heap_object;
+    if (chunk_bytes(dataset) > 0 && !dataset->variable)
+        left += (double)small->bytes / chunk_bytes(dataset) * costs->per_chunk;
+    finding_save_transfers(finding, small->access, action, small->seconds - left, 0);
+}
+
+static char *advise(const SmallCalls *worst, int action)
+{
+    const Access *access = worst->access;
+    Box box;
+    Region *region = action == TRACE_READ ? access->read : access->written;
+    bool filled = region && region_bounds(region, &box);
+    g_autoptr(Region) bounds = region ? region_of_box(&box) : NULL;
+    int64_t bytes = dataset_bytes(access->dataset, region_elements(bounds));
+    if (bounds && worst->processes == 1 && bytes <= 64 * BATCH_BYTES &&
+        (filled || action == TRACE_READ)) {
+        g_autofree char *where = region_describe(bounds);
+        return g_strdup_printf(action == TRACE_READ
+                                   ? "Read %s (%s) in one call, and index it in memory."
+                                   : "Collect %s (%s) in memory, and write it in one call.",
+                               where, say_bytes(bytes).text);
+    }
+    int64_t batch = MIN(worst->calls / worst->processes, BATCH_BYTES * worst->calls / worst->bytes);
+    return g_strdup_printf("%s %s of them at a time, as one %s.",
+                           action == TRACE_READ ? "Read" : "Write", say_number(MAX(2, batch)).text,
+                           filled ? "slice" : "slice or list of points");
+}
+
+static void report(Analysis *analysis, Task *task, const GArray *found, int action)
+{
+    const Workflow *workflow = analysis->workflow;
+    Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_CERTAIN);
+    finding_add_task(finding, task);
+    finding->likeness = g_strdup(action == TRACE_READ ? "reads" : "writes");
+
+    SmallCalls total = {0};
+    const SmallCalls *worst = &g_array_index(found, SmallCalls, 0);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    FOR_EACH_VALUE (SmallCalls, small, found) {
+        finding_add_dataset(finding, small->access->dataset);
+        count_saving(finding, analysis->costs, small, action);
+        g_ptr_array_add(names, (void *)say_dataset(workflow, small->access->dataset));
+        total.calls += small->calls;
+        total.bytes += small->bytes;
+        total.seconds += small->seconds;
+        if (small->calls > worst->calls)
+            worst = small;
+    }
+
+    finding->message = g_strdup_printf(
+        "%s %s %s in %s of about %s.", say_task(task), action == TRACE_READ ? "reads" : "writes",
+        say_list(workflow, names), say_count(total.calls, "call").text,
+        say_bytes(total.bytes / MAX(1, total.calls)).text);
+    finding_add_evidence(finding,
+                         "They moved %s in %s, not counting the program's own cost of "
+                         "making them.",
+                         say_bytes(total.bytes).text, say_seconds(total.seconds).text);
+    g_autofree char *advice = advise(worst, action);
+    finding->advice = found->len == 1
+                          ? g_strdup(advice)
+                          : g_strdup_printf("Batch them all. For %s: %s",
+                                            say_dataset(workflow, worst->access->dataset), advice);
+    json_object_set_new(finding->details, "calls", json_integer(total.calls));
+}
+
+static void judge(Analysis *analysis, Task *task, int action)
+{
+    double least = MAX(2, threshold(analysis, SMALL_IO_MIN_CALLS));
+    g_autoptr(GArray) very_many = g_array_new(false, false, sizeof(SmallCalls));
+    g_autoptr(GArray) many = g_array_new(false, false, sizeof(SmallCalls));
+    double total = 0;
+    FOR_EACH (Access, access, task->accesses) {
+        if (access->calls[action].count < least / SPREAD || access->dataset->file->in_memory)
+            continue;
+        SmallCalls small = count_small(analysis, access, action);
+        /* A process cannot batch another's calls. */
+        double calls = (double)small.calls / small.processes;
+        if (calls < MAX(2, least / SPREAD))
+            continue;
+        g_array_append_val(many, small);
+        if (calls >= least)
+            g_array_append_val(very_many, small);
+        total += calls;
+    }
+    const GArray *found = total >= SPREAD * least ? many : very_many;
+    if (found->len > 0)
+        report(analysis, task, found, action);
+}
+
+static void run(Analysis *analysis)
+{
+    FOR_EACH (Task, task, analysis->workflow->tasks) {
+        judge(analysis, task, TRACE_READ);
+        judge(analysis, task, TRACE_WRITE);
+    }
+}
+
+const Rule small_io_rule = {
+    .name = "small-io",
+    .finds = "Very many small dataset operations",
+    .advises = "Batch them",
+    .explanation =
+        "Counts each process's small reads, and small writes, of each HDF5 dataset. A task is also "
+        "reported if it makes ten times the threshold's calls over several datasets. The saving is "
+        "their time inside HDF5, less that of the same bytes in calls of 1 MiB; h5py or netCDF "
+        "usually saves several times more.",
+    .run = run,
+};

@@ -1,0 +1,104 @@
+/* variable-length-layout: each element is an object of its own in the file's global heaps.
+ *
+ * Chunking changes only where the 16-byte references to those objects lie, and measures no faster
+ * (bench/variable_length.py). One flat dataset with offsets does, so that is the only advice. */
+#include "rules/savings.h"
+
+#define OFFSET_BYTES 8
+
+/* Heaps that are still cached are written when the file closes. */
+static double closing_seconds(const CostModel *costs, const Access *access)
+{
+    const File *file = access->dataset->file;
+    bool by_task = list_length(access->task->openings) < list_length(file->openings);
+    const GPtrArray *openings = by_task ? access->task->openings : file->openings;
+    double seconds = 0, bytes = 0;
+    FOR_EACH (Opening, opening, openings) {
+        if (opening->file != file || opening->task != access->task ||
+            !(opening->mode & TRACE_MODE_WRITE))
+            continue;
+        seconds += MAX(0, time_seconds(opening->busy) - costs->per_file);
+        bytes += opening->traffic.of[TRACE_WRITE][TRACE_RAW].bytes;
+    }
+    return bytes > 0 ? seconds * MIN(1, access->calls[TRACE_WRITE].bytes / bytes) : 0;
+}
+
+static void count_savings(Finding *finding, const CostModel *costs, Access *access)
+{
+    for (int action = TRACE_READ; action <= TRACE_WRITE; action++) {
+        Tally calls = access->calls[action];
+        if (calls.count == 0)
+            continue;
+        int64_t elements = region_elements(action == TRACE_READ ? access->read : access->written);
+        /* The offsets are one more dataset, moved in one call. Filters never reach the heaps. */
+        double left = (calls.count + 1) * costs->per_call + 2 * access->opens * costs->per_open +
+                      (calls.bytes + OFFSET_BYTES * elements) * costs->per_byte[action];
+        double spent = access_seconds(access, action) +
+                       (action == TRACE_WRITE ? closing_seconds(costs, access) : 0);
+        finding_save_transfers(finding, access, action, spent - left, 0);
+        finding_add_task(finding, access->task);
+    }
+}
+
+static void report(Analysis *analysis, Dataset *dataset, int64_t elements, int64_t bytes)
+{
+    const Workflow *workflow = analysis->workflow;
+    Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_LIKELY);
+    finding_add_dataset(finding, dataset);
+    Tally requests = {0};
+    FOR_EACH (Access, access, dataset->accesses)
+        count_savings(finding, analysis->costs, access);
+    FOR_EACH (Opening, opening, dataset->file->openings) {
+        if (opening->layer != TRACE_LAYER_HDF5)
+            continue;
+        Tally raw = traffic_of_kind(&opening->traffic, TRACE_RAW);
+        requests.count += raw.count;
+        requests.bytes += raw.bytes;
+    }
+
+    finding->message =
+        g_strdup_printf("%s scatters %s over %s of about %s.", say_dataset(workflow, dataset),
+                        say_bytes(bytes).text, say_count(elements, "heap object").text,
+                        say_bytes(bytes / elements).text);
+    if (requests.count > 0)
+        finding_add_evidence(finding, "The file's data moved in %s of about %s.",
+                             say_count(requests.count, "request").text,
+                             say_bytes(requests.bytes / requests.count).text);
+    finding->advice = g_strdup("Store the values end to end in one contiguous dataset, and where "
+                               "each element begins in a second. Chunking does not help.");
+}
+
+static void judge(Analysis *analysis, Dataset *dataset)
+{
+    double moved = 0;
+    FOR_EACH (Access, access, dataset->accesses)
+        moved += MAX(region_elements(access->read), region_elements(access->written));
+    int64_t elements = (int64_t)MIN(moved, dataset_elements(dataset));
+    int64_t bytes = dataset_bytes(dataset, elements);
+    if (elements < MAX(1, threshold(analysis, VARIABLE_MIN_ELEMENTS)) ||
+        bytes / elements > threshold(analysis, VARIABLE_MAX_ELEMENT_BYTES))
+        return;
+    if (bytes >= threshold(analysis, VARIABLE_MIN_BYTES) ||
+        elements >= threshold(analysis, VARIABLE_MANY_ELEMENTS))
+        report(analysis, dataset, elements, bytes);
+}
+
+static void run(Analysis *analysis)
+{
+    FOR_EACH (Dataset, dataset, analysis->workflow->datasets)
+        if (dataset->kind == DATASET_HDF5 && dataset->variable && !dataset->coordinate &&
+            !dataset->mappings && !dataset->file->in_memory)
+            judge(analysis, dataset);
+}
+
+const Rule variable_length_layout_rule = {
+    .name = "variable-length-layout",
+    .finds = "Variable-length data causes scattered I/O",
+    .advises = "One flat dataset and its offsets",
+    .explanation =
+        "HDF5 keeps each variable-length element as an object in a heap, and converts, copies and "
+        "looks up each one. This reports datasets in which many such elements were moved, unless "
+        "each is large enough to make a good request. Labels and coordinates are left alone. "
+        "Chunking moves only the references to the objects, and is never advised.",
+    .run = run,
+};
