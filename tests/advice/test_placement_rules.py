@@ -1,0 +1,164 @@
+"""The rules about order and placement, the critical path and the plan."""
+
+import h5py
+import numpy as np
+import pytest
+from sandbox import Sandbox
+
+# Arguments: "<a" reads a.h5, "<a:2" the third quarter of it, ">a" creates it, "+a" adds a dataset
+# to it, "-a" removes it, "~a" renames it to b.h5, and a number is seconds of work.
+STEP = """
+    import time
+    for word in sys.argv[1:]:
+        name, _, quarter = word[1:].partition(":")
+        if word[0] == "<":
+            start = int(quarter or 0) * 50_000
+            h5py.File(name + ".h5")["x"][start : start + 50_000 if quarter else None]
+        elif word[0] == ">":
+            h5py.File(name + ".h5", "w")["x"] = rng.random(200_000)
+        elif word[0] == "+":
+            h5py.File(name + ".h5", "a")[f"y{os.getpid()}"] = 1
+        elif word[0] == "-":
+            os.remove(name + ".h5")
+        elif word[0] == "~":
+            os.rename(name + ".h5", "b.h5")
+        else:
+            time.sleep(float(word))
+"""
+MEGABYTES = 200_000 * 8
+ANY_SAVING = ("--set", "independent-tasks.min-seconds=0")
+
+
+def play(box, script, launched=True):
+    """Each line is a stage's name and its steps."""
+    for line in script.strip().splitlines():
+        name, *steps = line.split()
+        (box.launched if launched else box.traced)(name, STEP, *steps)
+
+
+def independent(report):
+    return [{report.stage_of[task] for task in f["tasks"]} for f in report.findings("independent-tasks")]
+
+
+@pytest.fixture(scope="module")
+def traced(tmp_path_factory):
+    box = Sandbox(tmp_path_factory.mktemp("placement"))
+    for name in "early", "late":
+        with h5py.File(box / f"{name}.h5", "w") as file:
+            file["x"] = np.arange(200_000.0)
+    play(
+        box,
+        """
+        first  <early >shared >sliced >lingers >removed >kept
+        second <shared <sliced:0 <lingers <removed <kept -removed >two
+        third  <shared <sliced:1 <two >three 0.5
+        aside  <shared <sliced:2 >side
+        last   <shared <sliced:3 <three <side <late >result 0.5
+        """,
+    )
+    return box
+
+
+@pytest.fixture(scope="module")
+def report(traced):
+    return traced.report("--keep", "kept.h5", "--keep", "result.h5", *ANY_SAVING)
+
+
+def test_shared_input(report):
+    (finding,) = report.findings("shared-input")
+    assert report.subjects("shared-input") == {"shared.h5:/x"}
+    assert (len(finding["tasks"]), finding["bytes"]) == (4, 3 * MEGABYTES)
+
+
+def test_late_input(report):
+    assert report.subjects("late-input") == {"late.h5"}
+
+
+def test_disposable_data(report):
+    assert "lingers.h5" in report.subjects("disposable-data")
+    assert report.subjects("disposable-data") <= {"lingers.h5", "two.h5"}
+    assert all(f["peak_after"] < f["peak_before"] for f in report.findings("disposable-data"))
+
+
+def test_independent_tasks(report):
+    assert independent(report) == [{"third", "aside"}]
+    assert report.findings("independent-tasks", confidence="likely")
+
+
+def test_critical_path(report):
+    path = report["critical_path"]
+    assert [report.stage_of[task] for task in path["tasks"]] == ["first", "second", "third", "last"]
+    assert 1 < path["seconds"] < sum(stage["seconds"] for stage in report["stages"])
+
+
+def test_stages(report):
+    first = report["stages"][0]
+    assert (first["name"], first["bytes_read"], first["bytes_written"]) == ("first", MEGABYTES, 5 * MEGABYTES)
+    assert 0 < first["io_seconds"] < first["seconds"]
+
+
+def test_plan(report):
+    files = {entry["file"].rsplit("/", 1)[1]: entry for entry in report["plan"]}
+    roles = {name: files[f"{name}.h5"]["role"] for name in ("late", "shared", "kept", "result")}
+    assert roles == {"late": "input", "shared": "intermediate", "kept": "output", "result": "output"}
+    assert report.stage_of[files["late.h5"]["stage_in"]["before"]] == "last"
+    assert report.stage_of[files["kept.h5"]["stage_out"]["after"]] == "second"
+    assert files["shared.h5"]["stage_in"] is files["shared.h5"]["stage_out"] is None
+    assert len(files["shared.h5"]["keep_local"]["tasks"]) == 5
+    assert round(report["peak_storage"]["before"] / MEGABYTES) == 10
+    assert round(report["peak_storage"]["after"] / MEGABYTES) == 6
+
+
+def test_conflicts_keep_stages_in_turn(box):
+    play(
+        box,
+        """
+        create   >a
+        add      +a
+        add_more +a
+        read     <a >c
+        rename   ~a >d
+        use      <b
+        remove   -b >e
+        recreate >b
+        replace  >b
+        """,
+    )
+    assert independent(box.report(*ANY_SAVING)) == []
+
+
+def test_a_task_that_runs_beside_them_can_link_two_stages(box):
+    step = box.command(STEP)
+    relay = f"""
+        import subprocess
+        def stage(name, *steps):
+            subprocess.run({step} + list(steps), env=os.environ | {{"DAYU_TASK": name}}, check=True)
+        stage("first", ">a")
+        h5py.File("b.h5", "w")["x"] = h5py.File("a.h5")["x"][...] + 1
+        stage("second", "<b")
+    """
+    box.traced("relay", relay)
+    report = box.report(*ANY_SAVING)
+    assert report.edges == {("first", "relay"), ("relay", "second")}
+    assert independent(report) == []
+
+
+def test_without_plain_files_independence_is_only_possible(box):
+    play(box, "one >a \n two >b \n three >c", launched=False)
+    report = box.report(*ANY_SAVING)
+    assert independent(report) == [{"one", "two", "three"}]
+    assert report.findings("independent-tasks", severity="note", confidence="possible")
+    assert "Plain files were not traced" in str(report.findings("independent-tasks"))
+
+
+def test_tasks_of_one_program_may_share_memory(box):
+    box.launched(
+        "driver",
+        """
+        import dayu
+        for name in "one", "two":
+            with dayu.task(name), h5py.File(name + ".h5", "w") as f:
+                f["x"] = 1
+        """,
+    )
+    assert independent(box.report(*ANY_SAVING)) == []
