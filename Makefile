@@ -5,13 +5,14 @@ CMAKE_FLAGS ?=
 BENCH_FLAGS ?=
 FUZZ_SECONDS ?= 60
 PYTEST_FLAGS ?= -n auto
+MATRIX ?= 1.14.6 $(basename $(notdir $(wildcard tests/matrix/*.yml)))
 
 ENV := $(CURDIR)/.env
 STAGE := $(abspath $(BUILD))/prefix
 CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) >/dev/null && echo $(tool))))
 export PATH := $(ENV)/bin:$(PATH)
 
-.PHONY: all env configure stage install demo test units fuzz bench lint clean
+.PHONY: all env configure stage install demo test test-matrix units fuzz bench lint clean
 all: configure
 	@cmake --build "$(BUILD)"
 
@@ -50,6 +51,16 @@ fuzz: env
 
 bench: stage
 	@python bench/overhead.py --dayu "$(STAGE)" $(BENCH_FLAGS)
+
+.env-%: tests/matrix/%.yml | env
+	@cmp -s $< $@/environment.yml || { echo "Creating $@ with $(CONDA)"; rm -rf $@ && \
+	  $(CONDA) env create --quiet --yes --prefix "$(CURDIR)/$@" --file $< && cp $< $@/environment.yml; }
+
+# One build of the plugin under each HDF5 in MATRIX.
+test-matrix: stage $(addprefix .env-,$(filter-out 1.14.6,$(MATRIX)))
+	@status=0; for name in $(MATRIX); do \
+	  DAYU_PREFIX="$(STAGE)" tests/matrix/run $$name || status=1; \
+	done; exit $$status
 
 lint: configure
 	@.ci/lint "$(BUILD)"

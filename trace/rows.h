@@ -226,16 +226,17 @@ struct trace_request {
 };
 
 enum trace_event_kind {
-    TRACE_EVENT_LINK = 1,    /* in `file`, the object `number` (a token) gained the name `path` */
-    TRACE_EVENT_UNLINK,      /* in `file`, `path` was removed. `number`: the token of the object
-                                that went with it, or 0 if it lives on or is unknown */
-    TRACE_EVENT_MOVE,        /* in `file`, `path` became `text` */
-    TRACE_EVENT_FILE_RENAME, /* the file or folder `path` became `text` */
-    TRACE_EVENT_FILE_LINK,   /* the file `path` is now also `text` */
-    TRACE_EVENT_FILE_REMOVE, /* `path` was removed */
-    TRACE_EVENT_FILE_RESIZE, /* `path` was cut or extended to `number` bytes */
-    TRACE_EVENT_DOCUMENT,    /* the Zarr metadata file `path` held `text` */
-    TRACE_EVENT_FAULT        /* the tracer gave the warning `text` */
+    TRACE_EVENT_LINK = 1,     /* in `file`, the object `number` (a token) gained the name `path` */
+    TRACE_EVENT_UNLINK,       /* in `file`, `path` was removed. `number`: the token of the object
+                                 that went with it, or 0 if it lives on or is unknown */
+    TRACE_EVENT_MOVE,         /* in `file`, `path` became `text` */
+    TRACE_EVENT_FILE_RENAME,  /* the file or folder `path` became `text` */
+    TRACE_EVENT_FILE_LINK,    /* the file `path` is now also `text` */
+    TRACE_EVENT_FILE_REMOVE,  /* `path` was removed */
+    TRACE_EVENT_FILE_RESIZE,  /* `path` was cut or extended to `number` bytes */
+    TRACE_EVENT_DOCUMENT,     /* the Zarr metadata file `path` held `text` */
+    TRACE_EVENT_FAULT,        /* the tracer gave the warning `text` */
+    TRACE_EVENT_EXTERNAL_LINK /* `file` gained a link to the object `text` of the file `path` */
 };
 
 struct trace_event {

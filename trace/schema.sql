@@ -142,7 +142,8 @@ CREATE TABLE request (
 
 CREATE TABLE event (
   process INT,
-  kind INT, -- 1-3 link, unlink, move; 4-7 file rename, link, remove, resize; 8 Zarr; 9 fault
+  kind INT, -- 1-3 link, unlink, move; 4-7 file rename, link, remove, resize; 8 Zarr; 9 fault,
+            -- 10 external link
   time INT,
   busy INT,
   file INT,

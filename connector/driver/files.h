@@ -54,6 +54,7 @@ struct files {
     struct table drivers;     /* by the address of their name */
     struct open_file *opener; /* the file in whose callback HDF5 is, and may open members */
     struct activity *activity;
+    int64_t passed_owner; /* the tag of the request that a composite driver is passing on */
     uint64_t requests;
 };
 

@@ -230,9 +230,9 @@ static int hook_driver(void *object, hid_t id, void *data)
         class->set_eoa = on_set_end;
         if (class->sb_decode)
             class->sb_decode = on_decode;
-    } else if (driver->kind != DRIVER_CORE) {
-        hook_requests(class);
     }
+    if (driver->kind != DRIVER_CORE)
+        hook_requests(class);
     return 0;
 }
 

@@ -71,6 +71,11 @@ static bool may_be_anyones(const struct open_file *whole, const struct trace_req
            (row->kind == TRACE_METADATA || (whole->page_size && row->size <= whole->page_size));
 }
 
+int64_t owner_by_tag(const struct files *files)
+{
+    return files->passed_owner ? files->passed_owner : hdf5_current_owner(files->hdf5);
+}
+
 void owner_record(struct files *files, struct open_file *file, struct trace_request *row,
                   const void *written)
 {
@@ -88,7 +93,7 @@ void owner_record(struct files *files, struct open_file *file, struct trace_requ
         return;
     }
 
-    row->token = hdf5_current_owner(files->hdf5);
+    row->token = owner_by_tag(files);
     row->basis = TRACE_BASIS_TAG;
     if (activity && row->kind == TRACE_RAW) {
         if (activity->holds_requests) {

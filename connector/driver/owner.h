@@ -19,6 +19,9 @@ struct activity {
     size_t held_count, held_room;
 };
 
+/* Inside a driver's callback: the token of the object that HDF5 is working on, or 0. */
+int64_t owner_by_tag(const struct files *files);
+
 /* Finds the owner of a request of `file`, and records it. `written` is a write's data, or NULL. */
 void owner_record(struct files *files, struct open_file *file, struct trace_request *row,
                   const void *written);

@@ -16,6 +16,7 @@ struct call {
     enum trace_action action;
     uint64_t requests_before;
     int64_t time, busy;
+    int64_t outer_owner;
     const void *written; /* by a single write */
     int error;
 };
@@ -32,6 +33,10 @@ static void begin(struct call *call, int copy, const H5FD_t *handle, enum trace_
         file_describe(call->files, call->file);
         errno = error;
     }
+    /* Some drivers reach their members through public calls, which start without a tag. */
+    call->outer_owner = call->files->passed_owner;
+    if (call->file && call->file->kind == DRIVER_COMPOSITE)
+        call->files->passed_owner = owner_by_tag(call->files);
     call->time = dayu_record_now();
 }
 
@@ -39,6 +44,7 @@ static void begin(struct call *call, int copy, const H5FD_t *handle, enum trace_
 static bool finish(struct call *call, herr_t status)
 {
     call->error = errno;
+    call->files->passed_owner = call->outer_owner;
     call->busy = dayu_record_now() - call->time;
     return status >= 0 && call->file && call->file->kind != DRIVER_COMPOSITE &&
            !(call->file->mode & TRACE_MODE_MEMORY) &&

@@ -1,10 +1,13 @@
 /* Names that objects gain, change and lose. */
 #include "place.h"
+#include "virtual_source.h"
 
 #include "hdf5/internals.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void record(struct connector *connector, const struct place *link, struct trace_event *row,
                    int64_t began)
@@ -60,11 +63,56 @@ static void record_link(struct connector *connector, void *object,
     }
 }
 
+/* A target that does not exist yet is taken to come beside the linking file. */
+static bool find_target(const struct open_file *file, const char *name, char path[PATH_MAX])
+{
+    char own[PATH_MAX], beside[2 * PATH_MAX];
+    if (source_find_file(file, "HDF5_EXT_PREFIX", NULL, name, path))
+        return true;
+    if (*name == '/' || !source_own_path(file, own))
+        return dayu_record_resolve(name, path);
+    snprintf(beside, sizeof beside, "%.*s/%s", (int)(strrchr(own, '/') - own), own, name);
+    return dayu_record_resolve(beside, path);
+}
+
+static herr_t create_external(struct connector *connector, H5VL_link_create_args_t *arguments,
+                              void *object, const H5VL_loc_params_t *location, hid_t link_list,
+                              hid_t access_list, hid_t list, void **request)
+{
+    int64_t began = dayu_record_now();
+    herr_t status = connector->under.link_cls.create(arguments, object, location, link_list,
+                                                     access_list, list, request);
+    if (status < 0)
+        return status;
+
+    /* A byte of flags, the file's name and the object's, each with a NUL. */
+    int error = errno;
+    const char *value = arguments->args.ud.buf;
+    size_t size = arguments->args.ud.buf_size;
+    struct trace_event row = {.kind = TRACE_EVENT_EXTERNAL_LINK, .busy = dayu_record_now() - began};
+    struct place link = {0};
+    char target[PATH_MAX];
+    if (size > 2 && !value[size - 1] && strlen(value + 1) + 2 < size &&
+        place_at(connector, object, location, list, &link) &&
+        find_target(link.file, value + 1, target)) {
+        char *target_object = path_join("", value + strlen(value + 1) + 2);
+        row.text = target_object;
+        record(connector, &(struct place){.file = link.file, .path = target}, &row, began);
+        free(target_object);
+    }
+    place_release(connector, &link);
+    errno = error;
+    return status;
+}
+
 static herr_t on_create(H5VL_link_create_args_t *arguments, void *object,
                         const H5VL_loc_params_t *location, hid_t link_list, hid_t access_list,
                         hid_t list, void **request)
 {
     struct connector *connector = CALLING_CONNECTOR();
+    if (arguments->op_type == H5VL_LINK_CREATE_UD && arguments->args.ud.type == H5L_TYPE_EXTERNAL)
+        return create_external(connector, arguments, object, location, link_list, access_list, list,
+                               request);
     if (arguments->op_type != H5VL_LINK_CREATE_HARD)
         return connector->under.link_cls.create(arguments, object, location, link_list, access_list,
                                                 list, request);

@@ -7,6 +7,7 @@
 
 #include <H5PLextern.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -167,15 +168,20 @@ static bool is_selected(void)
            strstr(choice, AS_UNDERLYING);
 }
 
-/* After any failed open, HDF5 tries the file with every VOL plugin on the path. A program that did
- * not ask for this one must not meet it. */
 DAYU_EXPORT H5PL_type_t H5PLget_plugin_type(void)
 {
-    return is_selected() && !building ? H5PL_TYPE_VOL : H5PL_TYPE_NONE;
+    return H5PL_TYPE_VOL;
 }
 
 DAYU_EXPORT const void *H5PLget_plugin_info(void)
 {
+    /* After any failed open, HDF5 tries the file with every VOL plugin on the path, and a program
+     * that did not ask for this one must not meet it. HDF5 passes over a class of a foreign version
+     * in silence, where H5PL_TYPE_NONE would add to the program's error stack. */
+    static const H5VL_class_t unselected = {.version = UINT_MAX, .value = -1, .name = "unselected"};
+    if (building || !is_selected())
+        return &unselected;
+
     int error = errno;
     building = true;
     const void *caller = __builtin_return_address(0);

@@ -56,8 +56,9 @@ static void record_piece(const struct recording *work, struct mapping *mapping, 
 
     const struct open_file *own = work->view->place.file;
     bool same_file = strcmp(file, ".") == 0;
-    bool exists = same_file ? source_own_path(own, path)
-                            : source_find_file(own, work->layout->prefix, file, path);
+    bool exists = same_file
+                      ? source_own_path(own, path)
+                      : source_find_file(own, "HDF5_VDS_PREFIX", work->layout->prefix, file, path);
     struct trace_mapping row = {.source_file = exists ? path : file,
                                 .source_dataset = absolute_name,
                                 .time = work->time,

@@ -31,9 +31,9 @@ static bool exists_beside(const char *file, const char *name, char path[PATH_MAX
     return exists_in(file, slash ? slash - file + 1 : 0, name, path);
 }
 
-static bool exists_under_variable(const char *name, char path[PATH_MAX])
+static bool exists_under_variable(const char *variable, const char *name, char path[PATH_MAX])
 {
-    for (const char *at = getenv("HDF5_VDS_PREFIX"); at && *at;) {
+    for (const char *at = getenv(variable); at && *at;) {
         size_t length = strchrnul(at, ':') - at;
         if (length && exists_in(at, length, name, path))
             return true;
@@ -42,14 +42,14 @@ static bool exists_under_variable(const char *name, char path[PATH_MAX])
     return false;
 }
 
-bool source_find_file(const struct open_file *view, const char *prefix, const char *name,
-                      char path[PATH_MAX])
+bool source_find_file(const struct open_file *view, const char *variable, const char *prefix,
+                      const char *name, char path[PATH_MAX])
 {
     if (*name == '/' && realpath(name, path))
         return true;
     if (*name == '/')
         name = strrchr(name, '/') + 1;
-    if (exists_under_variable(name, path) ||
+    if (exists_under_variable(variable, name, path) ||
         (prefix && exists_in(prefix, strlen(prefix), name, path)))
         return true;
 

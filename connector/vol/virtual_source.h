@@ -9,9 +9,10 @@
 /* The resolved path of an open file. */
 bool source_own_path(const struct open_file *file, char path[PATH_MAX]);
 
-/* Searches for the file that a mapping in `view` calls `name`. Opens nothing. */
-bool source_find_file(const struct open_file *view, const char *prefix, const char *name,
-                      char path[PATH_MAX]);
+/* Searches for the file that a mapping or external link in `view` calls `name`, also under the
+ * folders in the environment's `variable`. Opens nothing. */
+bool source_find_file(const struct open_file *view, const char *variable, const char *prefix,
+                      const char *name, char path[PATH_MAX]);
 
 struct source {
     bool missing;
