@@ -94,6 +94,7 @@ def test_one_rank_reads_alone_under_collective_metadata(box, program, internals)
 
 
 def test_h5py(box):
+    pytest.importorskip("mpi4py", reason="conda-forge has no parallel h5py for this HDF5")
     script = box.command("""
         from mpi4py import MPI
         rank, count = MPI.COMM_WORLD.rank, MPI.COMM_WORLD.size

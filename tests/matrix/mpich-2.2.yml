@@ -4,6 +4,4 @@ channels:
 dependencies:
   - hdf5=2.2=mpi_mpich*
   - python=3.12
-  - h5py=3.16=mpi_mpich*
-  - mpi4py
   - pytest
