@@ -9,7 +9,8 @@
 
 enum { TITLE_POINTS = 13, DETAIL_POINTS = 10, RULES_SHOWN = 3, LABELLED_ARROWS = 100 };
 
-static const double THINNEST = 1.0, THICKEST = 13.0;
+static const double THINNEST = 1.0, THICKEST = 24.0;
+static const char OPACITY[] = "d8"; /* so that ribbons can be followed where they cross */
 
 static void set(void *object, const char *name, const char *value)
 {
@@ -27,15 +28,15 @@ static void set_formatted(void *object, const char *name, const char *format, ..
     set(object, name, value);
 }
 
-static void set_real(void *object, const char *name, double value)
+void drawing_set_real(void *object, const char *name, double value)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     set(object, name, g_ascii_formatd(text, sizeof text, "%.2f", value));
 }
 
-static void set_label(void *object, const char *markup)
+static void set_markup(void *object, const char *name, const char *markup)
 {
-    set(object, "label", agstrdup_html(agraphof(object), (char *)markup));
+    set(object, name, agstrdup_html(agraphof(object), (char *)markup));
 }
 
 /* Takes the reference to `facts`. */
@@ -96,7 +97,7 @@ static void label_shape(Agnode_t *node, const Figure *figure, const Shape *shape
         g_autofree char *more = g_strdup_printf("and %u more", rules->len - RULES_SHOWN);
         add_line(label, more, muted, DETAIL_POINTS, false);
     }
-    set_label(node, g_string_append(label, "</table>")->str);
+    set_markup(node, "label", g_string_append(label, "</table>")->str);
 }
 
 static void paint_shape(Agnode_t *node, const Shape *shape, const Finding *worst)
@@ -120,7 +121,7 @@ static void paint_shape(Agnode_t *node, const Shape *shape, const Finding *worst
     set(node, "fillcolor", palette[task ? COLOUR_TASK : fill].value);
     set(node, "color", palette[line].value);
     set(node, "margin", task ? "0.18,0.11" : "0.12,0.05");
-    set_real(node, "penwidth", width);
+    drawing_set_real(node, "penwidth", width);
 }
 
 static Agnode_t *draw_shape(Agraph_t *parent, const Figure *figure, const Shape *shape)
@@ -158,7 +159,7 @@ static Agraph_t *draw_frame(Agraph_t *graph, const Figure *figure, const Frame *
 
     Agraph_t *cluster = agsubg(graph, name, TRUE);
     set_formatted(cluster, "id", "f%u", frame->index);
-    set_label(cluster, label->str);
+    set_markup(cluster, "label", label->str);
     set(cluster, "tooltip", tooltip->str);
     set(cluster, "labelloc", "t");
     set(cluster, "style", "filled,rounded");
@@ -180,68 +181,113 @@ static void describe_transfer(Agedge_t *edge, const Transfer *transfer)
     set(edge, "estimate", transfer->shared ? "true" : "");
 }
 
-static void draw_arrow(Agedge_t *edge, const Arrow *arrow, int64_t largest, bool labelled)
+/* A ribbon that moves just what its data's node says it holds needs no label. */
+static bool needs_label(const Drawing *drawing, const Arrow *arrow)
+{
+    const Shape *data = arrow->from->kind == NODE_TASK ? arrow->to : arrow->from;
+    if (arrow->transfer.bytes == 0 || drawing->figure->arrows->len > LABELLED_ARROWS)
+        return false;
+    if (!drawing->ribbons || data->kind == NODE_TASK || data->kind == NODE_REGION)
+        return true;
+    return !g_str_equal(say_bytes(arrow->transfer.bytes).text,
+                        say_bytes(bytes_held(data->nodes)).text);
+}
+
+static void label_arrow(const Drawing *drawing, const Arrow *arrow)
+{
+    Agedge_t *edge = drawing->edges[arrow->index];
+    g_autoptr(GString) label = g_string_new(NULL);
+    /* A label lies on a ribbon. Graphviz puts it beside a line, which it takes to be thin. */
+    if (drawing->ribbons)
+        g_string_printf(label,
+                        "<table cellborder=\"0\" cellspacing=\"0\" cellpadding=\"2\" "
+                        "style=\"rounded\" bgcolor=\"%s\" color=\"%s\">",
+                        palette[COLOUR_PAPER].value,
+                        palette[colour_of_transfer(&arrow->transfer)].value);
+    else
+        g_string_printf(label, "<table border=\"0\" cellpadding=\"%d\">",
+                        (int)(drawing->widths[arrow->index] / 2));
+    add_line(label, say_bytes(arrow->transfer.bytes).text, COLOUR_MUTED, DETAIL_POINTS, false);
+    set_markup(edge, drawing->ribbons ? "xlabel" : "label", g_string_append(label, "</table>")->str);
+    if (drawing->ribbons)
+        set(edge, "labeltooltip", agget(edge, "tooltip"));
+}
+
+static void draw_arrow(Drawing *drawing, const Arrow *arrow, int64_t largest)
 {
     const Transfer *transfer = &arrow->transfer;
-    double width = THINNEST + (THICKEST - THINNEST) * sqrt((double)transfer->bytes / largest);
+    double thickest = drawing->ribbons ? THICKEST : THICKEST / 2;
+    double width = THINNEST + (thickest - THINNEST) * sqrt((double)transfer->bytes / largest);
+    Agedge_t *edge = agedge(drawing->graph, drawing->nodes[arrow->from->index],
+                            drawing->nodes[arrow->to->index], NULL, TRUE);
+    drawing->edges[arrow->index] = edge;
+    drawing->widths[arrow->index] = width;
+
     set_formatted(edge, "id", "e%u", arrow->index);
-    set_real(edge, "penwidth", width);
+    set_formatted(edge, "minlen", "%u", arrow->to->column - arrow->from->column);
+    set_formatted(edge, "weight", "%d", (int)width);
+    set_formatted(edge, "color", "%s%s", palette[colour_of_transfer(transfer)].value, OPACITY);
+    drawing_set_real(edge, "penwidth", width);
     /* Graphviz grows a head with its line, and a wide line needs next to none. */
-    set_real(edge, "arrowsize", 0.55 / sqrt(width));
-    set(edge, "color", palette[colour_of_transfer(transfer)].value);
+    drawing_set_real(edge, "arrowsize", 0.6 / width);
     set_tooltip(edge, facts_of_arrow(arrow));
     if (arrow->kind != EDGE_SEQUEL)
         describe_transfer(edge, transfer);
-    if (arrow->kind != EDGE_DATA) {
+    if (arrow->kind != EDGE_DATA)
         set(edge, "style", arrow->kind == EDGE_SEQUEL ? "dashed" : "dotted");
-    } else if (labelled && transfer->bytes > 0) {
-        /* The padding keeps the words clear of a wide line. */
-        g_autoptr(GString) label = g_string_new(NULL);
-        g_string_printf(label, "<table border=\"0\" cellspacing=\"0\" cellpadding=\"%d\">",
-                        (int)(width / 2));
-        add_line(label, say_bytes(transfer->bytes).text, COLOUR_MUTED, DETAIL_POINTS, false);
-        set_label(edge, g_string_append(label, "</table>")->str);
-        set(edge, "labeltooltip", agget(edge, "tooltip"));
-    }
+    else if (needs_label(drawing, arrow))
+        label_arrow(drawing, arrow);
 }
 
-static void set_defaults(Agraph_t *graph, const Figure *figure)
+static void set_defaults(const Drawing *drawing)
 {
-    static const char font[] = "Helvetica";
+    static const char font[] = "Helvetica,Arial,Liberation Sans,DejaVu Sans,sans-serif";
+    Agraph_t *graph = drawing->graph;
     agattr(graph, AGNODE, "fontname", font);
     agattr(graph, AGEDGE, "fontname", font);
     set(graph, "fontname", font);
     set(graph, "rankdir", "LR");
-    set(graph, "ranksep", figure->arrows->len > LABELLED_ARROWS ? "1.2" : "0.45");
-    set(graph, "nodesep", "0.16");
-    set(graph, "pad", "0.2");
+    set(graph, "ranksep", drawing->ribbons ? "1.3" : "0.5");
+    set(graph, "nodesep", "0.14");
+    set(graph, "pad", "0.3");
     set(graph, "bgcolor", palette[COLOUR_PAPER].value);
     set(graph, "outputorder", "edgesfirst");
     set(graph, "labelloc", "b");
-    g_autofree char *legend = legend_of(figure);
-    set_label(graph, legend);
+    g_autofree char *legend = legend_of(drawing->figure);
+    set_markup(graph, "label", legend);
 }
 
-Agraph_t *figure_draw(const Figure *figure)
+Drawing *drawing_new(const Figure *figure, bool ribbons)
 {
-    Agraph_t *graph = agopen("workflow", Agdirected, NULL);
-    g_autofree Agraph_t **clusters = g_new(Agraph_t *, figure->frames->len);
-    g_autofree Agnode_t **nodes = g_new(Agnode_t *, figure->shapes->len);
-    set_defaults(graph, figure);
+    Drawing *drawing = g_new(Drawing, 1);
+    *drawing = (Drawing){.figure = figure,
+                         .ribbons = ribbons,
+                         .graph = agopen("workflow", Agdirected, NULL),
+                         .clusters = g_new(Agraph_t *, figure->frames->len),
+                         .nodes = g_new(Agnode_t *, figure->shapes->len),
+                         .edges = g_new(Agedge_t *, figure->arrows->len),
+                         .widths = g_new(double, figure->arrows->len)};
+    set_defaults(drawing);
     FOR_EACH (Frame, frame, figure->frames)
-        clusters[frame->index] = draw_frame(graph, figure, frame);
+        drawing->clusters[frame->index] = draw_frame(drawing->graph, figure, frame);
     FOR_EACH (Shape, shape, figure->shapes) {
-        Agraph_t *parent = shape->frame ? clusters[shape->frame->index] : graph;
-        nodes[shape->index] = draw_shape(parent, figure, shape);
+        Agraph_t *parent = shape->frame ? drawing->clusters[shape->frame->index] : drawing->graph;
+        drawing->nodes[shape->index] = draw_shape(parent, figure, shape);
     }
-
     int64_t largest = 1;
     FOR_EACH (Arrow, arrow, figure->arrows)
         largest = MAX(largest, arrow->transfer.bytes);
-    FOR_EACH (Arrow, arrow, figure->arrows) {
-        Agedge_t *edge =
-            agedge(graph, nodes[arrow->from->index], nodes[arrow->to->index], NULL, TRUE);
-        draw_arrow(edge, arrow, largest, figure->arrows->len <= LABELLED_ARROWS);
-    }
-    return graph;
+    FOR_EACH (Arrow, arrow, figure->arrows)
+        draw_arrow(drawing, arrow, largest);
+    return drawing;
+}
+
+void drawing_free(Drawing *drawing)
+{
+    agclose(drawing->graph);
+    g_free(drawing->clusters);
+    g_free(drawing->nodes);
+    g_free(drawing->edges);
+    g_free(drawing->widths);
+    g_free(drawing);
 }

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     guint index;
     NodeKind kind;
+    guint column; /* the place of its rank among those of the figure */
     GPtrArray *nodes;
     Frame *frame;        /* or NULL */
     char *group;         /* its host or its stretch of time, or NULL */

@@ -50,7 +50,7 @@ static void add_arrows(GString *legend, const Figure *figure)
     bool kinds[EDGE_SEQUEL + 1] = {0};
     FOR_EACH (Arrow, arrow, figure->arrows)
         kinds[arrow->kind] = true;
-    add_words(legend, "Width shows volume", COLOUR_MUTED);
+    add_words(legend, "Data flows to the right  ·  width shows volume", COLOUR_MUTED);
     if (kinds[EDGE_OPENING])
         add_words(legend, " ·  dotted: metadata only", COLOUR_MUTED);
     if (kinds[EDGE_SEQUEL])

@@ -3,6 +3,7 @@
 #include "viz/draw.h"
 
 #include "model/progress.h"
+#include "viz/ribbons.h"
 
 #include <graphviz/gvc.h>
 #include <stdio.h>
@@ -17,17 +18,39 @@ static GVC_t *context(void)
     return shared;
 }
 
-static bool write_graph(Agraph_t *graph, const char *format, FILE *stream)
+static bool lay_out(const Drawing *drawing)
 {
-    if (g_str_equal(format, "dot"))
-        return agwrite(graph, stream) == 0;
+    Agraph_t *graph = drawing->graph;
+    /* The first layout only measures the labels, so it need not try hard. */
+    agsafeset(graph, "mclimit", "0.01", "");
+    agsafeset(graph, "nslimit", "0.01", "");
+    if (gvLayout(context(), graph, "dot") != 0)
+        return false;
+    ribbons_size_nodes(drawing);
+    gvFreeLayout(context(), graph);
+
+    agsafeset(graph, "mclimit", "1", "");
+    agsafeset(graph, "nslimit", "20", "");
+    if (gvLayout(context(), graph, "dot") != 0)
+        return false;
+    ribbons_route(drawing);
+    ribbons_place_labels(drawing);
+    return true;
+}
+
+static bool write_figure(const Figure *figure, const char *format, FILE *stream)
+{
+    bool picture = !g_str_equal(format, "dot");
+    g_autoptr(Drawing) drawing = drawing_new(figure, picture);
+    if (!picture)
+        return agwrite(drawing->graph, stream) == 0;
     if (g_str_equal(format, "png"))
-        agsafeset(graph, "dpi", "144", "");
+        agsafeset(drawing->graph, "dpi", "144", "");
     progress_show("Laying out the graph", 0, 0);
-    bool done = gvLayout(context(), graph, "dot") == 0;
+    bool done = lay_out(drawing);
     if (done) {
-        done = gvRender(context(), graph, format, stream) == 0;
-        gvFreeLayout(context(), graph);
+        done = gvRender(context(), drawing->graph, format, stream) == 0;
+        gvFreeLayout(context(), drawing->graph);
     }
     progress_clear();
     return done;
@@ -44,9 +67,7 @@ GString *figure_render(const Figure *figure, const char *format, GError **error)
     char *bytes = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&bytes, &size);
-    Agraph_t *graph = figure_draw(figure);
-    bool done = stream && write_graph(graph, format, stream);
-    agclose(graph);
+    bool done = stream && write_figure(figure, format, stream);
     if (stream)
         fclose(stream);
 

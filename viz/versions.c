@@ -125,10 +125,13 @@ static void add_reads(Graph *graph, const Task *task, Node *const *sources, GHas
     g_hash_table_remove_all(shares);
     FOR_EACH (Use, use, task->uses)
         share_of(shares, use->version->dataset)->total += weight(use->bytes);
-    /* What it read back of its own has a share, but no edge. */
-    FOR_EACH (Version, version, task->versions)
-        if (version->read_back)
-            share_of(shares, version->dataset)->total += weight(version->bytes);
+    /* Where it also read its own writes, all beyond its uses is put down to that. */
+    FOR_EACH (Version, version, task->versions) {
+        const Access *access = workflow_find_access(graph->workflow, task, version->dataset);
+        Share *share = share_of(shares, version->dataset);
+        if (version->read_back && access)
+            share->total = MAX(share->total, weight(access->calls[TRACE_READ].bytes));
+    }
     FOR_EACH (Use, use, task->uses) {
         Dataset *dataset = use->version->dataset;
         Transfer transfer = take_share(workflow_find_access(graph->workflow, task, dataset),
