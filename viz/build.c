@@ -20,7 +20,7 @@ static void place_behind_creators(const Graph *graph, const Task *task, Node *la
     }
 }
 
-static void add_tasks(Graph *graph, const Choice *kept)
+static void add_tasks(Graph *graph, const Scope *kept)
 {
     FOR_EACH (Task, task, graph->workflow->tasks) {
         Node *previous = NULL;
@@ -38,16 +38,16 @@ static void add_tasks(Graph *graph, const Choice *kept)
     }
 }
 
-static bool touches(const Task *task, const Choice *choice)
+static bool touches(const Task *task, const Scope *scope)
 {
     FOR_EACH (Access, access, task->accesses)
-        if (access_moved_data(access) && choice_has_dataset(choice, access->dataset))
+        if (access_moved_data(access) && scope_has_dataset(scope, access->dataset))
             return true;
     return false;
 }
 
 /* Data needs a task that is shown. So does a task, if the filter names data alone. */
-static void hide_strays(Graph *graph, const Choice *kept)
+static void hide_strays(Graph *graph, const Scope *kept)
 {
     g_autofree bool *connected = g_new0(bool, graph->nodes->len);
     FOR_EACH (Edge, edge, graph->edges)
@@ -95,9 +95,8 @@ static void number_versions(Graph *graph)
 Graph *graph_build(const Workflow *workflow, const GPtrArray *findings, const GraphOptions *options,
                    GError **error)
 {
-    g_autoptr(Choice) kept = choice_filter(workflow, options->filter, options->exclude, error);
-    g_autoptr(Choice) focus =
-        kept ? choice_match(workflow, options->focus, "--focus", error) : NULL;
+    g_autoptr(Scope) kept = scope_filter(workflow, options->filter, options->exclude, error);
+    g_autoptr(Scope) focus = kept ? scope_match(workflow, options->focus, "--focus", error) : NULL;
     if (!focus)
         return NULL;
 

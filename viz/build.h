@@ -2,8 +2,8 @@
 #ifndef DAYU_VIZ_BUILD_H
 #define DAYU_VIZ_BUILD_H
 
-#include "viz/choice.h"
 #include "viz/graph.h"
+#include "viz/scope.h"
 
 typedef struct {
     Level level;
@@ -18,16 +18,16 @@ Graph *graph_build(const Workflow *workflow, const GPtrArray *findings, const Gr
 /* The steps of graph_build(), in order. */
 
 /* Connects tasks through the versions that they wrote and used. */
-void graph_add_versions(Graph *graph, const Choice *kept);
+void graph_add_versions(Graph *graph, const Scope *kept);
 
 /* Adds what was opened without values moving, and the requests that belong to no dataset. */
-void graph_add_openings(Graph *graph, const Choice *kept);
+void graph_add_openings(Graph *graph, const Scope *kept);
 
 /* Fails if the pages are too many. */
-bool graph_add_regions(Graph *graph, const Choice *kept, int64_t page_size, GError **error);
+bool graph_add_regions(Graph *graph, const Scope *kept, int64_t page_size, GError **error);
 
 void graph_mark_findings(Graph *graph, const GPtrArray *findings);
-void graph_focus(Graph *graph, const Choice *focus, int depth);
+void graph_focus(Graph *graph, const Scope *focus, int depth);
 
 /* The place that stands for `dataset` at the graph's level, or false if its regions do. */
 bool graph_place_of(const Graph *graph, Dataset *dataset, Place *place);

@@ -23,6 +23,8 @@ json_t *facts_of_arrow(const Arrow *arrow);
 /* The distinct tasks, files or datasets among `nodes`, in a new list. */
 GPtrArray *members_of(const GPtrArray *nodes, NodeKind kind);
 
+const char *fate_name(Fate fate);
+
 int64_t bytes_held(const GPtrArray *nodes);
 
 /* "chunked (64, 64)", "contiguous"; NULL if it is not known. The caller frees it. */

@@ -208,7 +208,8 @@ static void label_arrow(const Drawing *drawing, const Arrow *arrow)
         g_string_printf(label, "<table border=\"0\" cellpadding=\"%d\">",
                         (int)(drawing->widths[arrow->index] / 2));
     add_line(label, say_bytes(arrow->transfer.bytes).text, COLOUR_MUTED, DETAIL_POINTS, false);
-    set_markup(edge, drawing->ribbons ? "xlabel" : "label", g_string_append(label, "</table>")->str);
+    set_markup(edge, drawing->ribbons ? "xlabel" : "label",
+               g_string_append(label, "</table>")->str);
     if (drawing->ribbons)
         set(edge, "labeltooltip", agget(edge, "tooltip"));
 }

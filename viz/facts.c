@@ -41,6 +41,8 @@ static void add_task_facts(json_t *facts, const Workflow *workflow, const Shape 
         io_time += task->io_time;
         critical |= task->critical;
         FOR_EACH (Access, access, task->accesses) {
+            if (access->dataset->layout == TRACE_LAYOUT_VIRTUAL) /* its sources have the bytes */
+                continue;
             for (int action = TRACE_READ; action <= TRACE_WRITE; action++) {
                 moved[action].count += access->calls[action].count;
                 moved[action].bytes += access->calls[action].bytes;
@@ -55,6 +57,21 @@ static void add_task_facts(json_t *facts, const Workflow *workflow, const Shape 
     add_tally(facts, "Read", moved[TRACE_READ].bytes, moved[TRACE_READ].count, "call");
     add_tally(facts, "Wrote", moved[TRACE_WRITE].bytes, moved[TRACE_WRITE].count, "call");
     add_fact(facts, "Critical path", critical ? "yes" : NULL);
+}
+
+const char *fate_name(Fate fate)
+{
+    switch (fate) {
+    case FATE_REMOVED:
+        return "removed";
+    case FATE_REPLACED:
+        return "replaced";
+    case FATE_DISPLACED:
+        return "moved or replaced";
+    case FATE_PRESENT:
+        break;
+    }
+    return "present";
 }
 
 char *layout_describe(const Workflow *workflow, const Dataset *dataset)
@@ -101,7 +118,7 @@ static void add_data_facts(json_t *facts, const Workflow *workflow, const Shape 
     add_fact(facts, first->phase ? "Written" : "Read as input",
              say_bytes(bytes_held(shape->nodes)).text);
     if (files->len == 1 && first->place.file->fate != FATE_PRESENT)
-        add_fact(facts, "Fate", first->place.file->fate == FATE_REMOVED ? "removed" : "replaced");
+        add_fact(facts, "Fate", fate_name(first->place.file->fate));
 }
 
 json_t *facts_of_shape(const Figure *figure, const Shape *shape)
@@ -134,6 +151,6 @@ json_t *facts_of_arrow(const Arrow *arrow)
         add_fact(facts, "Bandwidth", rate);
     }
     if (transfer->shared)
-        add_fact(facts, "Estimate", "a task's totals were shared between versions by volume");
+        add_fact(facts, "Estimate", "a task's totals were shared out by volume");
     return facts;
 }

@@ -1,32 +1,32 @@
 /* Hides all but the chosen nodes and what lies just upstream and downstream of them. */
 #include "viz/build.h"
 
-static bool holds_chosen(const File *file, const Choice *focus)
+static bool holds_chosen(const File *file, const Scope *focus)
 {
     FOR_EACH (Dataset, dataset, file->datasets)
-        if (choice_has_dataset(focus, dataset))
+        if (scope_has_dataset(focus, dataset))
             return true;
     return focus->files[file->index];
 }
 
-static bool task_is_chosen(const Graph *graph, const Task *task, const Choice *focus)
+static bool task_is_chosen(const Graph *graph, const Task *task, const Scope *focus)
 {
     /* Where there are no data nodes, the tasks that move the data stand for it. */
     if (graph->level == LEVEL_TASK)
         FOR_EACH (Access, access, task->accesses)
-            if (access_moved_data(access) && choice_has_dataset(focus, access->dataset))
+            if (access_moved_data(access) && scope_has_dataset(focus, access->dataset))
                 return true;
     return focus->tasks[task->index];
 }
 
-static bool is_chosen(const Graph *graph, const Node *node, const Choice *focus)
+static bool is_chosen(const Graph *graph, const Node *node, const Scope *focus)
 {
     const Place *place = &node->place;
     if (place->kind == NODE_TASK)
         return task_is_chosen(graph, node->phase->task, focus);
     if (place->kind == NODE_FILE)
         return holds_chosen(place->file, focus);
-    return place->dataset ? choice_has_dataset(focus, place->dataset)
+    return place->dataset ? scope_has_dataset(focus, place->dataset)
                           : focus->files[place->file->index];
 }
 
@@ -61,7 +61,7 @@ static void spread(const Graph *graph, int depth, bool downstream, bool *near)
         g_slist_free(next[node->index]);
 }
 
-void graph_focus(Graph *graph, const Choice *focus, int depth)
+void graph_focus(Graph *graph, const Scope *focus, int depth)
 {
     FOR_EACH (Node, node, graph->nodes)
         node->focused = !node->hidden && is_chosen(graph, node, focus);

@@ -15,8 +15,7 @@ enum {
     FEWEST_ROWS = 100,
     FOLD_ABOVE = 24, /* lower than on paper, because a click unfolds */
     UNFOLDED_NODES = 150,
-    UNFOLDED_EDGES = 400,
-    WARNINGS_SHOWN = 20
+    UNFOLDED_EDGES = 400
 };
 
 /* viz/web as one page, from embed.cmake. */
@@ -37,15 +36,6 @@ json_t *page_string(Page *page, const char *text)
     return json_integer(place - 1);
 }
 
-static json_t *warnings_json(const Workflow *workflow)
-{
-    json_t *warnings = json_array();
-    FOR_EACH (char, warning, workflow->warnings)
-        if (json_array_size(warnings) < WARNINGS_SHOWN)
-            json_array_append_new(warnings, text_json(warning));
-    return warnings;
-}
-
 static json_t *palette_json(void)
 {
     json_t *names = json_object();
@@ -54,8 +44,8 @@ static json_t *palette_json(void)
     return names;
 }
 
-static json_t *page_data(const Analysis *analysis, const GPtrArray *figures, const Extents *survey,
-                         guint limit)
+static json_t *page_data(const Analysis *analysis, const GPtrArray *figures,
+                         const Stretches *survey, guint limit)
 {
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) group_of = g_hash_table_new(NULL, NULL);
@@ -71,7 +61,7 @@ static json_t *page_data(const Analysis *analysis, const GPtrArray *figures, con
 
     json_t *entries = json_array();
     json_t *data = json_pack("{ss so so so so so}", "version", DAYU_VERSION, "palette",
-                             palette_json(), "warnings", warnings_json(page.workflow), "groups",
+                             palette_json(), "remarks", page_remarks(&page), "groups",
                              page_findings(&page), "figures", entries, "strings", page.strings);
     FOR_EACH (Figure, figure, figures)
         json_array_append_new(entries, page_figure(&page, figure));
@@ -97,7 +87,7 @@ static int append_json(const char *text, size_t size, void *content)
 
 static void append_data(GString *content, const Analysis *analysis, const GPtrArray *figures)
 {
-    Extents *survey = page_survey(analysis->workflow);
+    Stretches *survey = page_survey(analysis->workflow);
     g_string_append(content, "<script type=\"application/json\" id=\"data\">");
     size_t start = content->len;
     for (guint limit = MOST_ROWS; limit >= FEWEST_ROWS; limit = limit * 2 / 3) {

@@ -18,12 +18,12 @@ static void add_requests(Edge *edge, const Traffic *traffic, enum trace_action a
     transfer_add(&edge->transfer, &transfer);
 }
 
-static void add_opened_datasets(Graph *graph, const Task *task, const Choice *kept)
+static void add_opened_datasets(Graph *graph, const Task *task, const Scope *kept)
 {
     FOR_EACH (Access, access, task->accesses) {
         Node *reader = graph_task_at(graph, task, access->first);
         Place place;
-        if (access_moved_data(access) || !reader || !choice_has_dataset(kept, access->dataset) ||
+        if (access_moved_data(access) || !reader || !scope_has_dataset(kept, access->dataset) ||
             !graph_place_of(graph, access->dataset, &place))
             continue;
         Node *data = graph_data_before(graph, &place, reader, access->last);
@@ -108,7 +108,7 @@ static Edge *connect_visit(Graph *graph, const Task *task, const Visit *visit,
     return graph_connect(graph, data, node, EDGE_OPENING);
 }
 
-static void add_visits(Graph *graph, const Task *task, const Choice *kept, GHashTable *edges)
+static void add_visits(Graph *graph, const Task *task, const Scope *kept, GHashTable *edges)
 {
     g_autoptr(GPtrArray) visits = list_visits(task);
     FOR_EACH (Visit, visit, visits) {
@@ -125,7 +125,7 @@ static void add_visits(Graph *graph, const Task *task, const Choice *kept, GHash
     }
 }
 
-void graph_add_openings(Graph *graph, const Choice *kept)
+void graph_add_openings(Graph *graph, const Scope *kept)
 {
     if (graph->level != LEVEL_FILE && graph->level != LEVEL_DATASET)
         return;

@@ -2,8 +2,8 @@
 #ifndef DAYU_VIZ_PAGE_H
 #define DAYU_VIZ_PAGE_H
 
-#include "viz/extents.h"
 #include "viz/figure.h"
+#include "viz/stretches.h"
 
 /* One attempt at the data. If it comes out too large, the next has a lower limit. */
 typedef struct {
@@ -25,12 +25,13 @@ json_t *page_members(const Page *page, const GPtrArray *members, NodeKind kind);
 
 void page_choose_rows(Page *page);
 void page_add_tables(Page *page, json_t *data);
+json_t *page_remarks(const Page *page); /* warnings, results and what was not seen */
 json_t *page_findings(Page *page);
 json_t *page_figure(Page *page, const Figure *figure);
 
 /* What the requests touched, by the index of the file. */
-Extents *page_survey(const Workflow *workflow);
-void page_survey_free(const Workflow *workflow, Extents *survey);
-json_t *page_maps(Page *page, const Extents *survey);
+Stretches *page_survey(const Workflow *workflow);
+void page_survey_free(const Workflow *workflow, Stretches *survey);
+json_t *page_maps(Page *page, const Stretches *survey);
 
 #endif

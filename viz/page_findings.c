@@ -2,6 +2,7 @@
 #include "viz/page.h"
 
 #include "model/wording.h"
+#include "report/summary.h"
 #include "viz/caption.h"
 
 /* For so many rows of the limit, the page takes one group of findings, and one finding in full. */
@@ -29,6 +30,25 @@ static json_t *lines(const GPtrArray *texts)
     if (list_length(texts) > LINES_SHOWN)
         json_array_append_new(array, json_sprintf("And %u more.", texts->len - LINES_SHOWN));
     return array;
+}
+
+json_t *page_remarks(const Page *page)
+{
+    const Workflow *workflow = page->workflow;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) results = g_ptr_array_new();
+    FOR_EACH (Version, version, page->analysis->results)
+        if (g_hash_table_add(seen, version->dataset->file))
+            g_ptr_array_add(results, (void *)say_file(workflow, version->dataset->file));
+    g_autoptr(GPtrArray) unseen = summary_blind_spots(workflow);
+    g_ptr_array_add(unseen,
+                    g_strdup(workflow->plain_files
+                                 ? "Programs that ran untraced. Plain-file reads were traced."
+                                 : "Programs that ran untraced."));
+    return json_pack("{so so so sb}", "warnings", lines(workflow->warnings), "unseen",
+                     lines(unseen), "results",
+                     text_json(results->len ? say_list(workflow, results) : NULL), "declared",
+                     page->analysis->results_declared);
 }
 
 static const char *say_subject(const Workflow *workflow, const Subject *subject)

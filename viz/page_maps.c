@@ -18,38 +18,38 @@ typedef struct {
 
 static void survey_run(const Request *run, void *context)
 {
-    if (run->offset < 0 || run->size <= 0)
+    if (run->offset < 0 || run->size <= 0 || run->opening->sniffing)
         return;
-    Extent extent = {.owner = run->kind == TRACE_METADATA ? OWNER_METADATA : OWNER_OTHER,
-                     .written = run->action == TRACE_WRITE,
-                     .reads = run->action == TRACE_READ};
+    Stretch stretch = {.owner = run->kind == TRACE_METADATA ? OWNER_METADATA : OWNER_OTHER,
+                       .written = run->action == TRACE_WRITE,
+                       .reads = run->action == TRACE_READ};
     if (run->kind == TRACE_RAW && run->dataset && run->dataset->name)
-        extent.owner = OWNER_FIRST_DATASET + run->dataset->index;
+        stretch.owner = OWNER_FIRST_DATASET + run->dataset->index;
 
-    Extents *set = (Extents *)context + run->opening->file->index;
+    Stretches *set = (Stretches *)context + run->opening->file->index;
     bool gapless = run->stride == run->size;
     int64_t count = gapless ? 1 : run->stride == 0 ? MIN(run->count, 2) : run->count;
     for (int64_t k = 0; k < count; k++) {
-        extent.start = run->offset + k * run->stride;
-        extent.end = extent.start + run->size * (gapless ? run->count : 1);
-        if (extent.start >= 0 && extent.end > extent.start)
-            extents_add(set, &extent);
+        stretch.start = run->offset + k * run->stride;
+        stretch.end = stretch.start + run->size * (gapless ? run->count : 1);
+        if (stretch.start >= 0 && stretch.end > stretch.start)
+            stretches_add(set, &stretch);
     }
 }
 
-Extents *page_survey(const Workflow *workflow)
+Stretches *page_survey(const Workflow *workflow)
 {
-    Extents *survey = g_new0(Extents, list_length(workflow->files));
+    Stretches *survey = g_new0(Stretches, list_length(workflow->files));
     load_requests_unordered(workflow, survey_run, survey);
     FOR_EACH (File, file, workflow->files)
-        extents_settle(&survey[file->index]);
+        stretches_settle(&survey[file->index]);
     return survey;
 }
 
-void page_survey_free(const Workflow *workflow, Extents *survey)
+void page_survey_free(const Workflow *workflow, Stretches *survey)
 {
     FOR_EACH (File, file, workflow->files)
-        g_clear_pointer(&survey[file->index].extents, g_array_unref);
+        g_clear_pointer(&survey[file->index].stretches, g_array_unref);
     g_free(survey);
 }
 
@@ -75,24 +75,24 @@ static void add_piece(Map *map, int64_t bytes, guint owner, int state)
                               json_pack("[IIi]", (json_int_t)bytes, place_of(map, owner), state));
 }
 
-static void add_pieces(Map *map, const GArray *extents, int64_t size)
+static void add_pieces(Map *map, const GArray *stretches, int64_t size)
 {
     int64_t at = 0;
-    FOR_EACH_VALUE (Extent, extent, extents) {
-        add_piece(map, extent->start - at, OWNER_NONE, 0);
-        add_piece(map, extent->end - extent->start, extent->owner,
-                  2 * extent->reads + extent->written);
-        at = extent->end;
+    FOR_EACH_VALUE (Stretch, stretch, stretches) {
+        add_piece(map, stretch->start - at, OWNER_NONE, 0);
+        add_piece(map, stretch->end - stretch->start, stretch->owner,
+                  2 * stretch->reads + stretch->written);
+        at = stretch->end;
     }
     add_piece(map, size - at, OWNER_NONE, 0);
 }
 
-static void count_bytes(Count *count, const Extent *extent, int64_t bytes)
+static void count_bytes(Count *count, const Stretch *stretch, int64_t bytes)
 {
     count->bytes += bytes;
-    count->written += extent->written ? bytes : 0;
-    count->read += extent->reads > 0 ? bytes : 0;
-    count->again += extent->reads > 1 ? bytes : 0;
+    count->written += stretch->written ? bytes : 0;
+    count->read += stretch->reads > 0 ? bytes : 0;
+    count->again += stretch->reads > 1 ? bytes : 0;
 }
 
 static json_t *count_json(Map *map, const Count *count)
@@ -113,7 +113,7 @@ static Count *count_for(GHashTable *counts, guint owner)
 }
 
 /* A slice goes to the owner of most of it. */
-static void add_slices(Map *map, const GArray *extents, int64_t size, guint slices)
+static void add_slices(Map *map, const GArray *stretches, int64_t size, guint slices)
 {
     g_autoptr(GHashTable) owners = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     int64_t width = size / slices + 1;
@@ -123,19 +123,19 @@ static void add_slices(Map *map, const GArray *extents, int64_t size, guint slic
         Count slice = {OWNER_NONE};
         int64_t most = 0;
         g_hash_table_remove_all(owners);
-        for (; next < extents->len; next++) {
-            const Extent *extent = &g_array_index(extents, Extent, next);
-            if (extent->start >= end)
+        for (; next < stretches->len; next++) {
+            const Stretch *stretch = &g_array_index(stretches, Stretch, next);
+            if (stretch->start >= end)
                 break;
-            int64_t bytes = MIN(extent->end, end) - MAX(extent->start, start);
-            Count *owned = count_for(owners, extent->owner);
-            count_bytes(&slice, extent, bytes);
-            count_bytes(owned, extent, bytes);
+            int64_t bytes = MIN(stretch->end, end) - MAX(stretch->start, start);
+            Count *owned = count_for(owners, stretch->owner);
+            count_bytes(&slice, stretch, bytes);
+            count_bytes(owned, stretch, bytes);
             if (owned->bytes > most) {
                 most = owned->bytes;
-                slice.owner = extent->owner;
+                slice.owner = stretch->owner;
             }
-            if (extent->end > end)
+            if (stretch->end > end)
                 break;
         }
         slice.bytes = end - start;
@@ -150,12 +150,12 @@ static int largest_first(const void *first, const void *second)
 }
 
 /* The page adds these up itself from pieces, but cannot from slices. */
-static json_t *owner_totals(Map *map, const GArray *extents, int64_t size, guint limit)
+static json_t *owner_totals(Map *map, const GArray *stretches, int64_t size, guint limit)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    FOR_EACH_VALUE (Extent, extent, extents) {
-        count_bytes(count_for(counts, extent->owner), extent, extent->end - extent->start);
-        size -= extent->end - extent->start;
+    FOR_EACH_VALUE (Stretch, stretch, stretches) {
+        count_bytes(count_for(counts, stretch->owner), stretch, stretch->end - stretch->start);
+        size -= stretch->end - stretch->start;
     }
     if (size > 0)
         count_for(counts, OWNER_NONE)->bytes = size;
@@ -166,31 +166,32 @@ static json_t *owner_totals(Map *map, const GArray *extents, int64_t size, guint
     return totals;
 }
 
-static json_t *map_json(Page *page, const File *file, const GArray *extents, guint pieces)
+static json_t *map_json(Page *page, const File *file, const GArray *stretches, guint pieces)
 {
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     Map map = {page, json_array(), json_array(), places};
-    int64_t size = MAX(file->stamp.size, g_array_index(extents, Extent, extents->len - 1).end);
+    int64_t size = MAX(file->stamp.size, g_array_index(stretches, Stretch, stretches->len - 1).end);
     json_t *json = json_pack("[Ioo]", (json_int_t)file->index, map.names, map.pieces);
-    if (extents->len <= pieces) {
-        add_pieces(&map, extents, size);
+    if (stretches->len <= pieces) {
+        add_pieces(&map, stretches, size);
     } else {
-        add_slices(&map, extents, size, pieces / 2);
-        json_array_append_new(json, owner_totals(&map, extents, size, MIN(pieces, OWNERS_LISTED)));
+        add_slices(&map, stretches, size, pieces / 2);
+        json_array_append_new(json,
+                              owner_totals(&map, stretches, size, MIN(pieces, OWNERS_LISTED)));
     }
     return json;
 }
 
-json_t *page_maps(Page *page, const Extents *survey)
+json_t *page_maps(Page *page, const Stretches *survey)
 {
     json_t *maps = json_array();
     int64_t budget = (int64_t)page->limit * PIECES_PER_ROW;
     guint pieces = CLAMP(budget / (page->files->len + 1), FEWEST_PIECES, MOST_PIECES);
     FOR_EACH (File, file, page->files) {
-        const GArray *extents = survey[file->index].extents;
-        if (extents && budget > 0) {
-            json_array_append_new(maps, map_json(page, file, extents, pieces));
-            budget -= MIN(extents->len, pieces);
+        const GArray *stretches = survey[file->index].stretches;
+        if (stretches && budget > 0) {
+            json_array_append_new(maps, map_json(page, file, stretches, pieces));
+            budget -= MIN(stretches->len, pieces);
         }
     }
     return maps;

@@ -3,6 +3,7 @@
 
 #include "model/wording.h"
 #include "report/spans.h"
+#include "report/summary.h"
 #include "viz/caption.h"
 
 typedef struct {
@@ -36,6 +37,17 @@ static Moved moved_by(const GPtrArray *accesses)
 {
     Moved moved = {0};
     add_moved(&moved, accesses);
+    return moved;
+}
+
+/* What a task moved through a virtual dataset counts at the sources. */
+static Moved moved_by_task(const Task *task)
+{
+    Moved moved = moved_by(task->accesses);
+    FOR_EACH (Access, access, task->accesses)
+        if (access->dataset->layout == TRACE_LAYOUT_VIRTUAL)
+            for (int action = TRACE_READ; action <= TRACE_WRITE; action++)
+                moved.calls[action].bytes -= access->calls[action].bytes;
     return moved;
 }
 
@@ -128,7 +140,7 @@ static json_t *begin_row(json_t *rows, guint index, const Moved *moved)
 static void add_task(Page *page, json_t *rows, const Task *task)
 {
     const Process *process = list_length(task->processes) ? task->processes->pdata[0] : NULL;
-    Moved moved = moved_by(task->accesses);
+    Moved moved = moved_by_task(task);
     json_t *row = begin_row(rows, task->index, &moved);
     put_text(page, row, say_task(task));
     put_text(page, row, task->name);
@@ -143,7 +155,6 @@ static void add_task(Page *page, json_t *rows, const Task *task)
 static void add_file(Page *page, json_t *rows, const File *file)
 {
     static const char *const kinds[] = {"plain", "HDF5", "Zarr"};
-    static const char *const fates[] = {"present", "removed", "replaced"};
     Traffic traffic = {0};
     FOR_EACH (Opening, opening, file->openings)
         traffic_add(&traffic, &opening->traffic);
@@ -151,7 +162,7 @@ static void add_file(Page *page, json_t *rows, const File *file)
     json_t *row = begin_row(rows, file->index, &moved);
     put_text(page, row, say_file(page->workflow, file));
     put_text(page, row, file->whole ? "member" : kinds[file->kind]);
-    put_text(page, row, fates[file->fate]);
+    put_text(page, row, fate_name(file->fate));
     put(row, file->stamp.size);
     put(row, list_length(file->openings));
     put(row, traffic_of_kind(&traffic, TRACE_RAW).count);
@@ -196,23 +207,16 @@ static json_t *span_rows(const Page *page)
     return rows;
 }
 
-static json_t *summary(const Page *page)
+static json_t *summary_json(const Page *page)
 {
     const Workflow *workflow = page->workflow;
-    Moved moved = moved_by(workflow->accesses);
-    Time io_time = 0;
-    int files = 0;
-    FOR_EACH (Task, task, workflow->tasks)
-        io_time += task->io_time;
-    FOR_EACH (File, file, workflow->files)
-        files += !file->whole;
-    return json_pack("{si si si si sI sI sI sI sb sb}", "tasks", (int)list_length(workflow->tasks),
-                     "files", files, "datasets", (int)list_length(workflow->datasets), "findings",
+    Summary summary = summary_of(page->analysis);
+    return json_pack("{si si si si sI sI sI sI sb}", "tasks", (int)list_length(workflow->tasks),
+                     "files", (int)summary.files, "datasets", (int)summary.datasets, "findings",
                      (int)list_length(page->analysis->findings), "duration",
-                     (json_int_t)(workflow->duration / 1000), "io", (json_int_t)(io_time / 1000),
-                     "read", (json_int_t)moved.calls[TRACE_READ].bytes, "written",
-                     (json_int_t)moved.calls[TRACE_WRITE].bytes, "complete", workflow->complete,
-                     "plainFiles", workflow->plain_files);
+                     (json_int_t)(workflow->duration / 1000), "io",
+                     (json_int_t)(summary.io_time / 1000), "read", (json_int_t)summary.bytes_read,
+                     "written", (json_int_t)summary.bytes_written, "complete", workflow->complete);
 }
 
 void page_add_tables(Page *page, json_t *data)
@@ -224,7 +228,7 @@ void page_add_tables(Page *page, json_t *data)
         add_file(page, files, file);
     FOR_EACH (Dataset, dataset, page->datasets)
         add_dataset(page, datasets, dataset);
-    json_object_update_new(data, json_pack("{so so so so so}", "summary", summary(page), "tasks",
-                                           tasks, "files", files, "datasets", datasets, "spans",
-                                           span_rows(page)));
+    json_object_update_new(data, json_pack("{so so so so so}", "summary", summary_json(page),
+                                           "tasks", tasks, "files", files, "datasets", datasets,
+                                           "spans", span_rows(page)));
 }

@@ -7,7 +7,7 @@ enum { PAGES_PER_FILE = 8, SMALLEST_PAGE = 4096, MAX_NODES = 2000000 };
 
 typedef struct {
     Graph *graph;
-    const Choice *kept;
+    const Scope *kept;
     int64_t page_size;
     enum trace_action action; /* of this pass: reads need all the writes in place */
 } Pass;
@@ -62,9 +62,9 @@ static void add_to_edge(Edge *edge, const Request *run, int64_t start, int64_t e
 static bool wanted(const Pass *pass, const Request *run, const Place *place)
 {
     if (run->action != pass->action || run->offset < 0 || run->size <= 0 ||
-        place->file->kind == FILE_ZARR)
+        run->opening->sniffing || place->file->kind == FILE_ZARR)
         return false;
-    return place->dataset ? choice_has_dataset(pass->kept, place->dataset)
+    return place->dataset ? scope_has_dataset(pass->kept, place->dataset)
                           : pass->kept->files[place->file->index];
 }
 
@@ -101,12 +101,53 @@ static void add_run(const Request *run, void *context)
     }
 }
 
-bool graph_add_regions(Graph *graph, const Choice *kept, int64_t page_size, GError **error)
+static void connect_use(Graph *graph, const Use *use, const GSList *regions)
+{
+    const Version *version = use->version;
+    Node *reader = graph->of_phase[use->phase->index];
+    guint rank = version->phase ? graph->of_phase[version->phase->index]->rank + 1 : 0;
+    for (const GSList *link = regions; link; link = link->next)
+        if (g_hash_table_contains(graph->pairs, &(Edge){.from = link->data, .to = reader}))
+            return;
+    for (const GSList *link = regions; link; link = link->next) {
+        Node *region = link->data;
+        Edge *edge = region->rank == rank ? graph_connect(graph, region, reader, EDGE_DATA) : NULL;
+        double share = (double)use->bytes / (double)MAX(version->bytes, 1);
+        if (edge)
+            edge->transfer = (Transfer){.bytes = (int64_t)(share * region->bytes), .shared = true};
+    }
+}
+
+/* A reader whose requests name no dataset, like cp, or were not seen, still read the dataset. */
+static void add_unplaced_uses(Graph *graph)
+{
+    guint count = list_length(graph->workflow->datasets);
+    g_autofree GSList **regions = g_new0(GSList *, count);
+    FOR_EACH (Node, node, graph->nodes) {
+        const Dataset *dataset = node->place.dataset;
+        if (node->place.kind == NODE_REGION && dataset)
+            regions[dataset->index] = g_slist_prepend(regions[dataset->index], node);
+    }
+    FOR_EACH (Task, task, graph->workflow->tasks) {
+        FOR_EACH (Use, use, task->uses) {
+            const Dataset *dataset = use->version->dataset;
+            const Access *access = workflow_find_access(graph->workflow, task, dataset);
+            if (dataset->kind == DATASET_HDF5 && access &&
+                access->traffic.of[TRACE_READ][TRACE_RAW].count == 0)
+                connect_use(graph, use, regions[dataset->index]);
+        }
+    }
+    for (guint i = 0; i < count; i++)
+        g_slist_free(regions[i]);
+}
+
+bool graph_add_regions(Graph *graph, const Scope *kept, int64_t page_size, GError **error)
 {
     Pass pass = {graph, kept, page_size, TRACE_WRITE};
     load_requests(graph->workflow, add_run, &pass);
     pass.action = TRACE_READ;
     load_requests(graph->workflow, add_run, &pass);
+    add_unplaced_uses(graph);
     if (graph->nodes->len <= MAX_NODES)
         return true;
     g_set_error(error, DAYU_ERROR, 0,

@@ -84,14 +84,14 @@ static Node *producer_of(const Graph *graph, const Version *version)
 }
 
 /* The node that each version's values come from, by index; NULL if it is not drawn. */
-static Node **place_versions(Graph *graph, const Choice *kept)
+static Node **place_versions(Graph *graph, const Scope *kept)
 {
     Node **sources = g_new0(Node *, list_length(graph->workflow->versions));
     FOR_EACH (Version, version, graph->workflow->versions) {
         Dataset *dataset = version->dataset;
         bool idle_attributes = dataset->kind == DATASET_ATTRIBUTES && !list_length(version->uses);
         Place place;
-        if (idle_attributes || !choice_has_dataset(kept, dataset))
+        if (idle_attributes || !scope_has_dataset(kept, dataset))
             continue;
         if (graph->level == LEVEL_TASK) {
             sources[version->index] = producer_of(graph, version);
@@ -143,7 +143,7 @@ static void add_reads(Graph *graph, const Task *task, Node *const *sources, GHas
     }
 }
 
-void graph_add_versions(Graph *graph, const Choice *kept)
+void graph_add_versions(Graph *graph, const Scope *kept)
 {
     g_autofree Node **sources = place_versions(graph, kept);
     g_autoptr(GHashTable) shares = g_hash_table_new_full(NULL, NULL, NULL, g_free);

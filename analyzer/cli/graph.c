@@ -2,8 +2,7 @@
 #include "viz/build.h"
 #include "viz/draw.h"
 
-static char *level_word, *group_word, *page_word;
-static double interval_seconds;
+static char *level_word, *group_word, *page_word, *interval_word;
 static int fold_above = FOLD_ABOVE_DEFAULT;
 static gboolean no_fold, no_findings;
 static GraphOptions graph_options = {.depth = 1};
@@ -20,8 +19,8 @@ static const GOptionEntry options[] = {
     {"exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &graph_options.exclude,
      "Leave out these tasks, files or datasets", "GLOB"},
     {"group", 0, 0, G_OPTION_ARG_FILENAME, &group_word, "Fold by stage, host or time", "KEY"},
-    {"interval", 0, 0, G_OPTION_ARG_DOUBLE, &interval_seconds,
-     "The length of a group by time (an eighth of the run)", "SECONDS"},
+    {"interval", 0, 0, G_OPTION_ARG_FILENAME, &interval_word,
+     "The length of a group by time (an eighth of the run)", "TIME"},
     {"fold-above", 0, 0, G_OPTION_ARG_INT, &fold_above,
      "Fold like nodes if there are more than this (40)", "N"},
     {"no-fold", 0, 0, G_OPTION_ARG_NONE, &no_fold, "Draw every node, however many", NULL},
@@ -30,30 +29,28 @@ static const GOptionEntry options[] = {
     {"no-findings", 0, 0, G_OPTION_ARG_NONE, &no_findings, "Run no rules and mark nothing", NULL},
     {0}};
 
-static bool read_page_size(GError **error)
+/* Leaves `amount` alone if the option was not given. `scale` makes a whole number of it. */
+static bool read_amount(const char *option, const char *word, Unit unit, double scale,
+                        int64_t *amount, GError **error)
 {
-    static const char *const units[] = {"", "KiB", "MiB", "GiB", "TiB"};
-    char *unit;
-    double size = g_ascii_strtod(page_word, &unit);
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++, size *= 1024) {
-        bool initial = g_ascii_toupper(*unit) == *units[i] && *unit && !unit[1];
-        if ((initial || g_ascii_strcasecmp(unit, units[i]) == 0) && size >= 1 && size < 0x1p62) {
-            graph_options.page_size = (int64_t)size;
-            return true;
-        }
+    double value;
+    if (!word)
+        return true;
+    if (!parse_amount(option, word, unit, &value, error))
+        return false;
+    if (!(value * scale >= 1 && value * scale < 0x1p62)) {
+        g_set_error(error, DAYU_ERROR, 0, "%s '%s' is out of range", option, word);
+        return false;
     }
-    g_set_error(error, DAYU_ERROR, 0, "--page-size '%s' is not a size such as 4096, 64KiB or 1MiB",
-                page_word);
-    return false;
+    *amount = (int64_t)(value * scale);
+    return true;
 }
 
 static const char *contradiction(const FoldOptions *fold)
 {
     if (graph_options.depth < 0 || fold_above < 0)
         return "--depth and --fold-above cannot be negative";
-    if (!(interval_seconds >= 0 && interval_seconds < 1e9))
-        return "--interval must be a positive number of seconds";
-    if (interval_seconds > 0 && fold->grouping != GROUP_TIME)
+    if (interval_word && fold->grouping != GROUP_TIME)
         return "--interval needs --group time";
     if (page_word && graph_options.level != LEVEL_ADDRESS)
         return "--page-size needs --level address";
@@ -77,14 +74,15 @@ static bool read_options(FoldOptions *fold, GError **error)
         g_set_error_literal(error, DAYU_ERROR, 0, contradiction(fold));
         return false;
     }
-    fold->interval = (Time)(interval_seconds * TIME_SECOND);
     fold->fold_above = no_fold ? G_MAXUINT : (guint)fold_above;
-    return !page_word || read_page_size(error);
+    return read_amount("--interval", interval_word, UNIT_SECONDS, TIME_SECOND, &fold->interval,
+                       error) &&
+           read_amount("--page-size", page_word, UNIT_BYTES, 1, &graph_options.page_size, error);
 }
 
 static Status run(Invocation *invocation, GError **error)
 {
-    FoldOptions fold;
+    FoldOptions fold = {0};
     if (!read_options(&fold, error))
         return STATUS_ERROR;
     g_autoptr(Workflow) workflow =

@@ -115,7 +115,7 @@ def test_dark_follows_the_system(browser, report):
     for scheme in ("light", "dark"):
         browser.open(report, scheme)
         colours += browser.each(
-            "body, #picture .graph > polygon",
+            "body, #picture .graph > polygon:first-of-type",
             "getComputedStyle(element).fill + getComputedStyle(element).backgroundColor",
         )
     assert len(set(colours)) == 4

@@ -6,23 +6,24 @@ const findingsView = {
     const warnings = report.groups.filter((group) => group.severity === "warning").length;
     const counts = `${say.count(warnings, "warning")}, ${say.count(report.groups.length - warnings, "note")}`;
     byId("findings-title").append(make("span", { class: "hint" }, counts));
-    const alerts = [...report.warnings];
+    const alerts = [...report.remarks.warnings];
     if (!report.summary.complete) alerts.unshift("The trace is incomplete: some I/O may be missing.");
     fill(byId("alerts"), alerts.map((text) => make("p", {}, text)));
     fill(byId("groups"), report.groups.map((group, place) => this.entry(group, place)));
-    byId("coverage").textContent = this.coverage();
+    fill(byId("remarks"), this.remarks());
   },
 
-  coverage() {
-    const listed = report.groups.reduce((sum, group) => sum + group.count, 0);
-    const rest = report.summary.findings - listed;
+  remarks() {
+    const { results, declared, unseen } = report.remarks;
+    const rest = report.summary.findings - report.groups.reduce((sum, group) => sum + group.count, 0);
+    const verdict = declared ? "as --keep declares" : "presumably: --keep declares them";
     return [
-      report.groups.length ? "" : "Nothing to change was found.",
-      rest ? `The JSON report has ${say.count(rest, "further finding")}.` : "",
-      report.summary.plainFiles
-        ? "Plain-file reads were traced."
-        : "Plain-file reads were not traced in every process, so a reader that bypasses HDF5 could be missing.",
-    ].join(" ").trim();
+      report.groups.length === 0 && make("p", {}, "Nothing to change was found."),
+      rest > 0 && make("p", {}, `The JSON report has ${say.count(rest, "further finding")}.`),
+      results && [make("h4", {}, "Results"), make("p", {}, `${results}, ${verdict}.`)],
+      make("h4", {}, "Not seen"),
+      unseen.map((line) => make("p", {}, line)),
+    ];
   },
 
   entry(group, place) {

@@ -78,6 +78,12 @@ const graphView = {
     arrows.forEach((arrow, place) => {
       arrow.title = `${shapes[arrow.from].title} → ${shapes[arrow.to].title}`;
       adoptPart(arrow, `e${place}`, arrow.title);
+      // A thin line is hard to hit.
+      const line = arrow.element.querySelector("path");
+      const target = document.createElementNS(this.svg.namespaceURI, "path");
+      target.setAttribute("class", "target");
+      target.setAttribute("d", line?.getAttribute("d") ?? "");
+      line?.before(target);
     });
   },
 
@@ -186,8 +192,8 @@ const graphView = {
       byId("details"),
       button({ class: "close", "aria-label": "Close", onclick: () => this.pick(null) }, "✕"),
       make("h3", {}, part.title),
-      make("div", { class: "hint" }, part.detail),
-      make("dl", {}, part.facts.map(([label, value]) => [make("dt", {}, label), make("dd", {}, value)])),
+      make("span", { class: "hint" }, part.detail),
+      make("dl", {}, facts(part.facts)),
       part.groups && this.links(part),
     );
   },
@@ -200,8 +206,8 @@ const graphView = {
     const maps = shape.files.filter((index) => mapView.maps.has(index)).slice(0, 5).map((index) =>
       link(() => mapView.reveal(index), entities.files.get(index).name));
     return [
-      findings.length > 0 && make("div", {}, make("h4", {}, "Findings"), findings),
-      maps.length > 0 && make("div", {}, make("h4", {}, "Address map"), maps),
+      findings.length > 0 && make("p", {}, make("span", { class: "hint" }, "Findings"), findings),
+      maps.length > 0 && make("p", {}, make("span", { class: "hint" }, "Address map"), maps),
     ];
   },
 };

@@ -52,7 +52,7 @@ function showSummary() {
     "Wall time": say.time(duration),
     "In I/O, all tasks": say.time(io),
   };
-  fill(byId("summary"), Object.entries(figures).map(([label, value]) => make("div", {}, make("dt", {}, label), make("dd", {}, value))));
+  fill(byId("summary"), facts(Object.entries(figures)));
 }
 
 startTheme();

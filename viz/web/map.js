@@ -4,7 +4,7 @@
 const mapView = {
   title: "Address map",
   FILES_LISTED: 500,
-  // As in viz/extents.h; the map's datasets follow.
+  // As in viz/stretches.h; the map's datasets follow.
   FIXED_OWNERS: [["Not touched", "panel"], ["Other raw data", "muted"], ["Metadata", "ink"]],
   LANES: { owner: [34, 56], written: [100, 28], read: [138, 50] },
   maps: new Map(report.maps.map(([file, ...map]) => [file, map])),
@@ -124,7 +124,8 @@ const mapView = {
     const { axis, LANES } = this;
     if (!this.pieces.length) return;
     const never = this.hatching();
-    this.columns().forEach(({ written, read, again, owners }, offset) => {
+    const columns = this.columns();
+    columns.forEach(({ written, read, again, owners }, offset) => {
       const x = Math.round(axis.left) + offset;
       const shares = [...owners].sort(([a], [b]) => b - a);
       this.stack(x, LANES.owner, shares.map(([owner, share]) => [share, this.owners[owner].colour]));
@@ -134,19 +135,22 @@ const mapView = {
     for (const [name, [top, height]] of Object.entries(LANES)) {
       axis.text(name[0].toUpperCase() + name.slice(1), 20, top + height / 2, axis.left - 24, "muted");
     }
-    this.drawNames();
+    this.drawNames(columns);
     axis.ruler();
   },
 
-  drawNames() {
+  // Names each stretch of columns that one owner has most of.
+  drawNames(columns) {
     const [top, height] = this.LANES.owner;
+    const leaders = columns.map(({ owners }) => [...owners].find(([, share]) => share > 0.5)?.[0]);
     let start = 0;
-    this.pieces.forEach((piece, place) => {
-      if (this.pieces[place + 1]?.owner === piece.owner) return;
-      const [x, width] = this.axis.extent(start, piece.end) ?? [0, 0];
-      const ink = ["muted", "paper", "paper"][piece.owner] ?? "#ffffff";
-      if (width > 70) this.axis.text(this.owners[piece.owner].name, x + 8, top + height / 2, width - 16, ink, 600);
-      start = piece.end;
+    leaders.forEach((owner, x) => {
+      if (leaders[x + 1] === owner) return;
+      const ink = ["muted", "paper", "paper"][owner] ?? "#ffffff";
+      if (owner !== undefined && x - start > 70) {
+        this.axis.text(this.owners[owner].name, this.axis.left + start + 8, top + height / 2, x - start - 16, ink, 600);
+      }
+      start = x + 1;
     });
   },
 

@@ -99,8 +99,8 @@ const timelineView = {
 
   drawDataset(dataset, y) {
     const { axis, ROW } = this;
-    axis.bar(dataset.lastUse, dataset.ended ?? axis.length, y + ROW / 2 - 0.5, 1, "live");
-    axis.bar(dataset.created, dataset.lastUse, y + ROW / 2 - 3, 6, "live");
+    axis.bar(dataset.lastUse, dataset.ended ?? axis.length, y + ROW / 2 - 1, 2, "live");
+    axis.bar(dataset.created, dataset.lastUse, y + ROW / 2 - 4, 8, "live");
     this.drawSpans(dataset.spans, y);
   },
 

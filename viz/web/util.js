@@ -20,6 +20,7 @@ function fill(element, ...children) {
 
 const button = (attributes, ...children) => make("button", { type: "button", ...attributes }, ...children);
 const link = (onclick, ...children) => button({ class: "link", onclick }, ...children);
+const facts = (pairs) => pairs.map(([label, value]) => make("div", {}, make("dt", {}, label), make("dd", {}, value)));
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const includes = (name, query) => name.toLowerCase().includes(query.toLowerCase());
 

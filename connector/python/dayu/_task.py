@@ -24,7 +24,11 @@ def _begin(name: str) -> bytes | None:
     if recorder is None:
         return None
     follow_into_threads()
-    recorder.dayu_task_begin(name.encode(errors="backslashreplace"))
+    try:
+        encoded = name.encode(errors="surrogateescape")  # as from sys.argv or os.listdir()
+    except UnicodeEncodeError:
+        encoded = name.encode(errors="backslashreplace")
+    recorder.dayu_task_begin(encoded)
     return cast("bytes | None", recorder.dayu_task_current())
 
 

@@ -1,6 +1,6 @@
 /* The tasks, files and datasets that a user's globs name. */
-#ifndef DAYU_VIZ_CHOICE_H
-#define DAYU_VIZ_CHOICE_H
+#ifndef DAYU_VIZ_SCOPE_H
+#define DAYU_VIZ_SCOPE_H
 
 #include "model/workflow.h"
 
@@ -8,20 +8,20 @@
 typedef struct {
     bool *tasks, *files, *datasets;
     bool any_task, any_data;
-} Choice;
+} Scope;
 
 /* `globs` is NULL-ended or NULL. Fails, naming `option`, if one of them matches nothing. */
-Choice *choice_match(const Workflow *workflow, char *const *globs, const char *option,
-                     GError **error);
+Scope *scope_match(const Workflow *workflow, char *const *globs, const char *option,
+                   GError **error);
 
 /* What --filter and --exclude leave. A filter that names only tasks leaves all the data, and the
  * other way round; `any_task` and `any_data` say which were named. */
-Choice *choice_filter(const Workflow *workflow, char *const *filter, char *const *exclude,
-                      GError **error);
+Scope *scope_filter(const Workflow *workflow, char *const *filter, char *const *exclude,
+                    GError **error);
 
-void choice_free(Choice *choice);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Choice, choice_free)
+void scope_free(Scope *scope);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scope, scope_free)
 
-bool choice_has_dataset(const Choice *choice, const Dataset *dataset);
+bool scope_has_dataset(const Scope *scope, const Dataset *dataset);
 
 #endif

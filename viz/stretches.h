@@ -1,6 +1,6 @@
 /* Which bytes of a file belong to whom, and how often they were written and read. */
-#ifndef DAYU_VIZ_EXTENTS_H
-#define DAYU_VIZ_EXTENTS_H
+#ifndef DAYU_VIZ_STRETCHES_H
+#define DAYU_VIZ_STRETCHES_H
 
 #include "model/base.h"
 
@@ -13,17 +13,17 @@ typedef struct {
     guint owner;
     bool written;
     guint8 reads; /* 2 stands for any more than 1 */
-} Extent;
+} Stretch;
 
 typedef struct {
-    GArray *extents; /* Extent; NULL while there are none */
-    guint settled;   /* how many there were after the last extents_settle() */
-} Extents;
+    GArray *stretches; /* Stretch; NULL while there are none */
+    guint settled;     /* how many there were after the last stretches_settle() */
+} Stretches;
 
 /* Memory follows the number of distinct pieces, not of calls. */
-void extents_add(Extents *set, const Extent *extent);
+void stretches_add(Stretches *set, const Stretch *stretch);
 
-/* Makes the extents disjoint and sorted, with like neighbours joined. */
-void extents_settle(Extents *set);
+/* Makes the stretches disjoint and sorted, with like neighbours joined. */
+void stretches_settle(Stretches *set);
 
 #endif

@@ -1,4 +1,4 @@
-#include "viz/choice.h"
+#include "viz/scope.h"
 
 #include "model/wording.h"
 
@@ -25,17 +25,17 @@ static bool name_matches(const char *glob, const Dataset *dataset)
     return name && (matches(glob, name) || (*name == '/' && matches(glob, name + 1)));
 }
 
-static bool choose_tasks(Choice *choice, const Workflow *workflow, const char *glob)
+static bool choose_tasks(Scope *scope, const Workflow *workflow, const char *glob)
 {
     bool found = false;
     FOR_EACH (Task, task, workflow->tasks)
         if (matches(glob, task->name) || matches(glob, task->id))
-            found = choice->tasks[task->index] = true;
-    choice->any_task |= found;
+            found = scope->tasks[task->index] = true;
+    scope->any_task |= found;
     return found;
 }
 
-static bool choose_data(Choice *choice, const Workflow *workflow, const char *glob)
+static bool choose_data(Scope *scope, const Workflow *workflow, const char *glob)
 {
     const char *colon = strchr(glob, ':');
     g_autofree char *file_glob = colon ? g_strndup(glob, colon - glob) : NULL;
@@ -46,35 +46,34 @@ static bool choose_data(Choice *choice, const Workflow *workflow, const char *gl
         bool whole = file_matches(workflow, glob, file);
         bool within = colon && file_matches(workflow, file_glob, file);
         if (whole)
-            found = choice->files[file->index] = true;
+            found = scope->files[file->index] = true;
         FOR_EACH (Dataset, dataset, file->datasets) {
             if (dataset->kind == DATASET_ATTRIBUTES)
                 continue;
             if (whole || name_matches(glob, dataset) ||
                 (within && name_matches(colon + 1, dataset)))
-                found = choice->datasets[dataset->index] = true;
+                found = scope->datasets[dataset->index] = true;
         }
     }
-    choice->any_data |= found;
+    scope->any_data |= found;
     return found;
 }
 
-Choice *choice_match(const Workflow *workflow, char *const *globs, const char *option,
-                     GError **error)
+Scope *scope_match(const Workflow *workflow, char *const *globs, const char *option, GError **error)
 {
-    g_autoptr(Choice) choice = g_new0(Choice, 1);
-    choice->tasks = g_new0(bool, list_length(workflow->tasks));
-    choice->files = g_new0(bool, list_length(workflow->files));
-    choice->datasets = g_new0(bool, list_length(workflow->datasets));
+    g_autoptr(Scope) scope = g_new0(Scope, 1);
+    scope->tasks = g_new0(bool, list_length(workflow->tasks));
+    scope->files = g_new0(bool, list_length(workflow->files));
+    scope->datasets = g_new0(bool, list_length(workflow->datasets));
     for (; globs && *globs; globs++) {
-        bool task = choose_tasks(choice, workflow, *globs);
-        if (!choose_data(choice, workflow, *globs) && !task) {
+        bool task = choose_tasks(scope, workflow, *globs);
+        if (!choose_data(scope, workflow, *globs) && !task) {
             g_set_error(error, DAYU_ERROR, 0, "%s '%s' matches no task, file or dataset", option,
                         *globs);
             return NULL;
         }
     }
-    return g_steal_pointer(&choice);
+    return g_steal_pointer(&scope);
 }
 
 static void narrow(bool *kept, const bool *excluded, const GPtrArray *all, bool filtered)
@@ -83,11 +82,11 @@ static void narrow(bool *kept, const bool *excluded, const GPtrArray *all, bool 
         kept[i] = (kept[i] || !filtered) && !excluded[i];
 }
 
-Choice *choice_filter(const Workflow *workflow, char *const *filter, char *const *exclude,
-                      GError **error)
+Scope *scope_filter(const Workflow *workflow, char *const *filter, char *const *exclude,
+                    GError **error)
 {
-    g_autoptr(Choice) excluded = choice_match(workflow, exclude, "--exclude", error);
-    Choice *kept = excluded ? choice_match(workflow, filter, "--filter", error) : NULL;
+    g_autoptr(Scope) excluded = scope_match(workflow, exclude, "--exclude", error);
+    Scope *kept = excluded ? scope_match(workflow, filter, "--filter", error) : NULL;
     if (!kept)
         return NULL;
     narrow(kept->tasks, excluded->tasks, workflow->tasks, kept->any_task);
@@ -96,17 +95,17 @@ Choice *choice_filter(const Workflow *workflow, char *const *filter, char *const
     return kept;
 }
 
-void choice_free(Choice *choice)
+void scope_free(Scope *scope)
 {
-    g_free(choice->tasks);
-    g_free(choice->files);
-    g_free(choice->datasets);
-    g_free(choice);
+    g_free(scope->tasks);
+    g_free(scope->files);
+    g_free(scope->datasets);
+    g_free(scope);
 }
 
-bool choice_has_dataset(const Choice *choice, const Dataset *dataset)
+bool scope_has_dataset(const Scope *scope, const Dataset *dataset)
 {
     if (dataset->kind == DATASET_ATTRIBUTES)
-        return choice->files[dataset->file->index];
-    return choice->datasets[dataset->index];
+        return scope->files[dataset->file->index];
+    return scope->datasets[dataset->index];
 }
