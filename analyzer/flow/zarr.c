@@ -179,8 +179,12 @@ static void gather_file(Gathering *gathering, File *file)
     g_autofree char *folder = g_strdup(path);
     ZarrNode *node = NULL;
 
-    while (!node && go_up(folder))
+    while (!node && go_up(folder)) {
         node = zarr_nodes_find(gathering->nodes, folder, file->created);
+        /* A file that was removed before its store moved still has the old path. */
+        if (!node && file->fate == FATE_REMOVED)
+            node = g_hash_table_lookup(gathering->nodes->moved_from, folder);
+    }
     if (!node)
         return;
 

@@ -19,6 +19,7 @@ static void node_free(void *pointer)
 void zarr_nodes_free(ZarrNodes *nodes)
 {
     g_hash_table_unref(nodes->by_folder);
+    g_hash_table_unref(nodes->moved_from);
     g_free(nodes->paths);
     g_free(nodes);
 }
@@ -93,6 +94,9 @@ static void read_own(const Reading *reading, const char *name, json_t *metadata)
     if (kind == ZARR_NOTHING)
         return;
     node->kind = kind;
+    g_autofree char *origin = g_path_get_dirname(reading->document->path);
+    if (strcmp(origin, node->folder) != 0)
+        g_hash_table_insert(reading->nodes->moved_from, g_steal_pointer(&origin), node);
     if (file && file->fate == FATE_REMOVED && node->ended == TIME_NEVER) {
         node->ended = file->ended;
         node->ended_by = file->ended_by;
@@ -190,6 +194,7 @@ ZarrNodes *zarr_nodes_new(Workflow *workflow)
     ZarrNodes *nodes = g_new(ZarrNodes, 1);
     nodes->by_folder =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    nodes->moved_from = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     nodes->paths = g_new0(const char *, workflow->files->len);
 
     for (guint i = workflow->files->len; i-- > 0;) {

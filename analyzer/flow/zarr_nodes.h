@@ -18,8 +18,9 @@ typedef struct {
 } ZarrNode;
 
 typedef struct {
-    GHashTable *by_folder; /* lists of ZarrNode, by time */
-    const char **paths;    /* by File.index: see zarr_nodes_path() */
+    GHashTable *by_folder;  /* lists of ZarrNode, by time */
+    GHashTable *moved_from; /* the last node that left each folder by a rename */
+    const char **paths;     /* by File.index: see zarr_nodes_path() */
 } ZarrNodes;
 
 ZarrNodes *zarr_nodes_new(Workflow *workflow);

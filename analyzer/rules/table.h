@@ -19,6 +19,7 @@ RULE(disposable_data)
 RULE(independent_tasks)
 
 /* Layout and access */
+RULE(small_files)
 RULE(scattered_datasets)
 RULE(variable_length_layout)
 RULE(chunk_amplification)

@@ -8,6 +8,12 @@ THRESHOLD(CHECKPOINT_MIN_VERSIONS, "unused-output.checkpoint-versions", 3, UNIT_
 /* redundant-aggregation, redundant-copy */
 
 /* small-files */
+THRESHOLD(SMALL_FILES_SMALL_BYTES, "small-files.small-bytes", 128 * 1024, UNIT_BYTES, "a file, or a Zarr chunk before compression, is small below this")
+THRESHOLD(SMALL_FILES_MIN_FILES, "small-files.min-files", 200, UNIT_COUNT, "fewer small files are not reported")
+THRESHOLD(SMALL_FILES_WARN_FILES, "small-files.warn-files", 1000, UNIT_COUNT, "so many files, or surplus writes of chunks, make a warning")
+THRESHOLD(SMALL_FILES_CHUNK_BYTES, "small-files.chunk-bytes", 1024 * 1024, UNIT_BYTES, "proposed chunks grow to this")
+THRESHOLD(SMALL_FILES_REWRITES, "small-files.rewrites", 4, UNIT_COUNT, "chunks written this often on average count as rewritten")
+THRESHOLD(SMALL_FILES_MIN_SURPLUS, "small-files.min-surplus", 50, UNIT_COUNT, "fewer surplus writes of a dataset's chunks are not reported")
 
 /* serial-writer, serialized-threads */
 THRESHOLD(SERIAL_MIN_BYTES, "serial-writer.min-bytes", 1024 * 1024, UNIT_BYTES, "smaller outputs are not reported")

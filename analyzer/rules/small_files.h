@@ -1,0 +1,30 @@
+/* The parts of the small-files rule that look at chunks. */
+#ifndef DAYU_RULES_SMALL_FILES_H
+#define DAYU_RULES_SMALL_FILES_H
+
+#include "rules/rule.h"
+
+/* The files of one Zarr array's chunks. */
+typedef struct {
+    Dataset *dataset;
+    int64_t files, bytes; /* as they were last */
+    int64_t writes, replaced_bytes;
+    Time handling; /* opening and closing them */
+    Time replaced_time;
+} ChunkFiles;
+
+/* Both take an array of ChunkFiles. */
+void small_files_report_chunks(Analysis *analysis, const GArray *arrays);
+void small_files_report_rewrites(Analysis *analysis, const GArray *arrays);
+
+/* The chunks of the shape `chunks` that a box overlaps. */
+double small_files_count_chunks(const Box *box, const int64_t *chunks);
+
+/* A finding about `files` files that could be `fewer`, and that took `handling` to open and close.
+ */
+Finding *small_files_add(Analysis *analysis, int64_t files, int64_t fewer, Time handling);
+
+/* Adds "proposed_chunks" to a finding's details. */
+void small_files_note_chunks(Finding *finding, int rank, const int64_t *chunks);
+
+#endif
