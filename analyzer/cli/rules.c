@@ -63,7 +63,8 @@ static void put_thresholds(Terminal *terminal, const Settings *settings, const R
 
 static void explain(Terminal *terminal, const Settings *settings, const Rule *rule)
 {
-    put_line(terminal, 0, STYLE_BOLD, rule->name, "");
+    terminal_put(terminal, STYLE_BOLD, "%s", rule->name);
+    terminal_end(terminal);
     put_line(terminal, RULE_INDENT, STYLE_DIM, "  finds", rule->finds);
     put_line(terminal, RULE_INDENT, STYLE_DIM, "  advises", rule->advises);
     terminal_end(terminal);

@@ -83,6 +83,15 @@ bool finding_doubt_if_trace_is_partial(Finding *finding, const Workflow *workflo
     return true;
 }
 
+void finding_doubt_if_run_is_unfinished(Finding *finding, const Workflow *workflow)
+{
+    if (finding_doubt_if_trace_is_partial(finding, workflow) || workflow->complete)
+        return;
+    finding_add_unseen(finding, "A task died or is still running, and may have needed more.");
+    finding->severity = SEVERITY_NOTE;
+    finding->confidence = CONFIDENCE_POSSIBLE;
+}
+
 int finding_compare(const void *first, const void *second)
 {
     const Finding *a = *(Finding *const *)first, *b = *(Finding *const *)second;

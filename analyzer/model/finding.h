@@ -65,6 +65,10 @@ bool finding_doubt_if_trace_is_partial(Finding *finding, const Workflow *workflo
 /* The order of the report: a comparison for a GPtrArray of findings. */
 int finding_compare(const void *first, const void *second);
 
+/* The same, and also if a task died or still runs: for findings about what is never needed again.
+ */
+void finding_doubt_if_run_is_unfinished(Finding *finding, const Workflow *workflow);
+
 /* Lists of like findings, each ranked, and ranked by their sums. Free with g_ptr_array_unref(). */
 GPtrArray *findings_group_alike(const GPtrArray *findings);
 

@@ -17,11 +17,11 @@ static void put_measure(Terminal *terminal, const char *label, Words (*say)(int6
     if (before == 0 && after == 0)
         return;
     terminal_begin(terminal, INDENT, STYLE_DIM, label);
-    terminal_put(terminal, STYLE_PLAIN, "%10s -> %-10s", say(before).text, say(after).text);
+    terminal_put(terminal, STYLE_PLAIN, "%10s -> %s", say(before).text, say(after).text);
     if (before > 0 && after > 0 && before >= 1.1 * after)
-        terminal_put(terminal, STYLE_GOOD, " %.1fx less", (double)before / after);
+        terminal_put(terminal, STYLE_GOOD, "  (%.1fx less)", (double)before / after);
     else if (before > 0 && after >= 1.1 * before)
-        terminal_put(terminal, STYLE_WARNING, " %.1fx more", (double)after / before);
+        terminal_put(terminal, STYLE_WARNING, "  (%.1fx more)", (double)after / before);
     terminal_end(terminal);
 }
 

@@ -57,21 +57,19 @@ json_t *placement_json(const Placement *placement)
         move_json(placement->role == ROLE_OUTPUT, "after", placement->last, placement->until));
 }
 
-static void put_critical_path(const Analysis *analysis, Terminal *terminal)
+static void say_critical_path(const Analysis *analysis, GString *text)
 {
     const GPtrArray *path = analysis->plan->critical_path;
     FOR_EACH (Task, task, path) {
-        bool shown =
-            path->len <= MOST_STAGES || task_index < MOST_STAGES - 2 || task_index + 1 == path->len;
-        if (shown)
-            terminal_put(terminal, STYLE_PLAIN, "%s%s", task_index ? " > " : "", say_task(task));
+        if (path->len <= MOST_STAGES || task_index < MOST_STAGES - 2 || task_index + 1 == path->len)
+            g_string_append_printf(text, "%s%s", task_index ? " > " : "", say_task(task));
         else if (task_index == MOST_STAGES - 2)
-            terminal_put(terminal, STYLE_PLAIN, " > %s more",
-                         say_number(path->len - MOST_STAGES + 1).text);
+            g_string_append_printf(text, " > %s more",
+                                   say_number(path->len - MOST_STAGES + 1).text);
     }
-    terminal_put(terminal, STYLE_PLAIN, ": %s of the run's %s.",
-                 say_seconds(time_seconds(analysis->plan->critical_time)).text,
-                 say_seconds(time_seconds(analysis->workflow->duration)).text);
+    g_string_append_printf(text, ": %s of the run's %s",
+                           say_seconds(time_seconds(analysis->plan->critical_time)).text,
+                           say_seconds(time_seconds(analysis->workflow->duration)).text);
 }
 
 static int compare_io_times(const void *a, const void *b)
@@ -79,56 +77,55 @@ static int compare_io_times(const void *a, const void *b)
     return COMPARE(((const StageCost *)b)->io_time, ((const StageCost *)a)->io_time);
 }
 
-static void put_stage_costs(const Plan *plan, Terminal *terminal)
+static void say_stage_costs(const Analysis *analysis, GString *text)
 {
-    g_autoptr(GArray) costs = g_array_copy(plan->stages);
+    g_autoptr(GArray) costs = g_array_copy(analysis->plan->stages);
     g_array_sort(costs, compare_io_times);
     Time rest = 0;
     FOR_EACH_VALUE (StageCost, cost, costs) {
         if (cost_index < MOST_STAGES)
-            terminal_put(terminal, STYLE_PLAIN, "%s%s %s", cost_index ? ", " : "",
-                         cost->stage->name, say_seconds(time_seconds(cost->io_time)).text);
+            g_string_append_printf(text, "%s%s %s", cost_index ? ", " : "", cost->stage->name,
+                                   say_seconds(time_seconds(cost->io_time)).text);
         else
             rest += cost->io_time;
     }
     if (costs->len > MOST_STAGES)
-        terminal_put(terminal, STYLE_PLAIN, ", %s %s",
-                     say_count(costs->len - MOST_STAGES, "other").text,
-                     say_seconds(time_seconds(rest)).text);
-    terminal_put(terminal, STYLE_PLAIN, ".");
+        g_string_append_printf(text, ", %s %s", say_count(costs->len - MOST_STAGES, "other").text,
+                               say_seconds(time_seconds(rest)).text);
 }
 
-static void put_placement(const Plan *plan, Terminal *terminal)
+static void say_placement(const Analysis *analysis, GString *text)
 {
+    const Plan *plan = analysis->plan;
     int64_t in = 0, local = 0, out = 0;
     FOR_EACH_VALUE (Placement, placement, plan->placements) {
         in += !placement->file->creator;
         local += placement->role == ROLE_INTERMEDIATE;
         out += placement->role == ROLE_OUTPUT;
     }
-    terminal_put(terminal, STYLE_PLAIN, "Stage in %s, keep %s local, stage out %s. Peak %s",
-                 say_count(in, "file").text, say_number(local).text, say_number(out).text,
-                 say_bytes(plan->peak_before).text);
+    g_string_append_printf(text, "Stage in %s, keep %s local, stage out %s. Peak %s",
+                           say_count(in, "file").text, say_number(local).text, say_number(out).text,
+                           say_bytes(plan->peak_before).text);
     if (plan->peak_after < 0.95 * plan->peak_before)
-        terminal_put(terminal, STYLE_PLAIN, ", or %s by the plan in the JSON",
-                     say_bytes(plan->peak_after).text);
-    terminal_put(terminal, STYLE_PLAIN, ".");
+        g_string_append_printf(text, ", or %s by the plan in the JSON",
+                               say_bytes(plan->peak_after).text);
 }
 
 void plan_put_text(const Analysis *analysis, Terminal *terminal, int indent)
 {
-    const Plan *plan = analysis->plan;
-    if (plan->stages->len < 2)
+    static const struct {
+        const char *label;
+        void (*say)(const Analysis *analysis, GString *text);
+    } lines[] = {
+        {"Critical", say_critical_path}, {"I/O time", say_stage_costs}, {"Storage", say_placement}};
+
+    if (analysis->plan->stages->len < 2)
         return;
-    terminal_begin(terminal, indent, STYLE_DIM, "Critical");
-    put_critical_path(analysis, terminal);
-    terminal_end(terminal);
-
-    terminal_begin(terminal, indent, STYLE_DIM, "I/O time");
-    put_stage_costs(plan, terminal);
-    terminal_end(terminal);
-
-    terminal_begin(terminal, indent, STYLE_DIM, "Storage");
-    put_placement(plan, terminal);
-    terminal_end(terminal);
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        lines[i].say(analysis, text);
+        terminal_begin(terminal, indent, STYLE_DIM, lines[i].label);
+        terminal_put(terminal, STYLE_PLAIN, "%s.", text->str);
+        terminal_end(terminal);
+    }
 }

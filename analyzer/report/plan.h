@@ -10,7 +10,7 @@ json_t *stage_cost_json(const StageCost *cost);
 json_t *peak_storage_json(const Plan *plan);
 json_t *placement_json(const Placement *placement);
 
-/* A paragraph for each that has something to say, with its text at `indent`. */
+/* A line for each, with its text at `indent`. One stage alone gets none. */
 void plan_put_text(const Analysis *analysis, Terminal *terminal, int indent);
 
 #endif

@@ -153,3 +153,20 @@ int64_t chunk_bytes(const Dataset *dataset)
         bytes *= MAX(1, MIN(dataset->chunks[axis], dataset->shape[axis]));
     return (int64_t)MIN(bytes, (double)TRACE_MAX_COORDINATE);
 }
+
+int64_t elements_moved(const Dataset *dataset)
+{
+    double moved = 0;
+    FOR_EACH (Access, access, dataset->accesses)
+        moved += MAX(region_elements(access->read), region_elements(access->written));
+    return (int64_t)MIN(moved, dataset_elements(dataset));
+}
+
+Traffic file_hdf5_traffic(const File *file)
+{
+    Traffic traffic = {0};
+    FOR_EACH (Opening, opening, file->openings)
+        if (opening->layer == TRACE_LAYER_HDF5)
+            traffic_add(&traffic, &opening->traffic);
+    return traffic;
+}

@@ -30,6 +30,12 @@ double cost_beyond_memory(Tally requests);
  * resizing go with the writes if there are any. */
 double access_seconds(const Access *access, int action);
 
+/* About how many different elements were read or written. */
+int64_t elements_moved(const Dataset *dataset);
+
+/* The requests of all its openings through HDF5. */
+Traffic file_hdf5_traffic(const File *file);
+
 /* 0 unless it is chunked. A chunk that sticks out of the dataset counts as far as the edge. */
 int64_t chunk_bytes(const Dataset *dataset);
 

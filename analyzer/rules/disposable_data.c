@@ -40,7 +40,7 @@ static void report(Analysis *analysis, const Placement *placement, Time idle)
     json_object_set_new(finding->details, "peak_after", json_integer(plan->peak_after));
     if (!workflow->plain_files)
         finding_add_unseen(finding, "Plain-file reads and removals were not traced.");
-    finding_doubt_if_trace_is_partial(finding, workflow);
+    finding_doubt_if_run_is_unfinished(finding, workflow);
 }
 
 static void run(Analysis *analysis)

@@ -1,9 +1,11 @@
 /* independent-tasks: stages that waited for each other without need.
  *
- * Only neighbours in time are compared. If each step must follow the one before it, all are in
- * their only possible order, so no workflow with room to improve goes unreported. */
+ * Only steps that are near in time are compared. If each must follow the one before it, they are in
+ * their only possible order. */
 #include "rules/precedence.h"
 #include "rules/savings.h"
+
+enum { MOST_STEPS_PASSED = 8 };
 
 /* Tasks of one stage that began one after another: a stage, or one round of it. */
 typedef struct {
@@ -11,12 +13,18 @@ typedef struct {
     Stage *stage;
     Time began, ended;
     bool opaque; /* it may depend on others in ways that no trace shows */
+    bool reported;
 } Step;
 
 typedef struct {
     GPtrArray *steps;
     GHashTable *members; /* their tasks and their stages */
 } Group;
+
+static Time length_of(const Step *step)
+{
+    return step->ended - step->began;
+}
 
 static void clear_step(void *step)
 {
@@ -30,7 +38,7 @@ static GArray *find_steps(const Workflow *workflow)
     Step *step = NULL;
     FOR_EACH (Task, task, workflow->tasks) {
         if (!step || step->stage != task->stage) {
-            Step next = {g_ptr_array_new(), task->stage, task->began, task->ended, false};
+            Step next = {g_ptr_array_new(), task->stage, task->began, task->ended, false, false};
             g_array_append_val(steps, next);
             step = &g_array_index(steps, Step, steps->len - 1);
         }
@@ -68,11 +76,11 @@ static void report(Analysis *analysis, const Group *group)
     const Step *longest = NULL;
     Time total = 0;
     FOR_EACH (Step, step, group->steps) {
-        total += step->ended - step->began;
-        if (!longest || step->ended - step->began > longest->ended - longest->began)
+        total += length_of(step);
+        if (!longest || length_of(step) > length_of(longest))
             longest = step;
     }
-    Time saved = longest ? total - (longest->ended - longest->began) : 0;
+    Time saved = longest ? total - length_of(longest) : 0;
     if (group->steps->len < 2 || time_seconds(saved) < threshold(analysis, INDEPENDENT_MIN_SECONDS))
         return;
 
@@ -83,7 +91,8 @@ static void report(Analysis *analysis, const Group *group)
                      workflow->plain_files ? CONFIDENCE_LIKELY : CONFIDENCE_POSSIBLE);
     finding->likeness = g_strdup("");
     FOR_EACH (Step, step, group->steps) {
-        double span = step == longest ? 0 : time_seconds(step->ended - step->began);
+        double span = step == longest ? 0 : time_seconds(length_of(step));
+        step->reported = true;
         FOR_EACH (Task, task, step->tasks) {
             finding_add_task(finding, task);
             finding_save_waiting(finding, task, span / step->tasks->len);
@@ -124,6 +133,34 @@ static void mark_interleaved(const Workflow *workflow, GArray *steps)
     }
 }
 
+static void restart(Group *group)
+{
+    g_ptr_array_set_size(group->steps, 0);
+    g_hash_table_remove_all(group->members);
+}
+
+/* A short step between two long ones, such as a plot after training, should not hide them. */
+static void pair_with_earlier(Analysis *analysis, const Precedence *precedence, Group *group,
+                              GArray *steps, guint place)
+{
+    Step *step = &g_array_index(steps, Step, place), *partner = NULL;
+    for (guint back = 1; back <= MIN(place, MOST_STEPS_PASSED); back++) {
+        Step *earlier = step - back;
+        restart(group);
+        add_step(group, earlier);
+        if (earlier->opaque || !can_join(precedence, group, step))
+            break;
+        if (!earlier->reported && (!partner || length_of(earlier) > length_of(partner)))
+            partner = earlier;
+    }
+    if (!partner)
+        return;
+    restart(group);
+    add_step(group, partner);
+    add_step(group, step);
+    report(analysis, group);
+}
+
 static void run(Analysis *analysis)
 {
     if (list_length(analysis->workflow->stages) < 2)
@@ -138,13 +175,16 @@ static void run(Analysis *analysis)
     FOR_EACH_VALUE (Step, step, steps) {
         if (!can_join(precedence, &group, step)) {
             report(analysis, &group);
-            g_ptr_array_set_size(group.steps, 0);
-            g_hash_table_remove_all(group.members);
+            restart(&group);
         }
         if (!step->opaque)
             add_step(&group, step);
     }
     report(analysis, &group);
+
+    FOR_EACH_VALUE (Step, step, steps)
+        if (!step->reported)
+            pair_with_earlier(analysis, precedence, &group, steps, step_index);
 }
 
 const Rule independent_tasks_rule = {

@@ -13,14 +13,6 @@ typedef struct {
     double chunks, index_bytes;
 } Indexed;
 
-static double chunks_moved(const Dataset *dataset)
-{
-    double elements = 0;
-    FOR_EACH (Access, access, dataset->accesses)
-        elements += MAX(region_elements(access->read), region_elements(access->written));
-    return MIN(elements, dataset_elements(dataset)) * dataset->element_size / chunk_bytes(dataset);
-}
-
 /* Metadata writes do not say whose they are, so each index is worked out from its chunks, and
  * scaled down if the file's requests show that it is leaner, as newer formats are. */
 static GArray *estimate_indexes(const File *file, int64_t *metadata_bytes)
@@ -30,14 +22,15 @@ static GArray *estimate_indexes(const File *file, int64_t *metadata_bytes)
     FOR_EACH (Dataset, dataset, file->datasets) {
         if (chunk_bytes(dataset) == 0)
             continue;
-        Indexed indexed = {dataset, chunks_moved(dataset), 0};
+        Indexed indexed = {.dataset = dataset};
+        indexed.chunks =
+            (double)elements_moved(dataset) * dataset->element_size / chunk_bytes(dataset);
         indexed.index_bytes = indexed.chunks * ENTRY_BYTES(dataset->rank);
         total += indexed.index_bytes;
         g_array_append_val(indexes, indexed);
     }
-    *metadata_bytes = 0;
-    FOR_EACH (Opening, opening, file->openings)
-        *metadata_bytes += traffic_of_kind(&opening->traffic, TRACE_METADATA).bytes;
+    Traffic traffic = file_hdf5_traffic(file);
+    *metadata_bytes = traffic_of_kind(&traffic, TRACE_METADATA).bytes;
     if (*metadata_bytes > 0 && *metadata_bytes < total)
         FOR_EACH_VALUE (Indexed, indexed, indexes)
             indexed->index_bytes *= *metadata_bytes / total;

@@ -75,7 +75,7 @@ static void report(Analysis *analysis, Dataset *dataset, Region *read, int64_t h
     }
     if (!workflow->plain_files)
         finding_add_unseen(finding, "Plain-file reads were not traced.");
-    finding_doubt_if_trace_is_partial(finding, workflow);
+    finding_doubt_if_run_is_unfinished(finding, workflow);
 }
 
 static void judge(Analysis *analysis, Dataset *dataset)

@@ -80,10 +80,7 @@ static void report(Analysis *analysis, File *file, const Scatter *scatter)
     finding->likeness = g_strdup("");
     count_savings(finding, analysis->costs, file, scatter);
 
-    Traffic traffic = {0};
-    FOR_EACH (Opening, opening, file->openings)
-        if (opening->layer == TRACE_LAYER_HDF5)
-            traffic_add(&traffic, &opening->traffic);
+    Traffic traffic = file_hdf5_traffic(file);
     Tally metadata = traffic_of_kind(&traffic, TRACE_METADATA);
     finding_save_storage(finding, metadata.bytes * scatter->datasets->len / file->datasets->len);
 

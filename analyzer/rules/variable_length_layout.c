@@ -40,55 +40,58 @@ static void count_savings(Finding *finding, const CostModel *costs, Access *acce
     }
 }
 
-static void report(Analysis *analysis, Dataset *dataset, int64_t elements, int64_t bytes)
+static void report(Analysis *analysis, const File *file, const GPtrArray *datasets)
 {
     const Workflow *workflow = analysis->workflow;
     Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_LIKELY);
-    finding_add_dataset(finding, dataset);
-    Tally requests = {0};
-    FOR_EACH (Access, access, dataset->accesses)
-        count_savings(finding, analysis->costs, access);
-    FOR_EACH (Opening, opening, dataset->file->openings) {
-        if (opening->layer != TRACE_LAYER_HDF5)
-            continue;
-        Tally raw = traffic_of_kind(&opening->traffic, TRACE_RAW);
-        requests.count += raw.count;
-        requests.bytes += raw.bytes;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    int64_t elements = 0, bytes = 0;
+    FOR_EACH (Dataset, dataset, datasets) {
+        finding_add_dataset(finding, dataset);
+        FOR_EACH (Access, access, dataset->accesses)
+            count_savings(finding, analysis->costs, access);
+        g_ptr_array_add(names, (void *)(dataset->name ? dataset->name : "an unnamed dataset"));
+        elements += elements_moved(dataset);
+        bytes += dataset_bytes(dataset, elements_moved(dataset));
     }
+    finding->message = g_strdup_printf(
+        "%s scatters %s over %s of about %s.", say_file(workflow, file), say_list(workflow, names),
+        say_count(elements, "heap object").text, say_bytes(bytes / MAX(1, elements)).text);
 
-    finding->message =
-        g_strdup_printf("%s scatters %s over %s of about %s.", say_dataset(workflow, dataset),
-                        say_bytes(bytes).text, say_count(elements, "heap object").text,
-                        say_bytes(bytes / elements).text);
-    if (requests.count > 0)
-        finding_add_evidence(finding, "The file's data moved in %s of about %s.",
-                             say_count(requests.count, "request").text,
-                             say_bytes(requests.bytes / requests.count).text);
-    finding->advice = g_strdup("Store the values end to end in one contiguous dataset, and where "
-                               "each element begins in a second. Chunking does not help.");
+    Traffic traffic = file_hdf5_traffic(file);
+    Tally requests = traffic_of_kind(&traffic, TRACE_RAW);
+    finding_add_evidence(finding, "They hold %s, and the file's data moved in %s.",
+                         say_bytes(bytes).text, say_count(requests.count, "request").text);
+    finding->advice =
+        g_strdup_printf("Store %s flat, with a dataset of offsets. Chunking does not help.",
+                        datasets->len == 1 ? "it" : "each");
 }
 
-static void judge(Analysis *analysis, Dataset *dataset)
+static bool is_scattered(const Analysis *analysis, const Dataset *dataset)
 {
-    double moved = 0;
-    FOR_EACH (Access, access, dataset->accesses)
-        moved += MAX(region_elements(access->read), region_elements(access->written));
-    int64_t elements = (int64_t)MIN(moved, dataset_elements(dataset));
+    if (!dataset->variable || dataset->coordinate || dataset->mappings)
+        return false;
+    int64_t elements = elements_moved(dataset);
     int64_t bytes = dataset_bytes(dataset, elements);
     if (elements < MAX(1, threshold(analysis, VARIABLE_MIN_ELEMENTS)) ||
-        bytes / elements > threshold(analysis, VARIABLE_MAX_ELEMENT_BYTES))
-        return;
-    if (bytes >= threshold(analysis, VARIABLE_MIN_BYTES) ||
-        elements >= threshold(analysis, VARIABLE_MANY_ELEMENTS))
-        report(analysis, dataset, elements, bytes);
+        bytes > threshold(analysis, VARIABLE_MAX_ELEMENT_BYTES) * elements)
+        return false;
+    return bytes >= threshold(analysis, VARIABLE_MIN_BYTES) ||
+           elements >= threshold(analysis, VARIABLE_MANY_ELEMENTS);
 }
 
 static void run(Analysis *analysis)
 {
-    FOR_EACH (Dataset, dataset, analysis->workflow->datasets)
-        if (dataset->kind == DATASET_HDF5 && dataset->variable && !dataset->coordinate &&
-            !dataset->mappings && !dataset->file->in_memory)
-            judge(analysis, dataset);
+    FOR_EACH (File, file, analysis->workflow->files) {
+        if (file->kind != FILE_HDF5 || file->in_memory)
+            continue;
+        g_autoptr(GPtrArray) datasets = g_ptr_array_new();
+        FOR_EACH (Dataset, dataset, file->datasets)
+            if (is_scattered(analysis, dataset))
+                g_ptr_array_add(datasets, dataset);
+        if (datasets->len > 0)
+            report(analysis, file, datasets);
+    }
 }
 
 const Rule variable_length_layout_rule = {

@@ -113,7 +113,8 @@ def speed(advised):
     alive = table["area"][:, :-1] > 0
     speeds = np.hypot(np.diff(table["lat"]), np.diff(table["lon"])) * alive
     means = {name: (("track",), values.mean(axis=1)) for name, values in table.items()}
-    save("mcs_final.nc", speed=(("track", "step"), speeds), **means)
+    coverage = (("lat_band",), load("mcs_map.nc")["visits"].mean(axis=1))
+    save("mcs_final.nc", speed=(("track", "step"), speeds), coverage=coverage, **means)
 
 
 STAGES = (idfeatures, tracksingle, gettracks, trackstats, identifymcs, matchpf, robustmcs, mapfeature, speed)

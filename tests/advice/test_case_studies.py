@@ -49,15 +49,15 @@ def test_deepdrivemd(tmp_path):
 
 def test_storm_tracking(tmp_path):
     plain = run(tmp_path / "plain", "storm-tracking", FRAMES=6)
-    report = plain.report()
+    report = plain.report("--set", "late-input.min-share=10%")
     readers = {"tracksingle", "gettracks", "trackstats", "matchpf", "mapfeature"}
     assert {frozenset(stages_of(report, f)) for f in report.findings("shared-input")} == {frozenset(readers)}
-    assert "precipitation.nc" in report.subjects("late-input")
+    assert report.subjects("late-input") == {"precipitation.nc", "landmask.nc"}
     assert report.subjects("unused-output", severity="warning") == {"trackstats.nc:/footprint"}
     assert report.subjects("scattered-datasets", severity="warning") == {"mcs_series.nc"}
 
     advised = run(tmp_path / "advised", "storm-tracking", "--advised", FRAMES=6)
-    assert_advice_works(plain, advised, ["mcs_map.nc", "mcs_final.nc"], {"scattered-datasets"})
+    assert_advice_works(plain, advised, ["mcs_final.nc"], {"scattered-datasets", "unused-output"})
 
 
 def test_image_synthesis(tmp_path):

@@ -61,7 +61,9 @@ def traced(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def report(traced):
-    return traced.report("--keep", "kept.h5", "--keep", "result.h5", *ANY_SAVING)
+    return traced.report(
+        "--keep", "kept.h5", "--keep", "result.h5", "--set", "disposable-data.min-share=30%", *ANY_SAVING
+    )
 
 
 def test_shared_input(report):
@@ -162,3 +164,15 @@ def test_tasks_of_one_program_may_share_memory(box):
         """,
     )
     assert independent(box.report(*ANY_SAVING)) == []
+
+
+def test_a_short_stage_between_them_does_not_hide_two_long_ones(box):
+    play(box, "train >model 1.5 \n plot <model >picture \n infer >scores 1.5")
+    report = box.report("--set", "independent-tasks.min-seconds=1.5")
+    assert independent(report) == [{"train", "infer"}]
+
+
+def test_a_reader_that_died_may_have_needed_more(box):
+    play(box, "write >a")
+    box.launched("read", 'h5py.File("a.h5")["x"][:10]; os.abort()', status=None)
+    assert box.report("--keep", "result.h5").verdicts("partly-used") == {"a.h5:/x": "note possible"}
