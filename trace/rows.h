@@ -39,6 +39,10 @@ enum trace_ending {
     TRACE_ENDING_EXEC
 };
 
+/* In a merged file, the process with this uid stands for the inputs that were skipped: each is a
+ * fault event, with its `path` and the cause as `text`. */
+#define TRACE_SKIPPED_UID "skipped"
+
 struct trace_process {
     const char *uid; /* unique over all traces; the same process met twice is read once */
     const char *host;

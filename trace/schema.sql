@@ -39,7 +39,7 @@ CREATE TABLE file (
   process INT,
   id INT,
   path TEXT,
-  mode INT, -- 1 read + 2 write + 4 fresh + 8 node-local + 16 in memory + 32 inherited + 64 append
+  mode INT, -- 1 read + 2 write + 4 fresh + 8 node-local + 16 in memory + 32 inherited + 64 append + 64 append
   opened INT,
   closed INT,
   busy INT,
@@ -142,8 +142,7 @@ CREATE TABLE request (
 
 CREATE TABLE event (
   process INT,
-  kind INT, -- 1-3 link, unlink, move; 4-7 file rename, link, remove, resize; 8 Zarr; 9 fault,
-            -- 10 external link
+  kind INT, -- 1 link, 2 unlink, 3 move; 4-7 file rename, link, remove, resize; rows.h has all
   time INT,
   busy INT,
   file INT,

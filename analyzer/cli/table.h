@@ -14,3 +14,4 @@ COMMAND(io)
 /* Act on files */
 
 /* Look after traces */
+COMMAND(merge)

@@ -80,6 +80,28 @@ static void read_source(guint index, void *context)
     source->recordings = recordings_read(source->path, &source->cause);
 }
 
+static bool stands_for_skipped(const Recording *recording)
+{
+    return g_str_equal(recording->row.uid, TRACE_SKIPPED_UID);
+}
+
+static void read_source_briefly(guint index, void *context)
+{
+    read_source(index, context);
+    FOR_EACH (Recording, recording, ((Source *)context)[index].recordings)
+        if (!stands_for_skipped(recording))
+            recording_shed_rows(recording);
+}
+
+static void take_skipped(Workflow *workflow, Recording *recording)
+{
+    FOR_EACH_VALUE (struct trace_event, row, recording->events) {
+        Skipped skipped = {workflow_keep(workflow, row->path), workflow_keep(workflow, row->text)};
+        g_array_append_val(workflow->skipped, skipped);
+    }
+    recording_free(recording);
+}
+
 /* A process may be met twice: as a spool beside its fold, or in a folder and in a merge of it. */
 static void keep_fullest(GHashTable *by_uid, Recording *recording)
 {
@@ -107,7 +129,8 @@ static void fail_for_nothing(const Workflow *workflow, const char *trace, GError
         workflow->skipped->len > 1 ? ", and no other file could be read" : "");
 }
 
-bool load_recordings(Workflow *workflow, char *const *traces, int count, GError **error)
+static bool load(Workflow *workflow, char *const *traces, int count,
+                 void (*read)(guint index, void *context), GError **error)
 {
     g_autoptr(GPtrArray) paths = sources_find(traces, count, error);
     if (!paths)
@@ -115,12 +138,16 @@ bool load_recordings(Workflow *workflow, char *const *traces, int count, GError 
     g_autofree Source *sources = g_new0(Source, paths->len);
     FOR_EACH (char, path, paths)
         sources[path_index].path = workflow_keep(workflow, path);
-    sources_in_parallel("Reading the trace", paths->len, read_source, sources);
+    sources_in_parallel("Reading the trace", paths->len, read, sources);
 
     g_autoptr(GHashTable) by_uid = g_hash_table_new(g_str_hash, g_str_equal);
     for (Source *source = sources; source < sources + paths->len; source++) {
-        FOR_EACH (Recording, recording, source->recordings)
-            keep_fullest(by_uid, recording);
+        FOR_EACH (Recording, recording, source->recordings) {
+            if (stands_for_skipped(recording))
+                take_skipped(workflow, recording);
+            else
+                keep_fullest(by_uid, recording);
+        }
         if (source->cause)
             g_array_append_vals(workflow->skipped,
                                 &(Skipped){source->path, workflow_keep(workflow, source->cause)},
@@ -138,4 +165,14 @@ bool load_recordings(Workflow *workflow, char *const *traces, int count, GError 
     if (!workflow->trace->recordings->len)
         fail_for_nothing(workflow, traces[0], error);
     return workflow->trace->recordings->len > 0;
+}
+
+bool load_recordings(Workflow *workflow, char *const *traces, int count, GError **error)
+{
+    return load(workflow, traces, count, read_source, error);
+}
+
+bool load_processes(Workflow *workflow, char *const *traces, int count, GError **error)
+{
+    return load(workflow, traces, count, read_source_briefly, error);
 }

@@ -38,6 +38,9 @@ struct Trace {
  * workflow->skipped; fails if that leaves nothing. */
 bool load_recordings(Workflow *workflow, char *const *traces, int count, GError **error);
 
+/* The same, but keeps only each process's own row. */
+bool load_processes(Workflow *workflow, char *const *traces, int count, GError **error);
+
 /* Reads one file into a list of recordings, or gives the cause of its failure. */
 GPtrArray *recordings_read(const char *path, char **cause);
 

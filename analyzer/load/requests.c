@@ -24,7 +24,7 @@ typedef struct {
     struct trace_request rows[ROWS_PER_TURN];
 } Reading;
 
-static bool plausible_request(const struct trace_request *row)
+bool plausible_request(const struct trace_request *row)
 {
     int64_t bytes, reach;
     return (row->action == TRACE_READ || row->action == TRACE_WRITE) &&

@@ -4,6 +4,8 @@
 
 #include "model/workflow.h"
 
+bool plausible_request(const struct trace_request *row);
+
 typedef void RequestVisitor(const Request *request, void *context);
 
 /* Visits every request, plain ones too: process by process, each in recorded order. */

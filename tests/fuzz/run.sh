@@ -8,6 +8,7 @@ for source in "$here"/fuzz_*.c; do
     name=$(basename "$source" .c)
     mkdir -p "$build/corpus/$name/inputs"
     cd "$build/corpus/$name"
+    cp "$here"/../record/format1/*.sqlite sample.sqlite
     seeds=()
     ! grep -q make_file "$source" || seeds=("$here/../record/format1")
     echo "$name"
