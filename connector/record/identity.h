@@ -17,7 +17,7 @@ void identity_format_key(char key[IDENTITY_MAX_KEY], uint64_t number, const char
 const char *identity_name_in_key(const char *key);
 
 /* Takes the options' task name and run label, which may be empty. */
-void identity_configure(const char *task, const char *run);
+void identity_configure(const char *name, const char *run);
 
 const struct identity_task *identity_task(void);
 

@@ -108,7 +108,7 @@ static void append_in_handler(int signal)
 static void threads_and_handlers(void)
 {
     pthread_t threads[THREADS];
-    signal(SIGALRM, append_in_handler);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = append_in_handler}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL);
     for (int i = 0; i < THREADS; i++)
         pthread_create(&threads[i], NULL, append_many, NULL);
