@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Smaller chunks cost more in their index than they save; larger miss HDF5's default cache. */
-#define LEAST_CHUNK_BYTES 4096
+#define LEAST_CHUNK_BYTES 8192
 #define MOST_CHUNK_BYTES (1024 * 1024)
 #define MOST_CACHE_BYTES (1024.0 * 1024 * 1024)
 

@@ -54,7 +54,7 @@ static void report(Analysis *analysis, Dataset *dataset, Region *read, int64_t h
     finding_add_dataset(finding, dataset);
     count_savings(finding, workflow, dataset, read);
     finding->message =
-        g_strdup_printf("Only %.2g%% of %s is ever read; the other %s is not.", 100.0 * used / held,
+        g_strdup_printf("Only %.3g%% of %s is ever read; the other %s is not.", 100.0 * used / held,
                         say_dataset(workflow, dataset), say_bytes(unread_bytes).text);
     finding_add_evidence(finding, "All that %s read lies in %s: %s of %s.",
                          say_tasks(workflow, readers), where, say_number(used).text,
