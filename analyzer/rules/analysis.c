@@ -1,7 +1,7 @@
 /* The table of rules, and running them. */
 #include "model/progress.h"
+#include "rules/ledger.h"
 #include "rules/planning.h"
-#include "rules/savings.h"
 
 const Rule *const all_rules[] = {
 #define RULE(name) &name##_rule,
@@ -44,7 +44,7 @@ Analysis *analysis_run(Workflow *workflow, const Settings *settings)
             (*rule)->run(analysis);
     }
 
-    savings_settle(analysis);
+    ledger_settle(analysis);
     g_ptr_array_sort(analysis->findings, finding_compare);
     progress_clear();
     return analysis;

@@ -1,28 +1,11 @@
-#include "rules/savings.h"
+#include "rules/ledger.h"
 
-enum { SECONDS, BYTES, MEASURES };
-
-/* The first two are the actions of an access. */
-typedef enum { OF_READS = TRACE_READ, OF_WRITES = TRACE_WRITE, OF_OPENING, OF_TASK, KINDS } Kind;
-
-typedef struct {
-    Kind kind;
-    void *owner; /* Access, Opening or Task */
-    double amount[MEASURES];
-} Saving;
-
-/* What one owner cost, and how much of it no finding has yet been given. */
-typedef struct {
-    double cost[MEASURES], left[MEASURES];
-    const char *rule;               /* the last to draw on it */
-    double left_for_rule[MEASURES]; /* findings of one rule are about different parts */
-    const char *earlier_rule;
-} Account;
-
-typedef struct {
-    GHashTable *accounts[KINDS];
-    double *saved_by_task;
-} Ledger;
+Finding *analysis_add_tuning(Analysis *analysis, Confidence confidence)
+{
+    Finding *finding = analysis_add(analysis, SEVERITY_WARNING, confidence);
+    finding->depends_on_saving = true;
+    return finding;
+}
 
 void finding_save_storage(Finding *finding, int64_t bytes)
 {
@@ -55,179 +38,76 @@ void finding_save_waiting(Finding *finding, Task *task, double seconds)
     add_saving(finding, OF_TASK, task, seconds, 0);
 }
 
-static Task *task_of(const Saving *saving)
+void finding_save_copy(Finding *finding, const Workflow *workflow, const Copy *copy)
 {
-    if (saving->kind == OF_TASK)
-        return saving->owner;
-    if (saving->kind == OF_OPENING)
-        return ((Opening *)saving->owner)->task;
-    return ((Access *)saving->owner)->task;
-}
+    const Version *target = copy->target;
+    Access *writing = workflow_find_access(workflow, target->producer, target->dataset);
+    if (writing)
+        finding_save_transfers(finding, writing, TRACE_WRITE, target->seconds, 0);
 
-static Account *account_of(Ledger *ledger, const Saving *saving)
-{
-    Account *account = g_hash_table_lookup(ledger->accounts[saving->kind], saving->owner);
-    if (account)
-        return account;
-    account = g_new0(Account, 1);
-    g_hash_table_insert(ledger->accounts[saving->kind], saving->owner, account);
-
-    const Task *task = task_of(saving);
-    if (saving->kind == OF_TASK) {
-        account->cost[SECONDS] = time_seconds(task->ended - task->began);
-    } else if (saving->kind == OF_OPENING) {
-        account->cost[SECONDS] = time_seconds(((Opening *)saving->owner)->busy);
-    } else {
-        const Access *access = saving->owner;
-        account->cost[SECONDS] = access_seconds(access, saving->kind);
-        account->cost[BYTES] = access->calls[saving->kind].bytes;
+    double source_bytes = 0;
+    FOR_EACH (Version, source, copy->sources)
+        source_bytes += source->bytes;
+    FOR_EACH (Version, source, copy->sources) {
+        Access *reading = workflow_find_access(workflow, target->producer, source->dataset);
+        double share = source->bytes / MAX(1, source_bytes);
+        if (reading)
+            finding_save_transfers(finding, reading, TRACE_READ, share * copy->read_seconds,
+                                   (int64_t)(share * target->bytes));
     }
-    memcpy(account->left, account->cost, sizeof account->left);
-    if (saving->kind == OF_TASK) {
-        account->left[SECONDS] =
-            MAX(0, account->left[SECONDS] - ledger->saved_by_task[task->index]);
-        account->rule = "other findings";
+}
+
+static double total_of(const GArray *savings, int measure)
+{
+    double total = 0;
+    FOR_EACH_VALUE (Saving, saving, savings)
+        total += saving->amount[measure];
+    return total;
+}
+
+static void presume_openings(GArray *savings, const File *file)
+{
+    FOR_EACH (Opening, opening, file->openings) {
+        Saving saving = {OF_OPENING, opening, {time_seconds(opening->busy), 0}};
+        g_array_append_val(savings, saving);
     }
-    return account;
 }
 
-/* A finding that would halve some I/O halves what is left of it. Returns what was refused. */
-static double draw(Account *account, int measure, double asked)
+static void presume_accesses(GArray *savings, const Finding *finding, const Dataset *dataset)
 {
-    if (account->cost[measure] <= 0)
-        return 0;
-    double share = MIN(1, asked / account->cost[measure]);
-    double taken = MIN(account->left[measure], share * account->left_for_rule[measure]);
-    account->left[measure] -= taken;
-    /* What is asked beyond the cost, such as bytes fetched in vain, shrinks along with it. */
-    return MAX(0, asked - taken * MAX(1, asked / account->cost[measure]));
-}
-
-static void settle(Ledger *ledger, Finding *finding, const GArray *savings)
-{
-    double refused[MEASURES] = {0};
-    const char *rival = NULL;
-    FOR_EACH_VALUE (Saving, saving, savings) {
-        Account *account = account_of(ledger, saving);
-        if (account->rule != finding->rule) {
-            account->earlier_rule = account->rule;
-            account->rule = finding->rule;
-            memcpy(account->left_for_rule, account->left, sizeof account->left);
+    FOR_EACH (Access, access, dataset->accesses) {
+        if (!g_hash_table_contains(finding->members, access->task))
+            continue;
+        for (Kind kind = OF_READS; kind <= OF_WRITES; kind++) {
+            Saving saving = {
+                kind, access, {access_seconds(access, kind), access->calls[kind].bytes}};
+            if (access->calls[kind].count > 0)
+                g_array_append_val(savings, saving);
         }
-        double seconds = draw(account, SECONDS, saving->amount[SECONDS]);
-        refused[SECONDS] += seconds;
-        refused[BYTES] += draw(account, BYTES, saving->amount[BYTES]);
-        ledger->saved_by_task[task_of(saving)->index] += saving->amount[SECONDS] - seconds;
-        if (seconds > 0 && account->earlier_rule)
-            rival = account->earlier_rule;
     }
-    json_object_set_new(finding->details, "seconds_alone", json_real(finding->seconds));
-    if (rival && refused[SECONDS] > 0.1 * finding->seconds)
-        finding_add_evidence(finding, "Alone it would save %s; part of that is counted under %s.",
-                             say_seconds(finding->seconds).text, rival);
-    finding->seconds = MAX(0, finding->seconds - refused[SECONDS]);
-    finding->bytes = MAX(0, finding->bytes - (int64_t)(refused[BYTES] + 0.5));
 }
 
-static void presume_access(GArray *savings, GHashTable *seen, Access *access, Kind kind)
-{
-    if (!access || access->calls[kind].count == 0 || !g_hash_table_add(seen, &access->calls[kind]))
-        return;
-    Saving saving = {kind, access, {access_seconds(access, kind), access->calls[kind].bytes}};
-    g_array_append_val(savings, saving);
-}
-
-/* Spreads a finding's totals over its tasks' accesses to its subjects, by their costs. */
-static GArray *presume_savings(const Finding *finding)
+GArray *savings_presume(const Finding *finding)
 {
     GArray *savings = g_array_new(false, false, sizeof(Saving));
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) tasks = g_hash_table_new(NULL, NULL);
-    FOR_EACH (Task, task, finding->tasks)
-        g_hash_table_add(tasks, task);
     FOR_EACH_VALUE (Subject, subject, finding->subjects) {
-        g_autoptr(GPtrArray) datasets = g_ptr_array_new();
         if (subject->dataset)
-            g_ptr_array_add(datasets, subject->dataset);
-        else if (subject->file->datasets)
-            g_ptr_array_extend(datasets, subject->file->datasets, NULL, NULL);
-        FOR_EACH (Dataset, dataset, datasets) {
-            FOR_EACH (Access, access, dataset->accesses) {
-                if (g_hash_table_contains(tasks, access->task)) {
-                    presume_access(savings, seen, access, OF_READS);
-                    presume_access(savings, seen, access, OF_WRITES);
-                }
-            }
-        }
+            presume_accesses(savings, finding, subject->dataset);
+        else
+            presume_openings(savings, subject->file);
     }
+    /* One about whole files is about handling them, unless it saves more than that cost. */
+    if (finding->seconds > total_of(savings, SECONDS))
+        FOR_EACH_VALUE (Subject, subject, finding->subjects)
+            if (!subject->dataset)
+                FOR_EACH (Dataset, dataset, subject->file->datasets)
+                    presume_accesses(savings, finding, dataset);
 
     const double totals[MEASURES] = {finding->seconds, finding->bytes};
     for (int measure = 0; measure < MEASURES; measure++) {
-        double cost = 0;
-        FOR_EACH_VALUE (Saving, saving, savings)
-            cost += saving->amount[measure];
+        double cost = total_of(savings, measure);
         FOR_EACH_VALUE (Saving, saving, savings)
             saving->amount[measure] *= cost > 0 ? MIN(1, totals[measure] / cost) : 0;
     }
     return savings;
-}
-
-/* Waiting comes last, since every other saving shortens the tasks. */
-static int turn_of(const Finding *finding)
-{
-    FOR_EACH_VALUE (Saving, saving, finding->savings)
-        if (saving->kind == OF_TASK)
-            return 2;
-    return finding->severity == SEVERITY_WARNING ? 0 : 1;
-}
-
-static void demote_trifles(Analysis *analysis)
-{
-    double io_seconds = 0;
-    FOR_EACH (Task, task, analysis->workflow->tasks)
-        io_seconds += time_seconds(task->io_time);
-    double least = MAX(threshold(analysis, WARNING_MIN_SECONDS),
-                       threshold(analysis, WARNING_MIN_SHARE) * io_seconds);
-
-    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
-    FOR_EACH (Finding, finding, analysis->findings)
-        if (finding->depends_on_saving && finding->severity == SEVERITY_WARNING)
-            g_ptr_array_add(candidates, finding);
-    g_autoptr(GPtrArray) groups = findings_group_alike(candidates);
-    FOR_EACH (GPtrArray, group, groups) {
-        double seconds = 0;
-        FOR_EACH (Finding, finding, group)
-            seconds += finding->seconds;
-        FOR_EACH (Finding, finding, group)
-            finding->severity = seconds < least ? SEVERITY_NOTE : SEVERITY_WARNING;
-    }
-}
-
-void savings_settle(Analysis *analysis)
-{
-    Ledger ledger = {.saved_by_task = g_new0(double, list_length(analysis->workflow->tasks))};
-    for (int kind = 0; kind < KINDS; kind++)
-        ledger.accounts[kind] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-
-    for (int turn = 0; turn < 3; turn++) {
-        FOR_EACH (Finding, finding, analysis->findings) {
-            if (turn_of(finding) != turn)
-                continue;
-            g_autoptr(GArray) savings =
-                finding->savings ? g_array_ref(finding->savings) : presume_savings(finding);
-            settle(&ledger, finding, savings);
-        }
-    }
-    demote_trifles(analysis);
-
-    for (int kind = 0; kind < KINDS; kind++)
-        g_hash_table_unref(ledger.accounts[kind]);
-    g_free(ledger.saved_by_task);
-}
-
-Finding *analysis_add_tuning(Analysis *analysis, Confidence confidence)
-{
-    Finding *finding = analysis_add(analysis, SEVERITY_WARNING, confidence);
-    finding->depends_on_saving = true;
-    return finding;
 }

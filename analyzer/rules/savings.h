@@ -1,5 +1,6 @@
 /* Two findings may promise to shorten the same I/O. Rules say whose time they would save, each as
- * if it were alone, and savings_settle() then counts every second and byte once. */
+ * if it were alone, and ledger.h then counts every second and byte once. A finding that only
+ * sets its totals is taken to save on what its tasks did to its subjects. */
 #ifndef DAYU_RULES_SAVINGS_H
 #define DAYU_RULES_SAVINGS_H
 
@@ -20,9 +21,7 @@ void finding_save_storage(Finding *finding, int64_t bytes);
 /* Run time that is not I/O time: the task would run beside another. */
 void finding_save_waiting(Finding *finding, Task *task, double seconds);
 
-/* Warnings are served before notes, and rules in the table's order; each gets its share of what
- * the earlier ones left. A finding that only sets its seconds and bytes is taken to save on its
- * tasks' accesses to its subjects. */
-void savings_settle(Analysis *analysis);
+/* Neither reading the sources nor writing the copy. The bytes count once, as those not read. */
+void finding_save_copy(Finding *finding, const Workflow *workflow, const Copy *copy);
 
 #endif

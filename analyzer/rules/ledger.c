@@ -1,0 +1,141 @@
+#include "rules/ledger.h"
+
+/* What one owner cost, and how much of it no finding has yet been given. */
+typedef struct {
+    double cost[MEASURES], left[MEASURES];
+    const char *rule;               /* the last to draw on it */
+    double left_for_rule[MEASURES]; /* findings of one rule are about different parts */
+    const char *earlier_rule;
+} Account;
+
+typedef struct {
+    GHashTable *accounts[KINDS];
+    double *saved_by_task;
+} Ledger;
+
+static Task *task_of(const Saving *saving)
+{
+    if (saving->kind == OF_TASK)
+        return saving->owner;
+    if (saving->kind == OF_OPENING)
+        return ((Opening *)saving->owner)->task;
+    return ((Access *)saving->owner)->task;
+}
+
+static Account *account_of(Ledger *ledger, const Saving *saving)
+{
+    Account *account = g_hash_table_lookup(ledger->accounts[saving->kind], saving->owner);
+    if (account)
+        return account;
+    account = g_new0(Account, 1);
+    g_hash_table_insert(ledger->accounts[saving->kind], saving->owner, account);
+
+    const Task *task = task_of(saving);
+    if (saving->kind == OF_TASK) {
+        account->cost[SECONDS] = time_seconds(task->ended - task->began);
+    } else if (saving->kind == OF_OPENING) {
+        account->cost[SECONDS] = time_seconds(((Opening *)saving->owner)->busy);
+    } else {
+        const Access *access = saving->owner;
+        account->cost[SECONDS] = access_seconds(access, saving->kind);
+        account->cost[BYTES] = access->calls[saving->kind].bytes;
+    }
+    memcpy(account->left, account->cost, sizeof account->left);
+    if (saving->kind == OF_TASK) {
+        account->left[SECONDS] =
+            MAX(0, account->left[SECONDS] - ledger->saved_by_task[task->index]);
+        account->rule = "other findings";
+    }
+    return account;
+}
+
+/* A finding that would halve some I/O halves what is left of it. Returns what was refused. */
+static double draw(Account *account, int measure, double asked)
+{
+    if (account->cost[measure] <= 0)
+        return 0;
+    double share = MIN(1, asked / account->cost[measure]);
+    double taken = MIN(account->left[measure], share * account->left_for_rule[measure]);
+    account->left[measure] -= taken;
+    /* What is asked beyond the cost, such as bytes fetched in vain, shrinks along with it. */
+    return MAX(0, asked - taken * MAX(1, asked / account->cost[measure]));
+}
+
+static void settle(Ledger *ledger, Finding *finding, const GArray *savings)
+{
+    double refused[MEASURES] = {0};
+    const char *rival = NULL;
+    FOR_EACH_VALUE (Saving, saving, savings) {
+        Account *account = account_of(ledger, saving);
+        if (account->rule != finding->rule) {
+            account->earlier_rule = account->rule;
+            account->rule = finding->rule;
+            memcpy(account->left_for_rule, account->left, sizeof account->left);
+        }
+        double seconds = draw(account, SECONDS, saving->amount[SECONDS]);
+        refused[SECONDS] += seconds;
+        refused[BYTES] += draw(account, BYTES, saving->amount[BYTES]);
+        ledger->saved_by_task[task_of(saving)->index] += saving->amount[SECONDS] - seconds;
+        if (seconds > 0 && account->earlier_rule)
+            rival = account->earlier_rule;
+    }
+    json_object_set_new(finding->details, "seconds_alone", json_real(finding->seconds));
+    if (rival && refused[SECONDS] > 0.1 * finding->seconds)
+        finding_add_evidence(finding, "Alone it would save %s; part of that is counted under %s.",
+                             say_seconds(finding->seconds).text, rival);
+    finding->seconds = MAX(0, finding->seconds - refused[SECONDS]);
+    finding->bytes = MAX(0, finding->bytes - (int64_t)(refused[BYTES] + 0.5));
+}
+
+/* Waiting comes last, since every other saving shortens the tasks. */
+static int turn_of(const Finding *finding)
+{
+    FOR_EACH_VALUE (Saving, saving, finding->savings)
+        if (saving->kind == OF_TASK)
+            return 2;
+    return finding->severity == SEVERITY_WARNING ? 0 : 1;
+}
+
+static void demote_trifles(Analysis *analysis)
+{
+    double io_seconds = 0;
+    FOR_EACH (Task, task, analysis->workflow->tasks)
+        io_seconds += time_seconds(task->io_time);
+    double least = MAX(threshold(analysis, WARNING_MIN_SECONDS),
+                       threshold(analysis, WARNING_MIN_SHARE) * io_seconds);
+
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    FOR_EACH (Finding, finding, analysis->findings)
+        if (finding->depends_on_saving && finding->severity == SEVERITY_WARNING)
+            g_ptr_array_add(candidates, finding);
+    g_autoptr(GPtrArray) groups = findings_group_alike(candidates);
+    FOR_EACH (GPtrArray, group, groups) {
+        double seconds = 0;
+        FOR_EACH (Finding, finding, group)
+            seconds += finding->seconds;
+        FOR_EACH (Finding, finding, group)
+            finding->severity = seconds < least ? SEVERITY_NOTE : SEVERITY_WARNING;
+    }
+}
+
+void ledger_settle(Analysis *analysis)
+{
+    Ledger ledger = {.saved_by_task = g_new0(double, list_length(analysis->workflow->tasks))};
+    for (int kind = 0; kind < KINDS; kind++)
+        ledger.accounts[kind] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+
+    for (int turn = 0; turn < 3; turn++) {
+        FOR_EACH (Finding, finding, analysis->findings) {
+            if (turn_of(finding) != turn)
+                continue;
+            g_autoptr(GArray) savings =
+                finding->savings ? g_array_ref(finding->savings) : savings_presume(finding);
+            settle(&ledger, finding, savings);
+        }
+    }
+    demote_trifles(analysis);
+
+    for (int kind = 0; kind < KINDS; kind++)
+        g_hash_table_unref(ledger.accounts[kind]);
+    g_free(ledger.saved_by_task);
+}
