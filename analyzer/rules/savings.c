@@ -38,7 +38,8 @@ void finding_save_waiting(Finding *finding, Task *task, double seconds)
     add_saving(finding, OF_TASK, task, seconds, 0);
 }
 
-void finding_save_copy(Finding *finding, const Workflow *workflow, const Copy *copy)
+void finding_save_copy(Finding *finding, const Workflow *workflow, const Copy *copy,
+                       double read_seconds)
 {
     const Version *target = copy->target;
     Access *writing = workflow_find_access(workflow, target->producer, target->dataset);
@@ -52,7 +53,7 @@ void finding_save_copy(Finding *finding, const Workflow *workflow, const Copy *c
         Access *reading = workflow_find_access(workflow, target->producer, source->dataset);
         double share = source->bytes / MAX(1, source_bytes);
         if (reading)
-            finding_save_transfers(finding, reading, TRACE_READ, share * copy->read_seconds,
+            finding_save_transfers(finding, reading, TRACE_READ, share * read_seconds,
                                    (int64_t)(share * target->bytes));
     }
 }

@@ -22,6 +22,7 @@ void finding_save_storage(Finding *finding, int64_t bytes);
 void finding_save_waiting(Finding *finding, Task *task, double seconds);
 
 /* Neither reading the sources nor writing the copy. The bytes count once, as those not read. */
-void finding_save_copy(Finding *finding, const Workflow *workflow, const Copy *copy);
+void finding_save_copy(Finding *finding, const Workflow *workflow, const Copy *copy,
+                       double read_seconds);
 
 #endif
