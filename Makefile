@@ -9,29 +9,49 @@ MATRIX ?= 1.14.6 $(basename $(notdir $(wildcard tests/matrix/*.yml)))
 
 ENV := $(CURDIR)/.env
 STAGE := $(abspath $(BUILD))/prefix
-CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) >/dev/null && echo $(tool))))
+# Often these are shell functions, which leave the program's path in a variable.
+CONDA := $(firstword $(foreach tool,micromamba mamba conda $(MAMBA_EXE) $(CONDA_EXE),\
+           $(shell command -v $(tool) >/dev/null && echo $(tool))))
 export PATH := $(ENV)/bin:$(PATH)
 
-.PHONY: all env configure stage install demo test test-matrix units fuzz bench lint clean
+.PHONY: all env configure stage install package conda-package demo
+.PHONY: test test-matrix units fuzz bench lint clean
 all: configure
-	@cmake --build "$(BUILD)"
+	@cmake --build "$(BUILD)" -- $$(test -t 1 || echo --quiet)
 
-# Compared by content: a checkout changes the file's time, and re-creating takes a minute.
+# Compared by content: a checkout changes the file's time, and re-creating takes a minute. An
+# environment holds its own path, so one that was moved or copied is made anew too. Only new
+# releases of conda take --yes here, but all read the variables.
 env:
-	@cmp -s environment.yml .env/environment.yml || { \
-	  test -n "$(CONDA)" || { echo "DaYu takes its libraries from conda-forge: install micromamba, mamba or conda, and put it on PATH." >&2; exit 1; }; \
-	  echo "Creating .env with $(CONDA)"; rm -rf .env && \
-	  $(CONDA) env create --quiet --yes --prefix "$(ENV)" --file environment.yml && \
+	@cmp -s environment.yml .env/environment.yml && \
+	  grep -qsF "$(realpath .env)" .env/lib/pkgconfig/glib-2.0.pc || { \
+	  test -n "$(CONDA)" || { echo "DaYu takes its libraries from conda-forge: install micromamba, mamba or conda, and put it on PATH." >&2; \
+	    echo "To build with libraries of your own, see docs/install.md." >&2; exit 1; }; \
+	  echo "Creating .env with $(CONDA), once; this downloads from conda-forge"; \
+	  rm -rf .env "$(BUILD)/CMakeCache.txt" && \
+	  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+	    $(CONDA) env create --quiet --prefix "$(ENV)" --file environment.yml >/dev/null && \
 	  cp environment.yml .env/; }
 
 configure: env
-	@cmake -S . -B "$(BUILD)" -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(ENV)" $(CMAKE_FLAGS)
+	@cmake -S . -B "$(BUILD)" -G Ninja -DCMAKE_PREFIX_PATH="$(ENV)" $(CMAKE_FLAGS) >/dev/null
 
 install: all
-	@cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+	@cmake --install "$(BUILD)" --prefix "$(PREFIX)" >/dev/null
+	@echo "Installed in $(PREFIX). Put its bin/ on PATH, and check it with: dayu-analyze doctor"
 
+# For developers: an installation that uses .env in place, and so takes no time.
 stage: all
-	@cmake --install "$(BUILD)" --prefix "$(STAGE)" >/dev/null
+	@rm -rf "$(STAGE)/lib/dayu/runtime"
+	@cmake --install "$(BUILD)" --prefix "$(STAGE)" --component dayu >/dev/null
+
+package: all
+	@cd "$(BUILD)" && cpack >/dev/null
+	@ls "$(BUILD)"/dayu-*.tar.gz
+
+# Builds the recipe, and tries the packages in fresh environments. Needs rattler-build on PATH.
+conda-package:
+	rattler-build build --recipe packaging/conda --channel conda-forge --output-dir "$(BUILD)/conda"
 
 demo: stage
 	@PATH="$(STAGE)/bin:$$PATH" examples/deepdrivemd/demo.sh "$(BUILD)/demo"

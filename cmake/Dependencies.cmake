@@ -1,13 +1,38 @@
-find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(SQLite3 REQUIRED)
 
-# The connector needs HDF5's headers only, so no compiler wrapper or MPI set-up is involved.
-find_path(HDF5_INCLUDE_DIR H5VLconnector.h PATH_SUFFIXES hdf5 hdf5/serial REQUIRED)
+# The connector needs HDF5's headers only, so no compiler wrapper is involved.
+find_path(HDF5_INCLUDE_DIR H5VLconnector.h HINTS ${HDF5_ROOT} ENV HDF5_ROOT ENV HDF5_DIR
+          PATH_SUFFIXES include hdf5 hdf5/serial)
+if(HDF5_INCLUDE_DIR)
+  file(GLOB hdf5_headers ${HDF5_INCLUDE_DIR}/H5public.h ${HDF5_INCLUDE_DIR}/H5pubconf*.h)
+  foreach(header ${hdf5_headers})
+    file(STRINGS ${header} lines REGEX "^#define +(H5_VERS_M..OR|H5_HAVE_PARALLEL) ")
+    string(APPEND hdf5_facts "${lines};")
+  endforeach()
+endif()
+if(NOT HDF5_INCLUDE_DIR OR hdf5_facts MATCHES "MAJOR +1[^0-9].*MINOR +1[0-3][^0-9]")
+  unset(HDF5_INCLUDE_DIR CACHE)
+  message(FATAL_ERROR "DaYu needs the headers of HDF5 1.14 or later. Give their prefix as "
+                      "-DHDF5_ROOT=DIR, or run `make`, which takes HDF5 from conda-forge.")
+endif()
+get_filename_component(hdf5_prefix ${HDF5_INCLUDE_DIR} DIRECTORY)
+# A parallel HDF5's headers include mpi.h.
+if(hdf5_facts MATCHES "H5_HAVE_PARALLEL")
+  find_path(MPI_INCLUDE_DIR mpi.h HINTS ${HDF5_INCLUDE_DIR})
+  if(NOT MPI_INCLUDE_DIR)
+    find_package(MPI REQUIRED COMPONENTS C)
+  endif()
+  include_directories(SYSTEM ${MPI_C_INCLUDE_DIRS} $<$<BOOL:${MPI_INCLUDE_DIR}>:${MPI_INCLUDE_DIR}>)
+endif()
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
+if(DAYU_BUILD_ANALYZER OR DAYU_BUILD_TESTS)
+  find_package(PkgConfig REQUIRED)
+endif()
 if(DAYU_BUILD_ANALYZER)
-  find_library(HDF5_LIBRARY NAMES hdf5 hdf5_serial REQUIRED)
+  find_library(HDF5_LIBRARY NAMES hdf5 hdf5_serial HINTS ${hdf5_prefix} PATH_SUFFIXES lib lib64
+               REQUIRED)
   pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
   pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
   pkg_check_modules(GRAPHVIZ REQUIRED IMPORTED_TARGET libgvc libcgraph)
@@ -25,3 +50,16 @@ foreach(library ${HDF5_LIBRARY} ${SQLite3_LIBRARIES} ${GLIB_LINK_LIBRARIES} ${JA
 endforeach()
 list(REMOVE_DUPLICATES DAYU_LIBRARY_FOLDERS)
 list(REMOVE_ITEM DAYU_LIBRARY_FOLDERS "" ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
+
+# Libraries inside the checkout go when it does, so an installation carries copies of them.
+set(DAYU_CARRY_FROM "" CACHE PATH "Carry the libraries of this conda environment (default: .env)")
+set(DAYU_CARRIED_PREFIX "${DAYU_CARRY_FROM}")
+foreach(folder ${DAYU_LIBRARY_FOLDERS})
+  cmake_path(IS_PREFIX PROJECT_SOURCE_DIR ${folder} is_inside)
+  if(is_inside AND NOT DAYU_CARRIED_PREFIX)
+    get_filename_component(DAYU_CARRIED_PREFIX ${folder} DIRECTORY)
+  endif()
+endforeach()
+if(DAYU_CARRIED_PREFIX)
+  list(APPEND DAYU_LIBRARY_FOLDERS "$ORIGIN/../lib/dayu/runtime/lib")
+endif()

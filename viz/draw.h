@@ -25,4 +25,7 @@ void drawing_set_real(void *object, const char *name, double value);
 /* `format` is "dot", which needs no layout, or one of Graphviz's. */
 GString *figure_render(const Figure *figure, const char *format, GError **error);
 
+/* Whether Graphviz has the plugins for `format`, found by drawing a small graph. */
+bool can_render(const char *format);
+
 #endif

@@ -2,6 +2,7 @@
  */
 #include "viz/draw.h"
 
+#include "model/installation.h"
 #include "model/progress.h"
 #include "viz/ribbons.h"
 
@@ -9,12 +10,24 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* The paths that are built into carried libraries lead to an environment that may be gone. */
+static void use_carried(const char *variable, const char *part)
+{
+    g_autofree char *path = carried_path(part);
+    if (path)
+        g_setenv(variable, path, TRUE);
+}
+
 /* Graphviz keeps global state that does not survive a second context, so there is one. */
 static GVC_t *context(void)
 {
     static GVC_t *shared;
-    if (!shared)
+    if (!shared) {
+        use_carried("GVBINDIR", "lib/graphviz");
+        use_carried("FONTCONFIG_PATH", "fonts");
+        use_carried("FONTCONFIG_FILE", "fonts/fonts.conf");
         shared = gvContext();
+    }
     return shared;
 }
 
@@ -53,6 +66,19 @@ static bool write_figure(const Figure *figure, const char *format, FILE *stream)
         gvFreeLayout(context(), drawing->graph);
     }
     progress_clear();
+    return done;
+}
+
+bool can_render(const char *format)
+{
+    agseterr(AGMAX);
+    Agraph_t *graph = agmemread("digraph { task -> data }");
+    FILE *stream = fopen("/dev/null", "w");
+    bool done = graph && stream && write_graph(graph, format, stream);
+    if (graph)
+        agclose(graph);
+    if (stream)
+        fclose(stream);
     return done;
 }
 

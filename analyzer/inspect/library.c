@@ -1,5 +1,7 @@
 #include "inspect/library.h"
 
+#include "model/installation.h"
+
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -22,6 +24,9 @@ static void start_library(void)
     for (char **folder = folders; path_replaced && *folder; folder++)
         if (g_file_test(*folder, G_FILE_TEST_IS_DIR))
             H5PLappend(*folder);
+    g_autofree char *carried = carried_path("lib/hdf5/plugin");
+    if (carried)
+        H5PLprepend(carried);
 }
 
 void handle_close(Handle handle)

@@ -9,7 +9,6 @@ target_link_libraries(dayu_record PUBLIC dayu_trace Threads::Threads ${CMAKE_DL_
 add_library(dayu SHARED $<TARGET_OBJECTS:dayu_record>)
 target_link_libraries(dayu PUBLIC dayu_record)
 target_link_options(dayu PRIVATE LINKER:-z,nodelete,-z,now,-z,defs,-Bsymbolic-functions)
-set_target_properties(dayu PROPERTIES INSTALL_RPATH_USE_LINK_PATH OFF)
 
 install(TARGETS dayu LIBRARY DESTINATION lib)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/dayu DESTINATION include)
