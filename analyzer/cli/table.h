@@ -15,3 +15,4 @@ COMMAND(io)
 
 /* Look after traces */
 COMMAND(merge)
+COMMAND(doctor)
