@@ -12,16 +12,17 @@ STAGE := $(abspath $(BUILD))/prefix
 # Often these are shell functions, which leave the program's path in a variable.
 CONDA := $(firstword $(foreach tool,micromamba mamba conda $(MAMBA_EXE) $(CONDA_EXE),\
            $(shell command -v $(tool) >/dev/null && echo $(tool))))
+# Only new releases of conda take --yes here, but all read the variables.
+CREATE := CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true $(CONDA) env create --quiet >/dev/null
 export PATH := $(ENV)/bin:$(PATH)
 
 .PHONY: all env configure stage install package conda-package demo
-.PHONY: test test-matrix units fuzz bench lint clean
+.PHONY: test test-matrix test-install units fuzz bench lint clean
 all: configure
 	@cmake --build "$(BUILD)" -- $$(test -t 1 || echo --quiet)
 
 # Compared by content: a checkout changes the file's time, and re-creating takes a minute. An
-# environment holds its own path, so one that was moved or copied is made anew too. Only new
-# releases of conda take --yes here, but all read the variables.
+# environment holds its own path, so one that was moved or copied is made anew too.
 env:
 	@cmp -s environment.yml .env/environment.yml && \
 	  grep -qsF "$(realpath .env)" .env/lib/pkgconfig/glib-2.0.pc || { \
@@ -29,8 +30,7 @@ env:
 	    echo "To build with libraries of your own, see docs/install.md." >&2; exit 1; }; \
 	  echo "Creating .env with $(CONDA), once; this downloads from conda-forge"; \
 	  rm -rf .env "$(BUILD)/CMakeCache.txt" && \
-	  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
-	    $(CONDA) env create --quiet --prefix "$(ENV)" --file environment.yml >/dev/null && \
+	  $(CREATE) --prefix "$(ENV)" --file environment.yml && \
 	  cp environment.yml .env/; }
 
 configure: env
@@ -74,13 +74,17 @@ bench: stage
 
 .env-%: tests/matrix/%.yml | env
 	@cmp -s $< $@/environment.yml || { echo "Creating $@ with $(CONDA)"; rm -rf $@ && \
-	  $(CONDA) env create --quiet --yes --prefix "$(CURDIR)/$@" --file $< && cp $< $@/environment.yml; }
+	  $(CREATE) --prefix "$(CURDIR)/$@" --file $< && cp $< $@/environment.yml; }
 
 # One build of the plugin under each HDF5 in MATRIX.
 test-matrix: stage $(addprefix .env-,$(filter-out 1.14.6,$(MATRIX)))
 	@status=0; for name in $(MATRIX); do \
 	  DAYU_PREFIX="$(STAGE)" tests/matrix/run $$name || status=1; \
 	done; exit $$status
+
+# Installs from a fresh clone with a new .env, deletes the clone, and tests what is left.
+test-install: env
+	@tests/install/from_clone.sh
 
 lint: configure
 	@.ci/lint "$(BUILD)"

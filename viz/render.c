@@ -74,7 +74,11 @@ bool can_render(const char *format)
     agseterr(AGMAX);
     Agraph_t *graph = agmemread("digraph { task -> data }");
     FILE *stream = fopen("/dev/null", "w");
-    bool done = graph && stream && write_graph(graph, format, stream);
+    bool done = graph && stream && gvLayout(context(), graph, "dot") == 0;
+    if (done) {
+        done = gvRender(context(), graph, format, stream) == 0;
+        gvFreeLayout(context(), graph);
+    }
     if (graph)
         agclose(graph);
     if (stream)
