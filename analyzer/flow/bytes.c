@@ -57,6 +57,25 @@ static void add_run(Workflow *workflow, Dataset *dataset, const Request *request
     dataset->shape[0] = MAX(dataset->shape[0], hull.end);
 }
 
+/* A file that its maker removes while still empty serves as memory, and can reach no other task. */
+static bool is_nameless_scratch(const File *file, const Request *request)
+{
+    return file->fate == FATE_REMOVED && file->creator == file->ended_by && !file->datasets &&
+           request->ended > file->ended;
+}
+
+/* Reads of a mapping leave no trace, so one that its writer discards is not known to be unread. */
+static void presume_read_back(Workflow *workflow, Dataset *dataset, const Request *mapping)
+{
+    Operation read = plain_operation(mapping);
+    if (read.action != TRACE_WRITE)
+        return;
+    read.action = TRACE_READ;
+    read.began = read.ended = mapping->ended + 1;
+    read.bytes = 0;
+    add_run(workflow, dataset, mapping, read);
+}
+
 /* `shared`: the writes' offsets may take in those of other tasks. */
 static void add_opening(Workflow *workflow, const Opening *opening, bool shared)
 {
@@ -68,12 +87,16 @@ static void add_opening(Workflow *workflow, const Opening *opening, bool shared)
         if (request->size <= 0)
             continue;
         file = file_behind(file, request->began);
+        if (is_nameless_scratch(file, request))
+            continue;
         Dataset *dataset = bytes_of(workflow, file);
         Operation operation = plain_operation(request);
         operation.inexact |= shared && request->action == TRACE_WRITE;
         if (source && is_plain(source->file))
             plain_mark_copy(workflow, &operation, bytes_of(workflow, source->file));
         add_run(workflow, dataset, request, operation);
+        if (request->basis == TRACE_BASIS_MAPPED && file->ended_by == request->task)
+            presume_read_back(workflow, dataset, request);
         if (!noted) {
             noted = workflow_access(workflow, request->task, dataset);
             plain_note_opening(noted, opening);

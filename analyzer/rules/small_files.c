@@ -1,6 +1,8 @@
 /* small-files: data spread over many files, each of which costs a round of metadata calls. */
 #include "rules/small_files.h"
 
+#include "rules/savings.h"
+
 #include <string.h>
 
 /* Small files that one stage made, or was the first to open, in like places. */
@@ -24,7 +26,6 @@ Finding *small_files_add(Analysis *analysis, int64_t files, int64_t fewer, Time 
     Finding *finding =
         analysis_add(analysis, many ? SEVERITY_WARNING : SEVERITY_NOTE, CONFIDENCE_LIKELY);
 
-    finding->seconds = time_seconds(handling) * (1 - (double)fewer / (double)files);
     if (handling > 0)
         finding_add_evidence(finding, "Opening and closing them took %s.",
                              say_seconds(time_seconds(handling)).text);
@@ -33,6 +34,13 @@ Finding *small_files_add(Analysis *analysis, int64_t files, int64_t fewer, Time 
     json_object_set_new(finding->details, "files", json_integer(files));
     json_object_set_new(finding->details, "proposed_files", json_integer(fewer));
     return finding;
+}
+
+void small_files_save(Finding *finding, const File *file, int64_t files, int64_t fewer)
+{
+    double share = 1 - (double)fewer / (double)files;
+    FOR_EACH (Opening, opening, file->openings)
+        finding_save_opening(finding, opening, time_seconds(opening->busy) * share);
 }
 
 void small_files_note_chunks(Finding *finding, int rank, const int64_t *chunks)
@@ -152,6 +160,7 @@ static void report_heap(Analysis *analysis, const Heap *heap)
     Finding *finding = small_files_add(analysis, files, fewer, heap->handling);
     FOR_EACH (File, file, heap->files) {
         finding_add_file(finding, file);
+        small_files_save(finding, file, files, fewer);
         finding_add_task(finding, task_of(file));
     }
     g_autofree char *how = advise_stacking(analysis, finding, sample, files / fewer);
@@ -165,13 +174,14 @@ static void report_heap(Analysis *analysis, const Heap *heap)
     finding->likeness = heap_key(sample, task_of(sample));
 }
 
-static void count_chunk_file(ChunkFiles *array, const File *file)
+static void count_chunk_file(ChunkFiles *array, File *file)
 {
     Time handling = handling_of(file);
     int64_t bytes = MAX(file->stamp.size, 0);
 
     array->writes += file->creator != NULL;
     if (!file->successor) {
+        list_add(&array->last, file);
         array->files++;
         array->bytes += bytes;
         array->handling += handling;
@@ -183,11 +193,17 @@ static void count_chunk_file(ChunkFiles *array, const File *file)
     }
 }
 
+static void chunk_files_clear(void *pointer)
+{
+    g_clear_pointer(&((ChunkFiles *)pointer)->last, g_ptr_array_unref);
+}
+
 static GArray *count_chunk_files(const Workflow *workflow)
 {
     GArray *arrays = g_array_new(FALSE, TRUE, sizeof(ChunkFiles));
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
 
+    g_array_set_clear_func(arrays, chunk_files_clear);
     FOR_EACH (File, file, workflow->files) {
         if (!file->chunk_of)
             continue;

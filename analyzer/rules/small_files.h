@@ -7,6 +7,7 @@
 /* The files of one Zarr array's chunks. */
 typedef struct {
     Dataset *dataset;
+    GPtrArray *last;      /* the files that were not replaced */
     int64_t files, bytes; /* as they were last */
     int64_t writes, replaced_bytes;
     Time handling; /* opening and closing them */
@@ -23,6 +24,9 @@ double small_files_count_chunks(const Box *box, const int64_t *chunks);
 /* A finding about `files` files that could be `fewer`, and that took `handling` to open and close.
  */
 Finding *small_files_add(Analysis *analysis, int64_t files, int64_t fewer, Time handling);
+
+/* Claims the part of a file's handling that `fewer` in place of `files` would save. */
+void small_files_save(Finding *finding, const File *file, int64_t files, int64_t fewer);
 
 /* Adds "proposed_chunks" to a finding's details. */
 void small_files_note_chunks(Finding *finding, int rank, const int64_t *chunks);

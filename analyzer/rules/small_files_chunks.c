@@ -156,6 +156,8 @@ static void report_family(Analysis *analysis, const Family *family)
     FOR_EACH (ChunkFiles, array, family->arrays) {
         finding_add_dataset(finding, array->dataset);
         add_tasks(finding, array->dataset);
+        FOR_EACH (File, file, array->last)
+            small_files_save(finding, file, files, fewer);
     }
     small_files_note_chunks(finding, dataset->rank, chunks);
     g_autofree char *others =

@@ -46,6 +46,7 @@ static const char *const housekeeping[] = {"/__pycache__/",
                                            "/dev/shm/__KMP_",
                                            "/dev/shm/torch_",
                                            "/dev/shm/pym-",
+                                           "/dev/shm/plasma",
                                            NULL};
 
 static const char *const code_suffixes[] = {".py", ".pyc", ".so", ".sh",  ".bash", ".pl",

@@ -188,13 +188,15 @@ DAYU_EXPORT int truncate(const char *name, off_t size)
 DAYU_EXPORT int ftruncate(int number, off_t size)
 {
     char path[PATH_MAX];
+    struct stat status;
     int64_t began = tracer_now();
     int result = NEXT(ftruncate)(number, size);
     struct descriptor *descriptor = descriptor_find(number);
 
     if (result == 0 && descriptor && enter()) {
         descriptor->stream.file_end = size;
-        if (descriptor_row(descriptor) && path_of_descriptor(number, path))
+        bool has_name = fstat(number, &status) == 0 && status.st_nlink > 0;
+        if (has_name && descriptor_row(descriptor) && path_of_descriptor(number, path))
             record_resize(path, size, began);
         tracer_leave();
     }

@@ -1,7 +1,6 @@
 """Plain reads and writes of HDF5 files."""
 
-import json
-
+import h5py
 import pytest
 
 BYTES = 256 * 256 * 8
@@ -19,9 +18,12 @@ LAYOUTS = ["{}", "dict(chunks=(64, 128))", "dict(chunks=(100, 100), compression=
 
 
 def listed_blocks(box):
-    lines = box.analyze("blocks", "pair.h5", "--format", "jsonl").stdout.splitlines()
-    rows = [row for row in map(json.loads, lines) if row["dataset"] == "/wanted"]
-    return [(row["offset"], row["size"]) for row in rows]
+    with h5py.File(box / "pair.h5") as file:
+        wanted = file["wanted"]
+        if not wanted.chunks:
+            return [(wanted.id.get_offset(), wanted.nbytes)]
+        chunks = map(wanted.id.get_chunk_info, range(wanted.id.get_num_chunks()))
+        return [(chunk.byte_offset, chunk.size) for chunk in chunks]
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

@@ -55,3 +55,16 @@ def test_a_killed_stdio_reader_still_counts(box):
     """
     box.launched("use", code, status=-signal.SIGKILL)
     assert box.report().edges == {("make", "use")}
+
+
+def test_files_that_serve_as_memory_are_not_called_unread(box):
+    code = """
+        import tempfile
+        file, name = tempfile.mkstemp(dir=".")
+        os.unlink(name)
+        os.write(file, bytes(100_000))
+        np.memmap("spill", mode="w+", shape=100_000)[:] = 1
+        os.unlink("spill")
+    """
+    box.launched("compute", code)
+    assert not box.report().findings("unused-output", severity="warning")

@@ -125,8 +125,5 @@ def test_ray_tasks_actors_and_dask_on_ray(box):
     launcher = ["dayu-run", "--dir", box.trace, "--task", "driver"]
     box.run(isolated(box, launcher + box.command(code)))
     report = box.report()
-    assert {name: len(report.tasks(name)) for name in report.stage_of.values()} == {
-        "save": 2,
-        "Writer.put": 1,
-        "store": 2,
-    }
+    assert [len(report.tasks(name)) for name in ("save", "Writer.put", "store")] == [2, 1, 2]
+    assert not report["findings"]
