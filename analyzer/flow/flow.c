@@ -65,6 +65,7 @@ Workflow *flow_build(char *const *traces, int count, const FlowOptions *options,
     flow_attach_operations(workflow);
     flow_follow_attributes(workflow);
     Virtuals *virtuals = virtuals_follow(workflow);
+    flow_find_file_objects(workflow);
     flow_count_requests(workflow);
     virtuals_finish(virtuals);
     repeat_tracer_warnings(workflow);

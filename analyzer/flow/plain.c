@@ -116,6 +116,24 @@ void plain_select_box(GString *selection, int rank, const int64_t *start, const 
     g_string_append(selection, text);
 }
 
+void flow_find_file_objects(Workflow *workflow)
+{
+    g_autoptr(GHashTable) plain_by_inode = g_hash_table_new(g_int64_hash, g_int64_equal);
+
+    FOR_EACH (Process, process, workflow->processes) {
+        g_hash_table_remove_all(plain_by_inode);
+        FOR_EACH (Opening, opening, process->openings) {
+            Opening *plain = g_hash_table_lookup(plain_by_inode, &opening->inode);
+            if (opening->layer == TRACE_LAYER_PLAIN) {
+                g_hash_table_insert(plain_by_inode, &opening->inode, opening);
+            } else if (plain && g_strcmp0(opening->driver, "fileobj") == 0) {
+                plain->lent = plain->returned ? plain->lent : opening->opened;
+                plain->returned = MAX(plain->returned, opening->closed);
+            }
+        }
+    }
+}
+
 /* Reads from the first byte on, and looks for the signature behind a user block. */
 static bool only_sniffs(const Opening *opening)
 {
@@ -177,9 +195,9 @@ static void presume_what_was_unseen(Workflow *workflow, File *file)
         bool plain = opening->layer == TRACE_LAYER_PLAIN;
         written |= plain ? traffic_of_action(&opening->traffic, TRACE_WRITE).count > 0
                          : (opening->mode & TRACE_MODE_WRITE) && opening->before.size <= 0;
-        if (plain && !opening->requests && !opening->sniffing && opening->after.size < 0 &&
-            !opening->process->finished && (opening->mode & TRACE_MODE_READ) &&
-            opening->before.size > 0)
+        if (plain && !opening->requests && !opening->sniffing && !opening->returned &&
+            opening->after.size < 0 && !opening->process->finished &&
+            (opening->mode & TRACE_MODE_READ) && opening->before.size > 0)
             presume(workflow, opening, TRACE_READ, opening->before.size);
     }
     Opening *first = file->openings ? g_ptr_array_index(file->openings, 0) : NULL;

@@ -18,6 +18,7 @@ void flow_identify_files(Workflow *workflow);
 void flow_identify_datasets(Workflow *workflow);
 void flow_attach_operations(Workflow *workflow);
 void flow_follow_attributes(Workflow *workflow);
+void flow_find_file_objects(Workflow *workflow);
 void flow_count_requests(Workflow *workflow);
 void flow_follow_plain_files(Workflow *workflow);
 

@@ -77,6 +77,8 @@ static void deliver(const Pass *pass, Recording *recording, const struct trace_r
     /* A process that still runs has opened files since its other rows were read. */
     if (!request.opening || !request.task)
         return;
+    if (request.opening->lent <= request.began && request.began < request.opening->returned)
+        return;
     request.thread = recording_thread(pass->workflow, recording, row->thread);
     const Opening *whole = request.opening->whole ? request.opening->whole : request.opening;
     if (request.token)

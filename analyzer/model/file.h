@@ -95,6 +95,9 @@ struct Opening {
     Time opened, closed; /* one never closed ends with its process, and has no stamp after */
     Time busy;
     bool sniffing; /* a plain look at the format before HDF5 opened it; it keeps no requests */
+    /* While h5py did its I/O through this plain opening. Its requests then are HDF5's, and left
+     * out. */
+    Time lent, returned;
     Tally attributes[2]; /* by action */
     Traffic traffic;
     GArray *requests; /* Request; kept for plain openings only, and NULL if there are none */

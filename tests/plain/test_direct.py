@@ -105,6 +105,18 @@ def test_sniffing_is_no_use(box):
     assert report.subjects("unused-output", severity="warning") == {"pair.h5:/ignored"}
 
 
+def test_a_python_file_object_under_h5py_counts_once(box):
+    write = """
+        with open("pair.h5", "w+b") as raw, h5py.File(raw, "w") as f:
+            f["wanted"], f["ignored"] = rng.random((2, 256, 256))
+    """
+    box.launched("produce", write)
+    box.launched("use", "h5py.File(open('pair.h5', 'rb'))['wanted'][...]")
+    report = box.report()
+    assert report.total("bytes_read", "use", "pair.h5:/wanted") == BYTES
+    assert report.subjects("unused-output") == {"pair.h5:/ignored"}
+
+
 @pytest.mark.parametrize("command", ["cp pair.h5 new.h5", "cat pair.h5 | cat > new.h5"])
 def test_a_copier_uses_and_makes_every_dataset(box, command):
     box.launched("produce", PAIR, LAYOUTS[1])
