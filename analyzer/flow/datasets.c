@@ -184,6 +184,21 @@ static void replay_move(Replay *replay, const File *file, const struct trace_eve
     }
 }
 
+/* A link follows its path, so it leads to the last file there, unless the folder has moved. */
+static void add_external_link(const Replay *replay, const Opening *opening,
+                              const struct trace_event *row)
+{
+    File *file = opening->file;
+    File *target = workflow_file_at(replay->workflow, row->path, opening->process, TIME_NEVER);
+    if (!target)
+        target = workflow_file_at(replay->workflow, row->path, opening->process, replay->now);
+    if (!target)
+        return;
+    if (!file->links)
+        file->links = g_array_new(FALSE, FALSE, sizeof(ExternalLink));
+    g_array_append_vals(file->links, &(ExternalLink){target, row->text}, 1);
+}
+
 static void replay_event(Replay *replay, const Recording *recording, const struct trace_event *row)
 {
     const Opening *opening = recording_opening(recording, row->file);
@@ -193,6 +208,8 @@ static void replay_event(Replay *replay, const Recording *recording, const struc
         replay_unlink(replay, opening->file, row, recording_task(recording, row->task));
     } else if (row->kind == TRACE_EVENT_MOVE) {
         replay_move(replay, opening->file, row);
+    } else if (row->kind == TRACE_EVENT_EXTERNAL_LINK) {
+        add_external_link(replay, opening, row);
     } else {
         Dataset *dataset =
             workflow_dataset_at(replay->workflow, opening->file, row->number, TIME_NEVER);
@@ -216,7 +233,8 @@ static GArray *list_moments(const Workflow *workflow)
         }
         FOR_EACH_VALUE (struct trace_event, row, recording->events) {
             Moment moment = {recording_time(recording, row->time), recording, row, MOMENT_EVENT};
-            if (row->kind >= TRACE_EVENT_LINK && row->kind <= TRACE_EVENT_MOVE)
+            if (row->kind == TRACE_EVENT_LINK || row->kind == TRACE_EVENT_UNLINK ||
+                row->kind == TRACE_EVENT_MOVE || row->kind == TRACE_EVENT_EXTERNAL_LINK)
                 g_array_append_val(moments, moment);
         }
     }

@@ -42,6 +42,11 @@ typedef struct {
     Time time;
 } Alteration;
 
+typedef struct {
+    File *target;
+    const char *object; /* a dataset's or a group's path */
+} ExternalLink;
+
 /* A file from its creation or truncation to its removal or replacement. */
 struct File {
     guint index;
@@ -63,6 +68,7 @@ struct File {
     GArray *alterations; /* Alteration, by time */
     GPtrArray *openings; /* by time */
     GPtrArray *datasets;
+    GArray *links;     /* ExternalLink: those that were seen being made, to traced files */
     Dataset *chunk_of; /* the Zarr array of which it is a chunk or a shard */
     GArray *extents;   /* Extent, where plain requests needed them; see model/extent.h */
 };
@@ -142,6 +148,7 @@ struct Dataset {
     enum trace_layout layout;
     bool variable;   /* holds variable-length data */
     bool coordinate; /* a dimension scale, or otherwise an axis of other data */
+    bool kept;       /* --keep declares it a result, or a result refers to it */
     int64_t token, address;
     Task *creator; /* NULL: it was there before */
     Time created;  /* or first seen */

@@ -51,6 +51,7 @@ static void file_free(void *pointer)
     g_clear_pointer(&file->alterations, g_array_unref);
     list_free(file->openings);
     list_free(file->datasets);
+    values_free(file->links);
     g_free(file);
 }
 

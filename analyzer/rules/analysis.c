@@ -1,5 +1,6 @@
 /* The table of rules, and running them. */
 #include "model/progress.h"
+#include "rules/keep.h"
 #include "rules/ledger.h"
 #include "rules/planning.h"
 
@@ -32,7 +33,8 @@ Analysis *analysis_run(Workflow *workflow, const Settings *settings)
     analysis->settings = settings;
     analysis->findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
     analysis->results = g_ptr_array_new();
-    analysis->plan = plan_make(workflow, settings);
+    analysis->results_declared = keep_mark(workflow, settings->keep);
+    analysis->plan = plan_make(workflow);
     analysis->costs = cost_model_fit(workflow);
 
     /* Copies */

@@ -1,11 +1,11 @@
 /* disposable-data: a file takes up storage long after the last task that needs it. */
 #include "rules/savings.h"
 
-static bool was_passed_on(const Settings *settings, const File *file)
+static bool was_passed_on(const File *file)
 {
     bool used = false;
     FOR_EACH (Dataset, dataset, file->datasets) {
-        if (settings_keep(settings, dataset))
+        if (dataset->kept)
             return false;
         FOR_EACH (Version, version, dataset->versions)
             used |= list_length(version->uses) > 0;
@@ -53,7 +53,7 @@ static void run(Analysis *analysis)
         Time idle = gone - placement->last->stage->ended;
         if (file->creator && placement->bytes >= threshold(analysis, DISPOSABLE_MIN_BYTES) &&
             idle > 0 && idle >= threshold(analysis, DISPOSABLE_MIN_SHARE) * workflow->duration &&
-            was_passed_on(analysis->settings, file))
+            was_passed_on(file))
             report(analysis, placement, gone - placement->until);
     }
 }

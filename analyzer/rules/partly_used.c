@@ -69,7 +69,7 @@ static void report(Analysis *analysis, Dataset *dataset, Region *read, int64_t h
         FOR_EACH (Task, reader, readers)
             finding_add_task(finding, reader);
     }
-    if (!analysis->settings->keep) {
+    if (!analysis->results_declared) {
         finding->severity = SEVERITY_NOTE;
         finding_add_unseen(finding, "Without --keep, the rest may be one of the results.");
     }
@@ -83,7 +83,7 @@ static void judge(Analysis *analysis, Dataset *dataset)
     double least = threshold(analysis, PARTLY_MIN_BYTES);
     int64_t held = dataset_elements(dataset);
     if (dataset->coordinate || dataset->mappings || dataset_bytes(dataset, held) < least ||
-        !is_read_by_others(dataset) || settings_keep(analysis->settings, dataset))
+        !is_read_by_others(dataset) || dataset->kept)
         return;
 
     g_autoptr(Region) read = union_of(dataset, TRACE_READ);

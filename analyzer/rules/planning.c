@@ -24,7 +24,7 @@ static int64_t size_of(const File *file)
     return bytes;
 }
 
-static bool holds_result(const Settings *settings, const Dataset *dataset)
+static bool holds_result(const Dataset *dataset)
 {
     if (dataset_ended(dataset) != TIME_NEVER)
         return false;
@@ -32,16 +32,16 @@ static bool holds_result(const Settings *settings, const Dataset *dataset)
         if (!version->producer || version->overwritten != TIME_NEVER)
             continue;
         bool unread = list_length(version->uses) == 0 && !dataset->coordinate;
-        if (unread || settings_keep(settings, dataset))
+        if (unread || dataset->kept)
             return true;
     }
     return false;
 }
 
-static Role role_of(const Settings *settings, const File *file)
+static Role role_of(const File *file)
 {
     FOR_EACH (Dataset, dataset, file->datasets)
-        if (holds_result(settings, dataset))
+        if (holds_result(dataset))
             return ROLE_OUTPUT;
     return file->creator ? ROLE_INTERMEDIATE : ROLE_INPUT;
 }
@@ -59,7 +59,7 @@ static void add_need(Placement *placement, Task *task)
         placement->last = task;
 }
 
-static GArray *place_files(const Workflow *workflow, const Settings *settings)
+static GArray *place_files(const Workflow *workflow)
 {
     g_autofree Placement *by_file = g_new0(Placement, list_length(workflow->files));
     FOR_EACH (Task, task, workflow->tasks) {
@@ -81,7 +81,7 @@ static GArray *place_files(const Workflow *workflow, const Settings *settings)
         if (!placement->tasks)
             continue;
         placement->file = file;
-        placement->role = role_of(settings, file);
+        placement->role = role_of(file);
         placement->bytes = bytes_of_parts[file->index];
         if (placement->bytes == 0)
             placement->bytes = size_of(file);
@@ -119,12 +119,12 @@ static int64_t peak_storage(const GArray *placements, bool planned)
     return peak;
 }
 
-Plan *plan_make(Workflow *workflow, const Settings *settings)
+Plan *plan_make(Workflow *workflow)
 {
     Plan *plan = g_new0(Plan, 1);
     plan_find_critical_path(plan, workflow);
     plan->stages = stage_costs(workflow);
-    plan->placements = place_files(workflow, settings);
+    plan->placements = place_files(workflow);
     plan->peak_before = peak_storage(plan->placements, false);
     plan->peak_after = peak_storage(plan->placements, true);
     return plan;

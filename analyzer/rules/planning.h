@@ -3,10 +3,9 @@
 #define DAYU_RULES_PLANNING_H
 
 #include "model/plan.h"
-#include "rules/settings.h"
 
 /* Also sets Task.critical. */
-Plan *plan_make(Workflow *workflow, const Settings *settings);
+Plan *plan_make(Workflow *workflow);
 
 void plan_find_critical_path(Plan *plan, Workflow *workflow);
 

@@ -33,9 +33,4 @@ void settings_init(Settings *settings);
 /* Takes "NAME=VALUE", where the value may have a unit: "64KiB", "5ms", "50%". */
 bool settings_set_threshold(Settings *settings, const char *assignment, GError **error);
 
-bool keep_matches(const char *pattern, const Dataset *dataset);
-
-/* Whether --keep declares the dataset a result. */
-bool settings_keep(const Settings *settings, const Dataset *dataset);
-
 #endif

@@ -7,8 +7,6 @@ typedef struct {
 
 struct Survey {
     const Analysis *analysis;
-    bool *kept; /* by Dataset.index */
-    bool keeps_anything;
     Latest *by_file,
         *by_view;          /* by File.index; by the Dataset.index of a virtual dataset's source */
     GPtrArray *unfinished; /* Task */
@@ -66,35 +64,6 @@ static void survey_uses(Survey *survey)
     }
 }
 
-static void keep(Survey *survey, GPtrArray *pending, Dataset *dataset)
-{
-    if (dataset && !survey->kept[dataset->index]) {
-        survey->kept[dataset->index] = true;
-        g_ptr_array_add(pending, dataset);
-    }
-}
-
-static void survey_kept(Survey *survey)
-{
-    const Analysis *analysis = survey->analysis;
-    g_autoptr(GPtrArray) pending = g_ptr_array_new();
-    for (char **pattern = analysis->settings->keep; pattern && *pattern; pattern++) {
-        bool matched = false;
-        FOR_EACH (Dataset, dataset, analysis->workflow->datasets) {
-            if (keep_matches(*pattern, dataset)) {
-                keep(survey, pending, dataset);
-                matched = true;
-            }
-        }
-        if (!matched)
-            workflow_warn(analysis->workflow, "--keep %s matches nothing in the trace", *pattern);
-    }
-    survey->keeps_anything = pending->len > 0;
-    FOR_EACH (Dataset, dataset, pending)
-        FOR_EACH_VALUE (Mapping, mapping, dataset->mappings)
-            keep(survey, pending, mapping->source);
-}
-
 /* A series is what one stage writes under one name, in one run. */
 static void survey_series(Survey *survey)
 {
@@ -137,7 +106,6 @@ Survey *survey_new(const Analysis *analysis)
     const Workflow *workflow = analysis->workflow;
     Survey *survey = g_new0(Survey, 1);
     survey->analysis = analysis;
-    survey->kept = g_new0(bool, workflow->datasets->len);
     survey->by_file = g_new0(Latest, workflow->files->len);
     survey->by_view = g_new0(Latest, workflow->datasets->len);
     survey->series_of = g_hash_table_new(NULL, NULL);
@@ -146,7 +114,6 @@ Survey *survey_new(const Analysis *analysis)
     FOR_EACH (Task, task, workflow->tasks)
         if (!task->complete && was_cut_short(task))
             g_ptr_array_add(survey->unfinished, task);
-    survey_kept(survey);
     survey_uses(survey);
     survey_series(survey);
     return survey;
@@ -154,23 +121,12 @@ Survey *survey_new(const Analysis *analysis)
 
 void survey_free(Survey *survey)
 {
-    g_free(survey->kept);
     g_free(survey->by_file);
     g_free(survey->by_view);
     g_ptr_array_unref(survey->unfinished);
     g_hash_table_unref(survey->series_of);
     g_array_unref(survey->series_lengths);
     g_free(survey);
-}
-
-bool survey_keeps(const Survey *survey, const Dataset *dataset)
-{
-    return survey->kept[dataset->index];
-}
-
-bool survey_keeps_anything(const Survey *survey)
-{
-    return survey->keeps_anything;
 }
 
 Time version_ended(const Version *version)
@@ -224,7 +180,7 @@ static Unread judge_destroyed(const Survey *survey, const Version *version, cons
 
 static Unread judge_survivor(const Survey *survey, const Version *version)
 {
-    if (survey->keeps_anything)
+    if (survey->analysis->results_declared)
         return (Unread){.reason = UNREAD_NOT_KEPT};
     const Dataset *dataset = version->dataset;
     const Use *use = use_after(&survey->by_file[dataset->file->index], version);
@@ -257,7 +213,7 @@ Unread survey_judge(const Survey *survey, const Version *version)
     if (dataset->kind == DATASET_ATTRIBUTES || dataset->coordinate || dataset->file->in_memory ||
         version->ambiguous)
         return (Unread){.reason = UNREAD_IGNORED};
-    if (survey_keeps(survey, dataset))
+    if (dataset->kept)
         return (Unread){.reason = ended == TIME_NEVER ? UNREAD_RESULT : UNREAD_IGNORED};
     if (dataset->layout == TRACE_LAYOUT_VIRTUAL ||
         (double)version->bytes < threshold(survey->analysis, UNUSED_MIN_BYTES)) {

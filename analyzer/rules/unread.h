@@ -35,10 +35,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
 /* For a version that a task wrote and that no other task used. */
 Unread survey_judge(const Survey *survey, const Version *version);
 
-/* Whether --keep declares the dataset a result, or a result refers to it. */
-bool survey_keeps(const Survey *survey, const Dataset *dataset);
-bool survey_keeps_anything(const Survey *survey);
-
 /* When its last value ceased to be, or TIME_NEVER. */
 Time version_ended(const Version *version);
 

@@ -109,17 +109,16 @@ static void explain(Finding *finding, const Workflow *workflow, const Version *v
                            "Reads that bypass HDF5, such as cp: only dayu-run traces those.");
 }
 
-static bool is_only_copied(const Survey *survey, const Version *source, const Version *copy)
+static bool is_only_copied(const Version *source, const Version *copy)
 {
     FOR_EACH (Use, use, source->uses)
         if (use->reader != copy->producer)
             return false;
-    return source->producer && !source->ambiguous && !survey_keeps(survey, source->dataset);
+    return source->producer && !source->ambiguous && !source->dataset->kept;
 }
 
 /* Lists the data that nobody reads but to copy it, perhaps in several steps, into `version`. */
-static void report_sources(Finding *finding, const Workflow *workflow, const Survey *survey,
-                           Version *version)
+static void report_sources(Finding *finding, const Workflow *workflow, Version *version)
 {
     g_autoptr(GPtrArray) chain = g_ptr_array_new();
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
@@ -132,7 +131,7 @@ static void report_sources(Finding *finding, const Workflow *workflow, const Sur
         bool is_copy = target->copy && target->copy->confidence >= CONFIDENCE_LIKELY;
         const GPtrArray *sources = is_copy ? target->copy->sources : NULL;
         FOR_EACH (Version, source, sources) {
-            if (!is_only_copied(survey, source, target) || !g_hash_table_add(listed, source))
+            if (!is_only_copied(source, target) || !g_hash_table_add(listed, source))
                 continue;
             g_ptr_array_add(chain, source);
             g_ptr_array_add(names, (char *)say_dataset(workflow, source->dataset));
@@ -155,8 +154,7 @@ static void report_sources(Finding *finding, const Workflow *workflow, const Sur
     json_decref(subjects);
 }
 
-static Finding *open_finding(Analysis *analysis, const Survey *survey, Version *version,
-                             const Unread *unread)
+static Finding *open_finding(Analysis *analysis, Version *version, const Unread *unread)
 {
     const Verdict *verdict = &verdicts[unread->reason];
     Finding *finding = analysis_add(analysis, verdict->severity, verdict->confidence);
@@ -165,7 +163,7 @@ static Finding *open_finding(Analysis *analysis, const Survey *survey, Version *
     json_object_set_new(finding->details, "reason", json_string(verdict->name));
     explain(finding, analysis->workflow, version, unread);
     if (version->copy)
-        report_sources(finding, analysis->workflow, survey, version);
+        report_sources(finding, analysis->workflow, version);
     return finding;
 }
 
@@ -204,7 +202,6 @@ static void close_finding(const Workflow *workflow, const Entry *entry)
 static void run(Analysis *analysis)
 {
     g_autoptr(Survey) survey = survey_new(analysis);
-    analysis->results_declared = survey_keeps_anything(survey);
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
     FOR_EACH (Version, version, analysis->workflow->versions) {
@@ -222,8 +219,7 @@ static void run(Analysis *analysis)
                                                      version->producer->index, unread.reason);
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, key));
         if (!place) {
-            Entry entry = {open_finding(analysis, survey, version, &unread), version, unread.reason,
-                           0};
+            Entry entry = {open_finding(analysis, version, &unread), version, unread.reason, 0};
             place = g_array_append_val(entries, entry)->len;
             g_hash_table_insert(places, g_steal_pointer(&key), GUINT_TO_POINTER(place));
         }

@@ -20,9 +20,17 @@ def test_xarray_nccopy_h5repack_and_h5copy(box, how):
     run("plot", PLOT)
 
     report = box.report("--keep", "mean.nc")
-    assert report.edges == {("model", "nccopy"), ("nccopy", "h5repack"), ("model", "h5copy"), ("h5repack", "plot")}
+    assert report.edges == {
+        ("model", "nccopy"),
+        ("nccopy", "h5repack"),
+        ("model", "h5copy"),
+        ("h5repack", "plot"),
+    }
     assert report.total("bytes_read", "plot", "packed.nc:/temp") == 32 * 2048 * 8
-    assert report.verdicts("unused-output") == {"packed.nc:/salt": "warning certain", "salt.h5:/salt": "warning certain"}
+    assert report.verdicts("unused-output") == {
+        "packed.nc:/salt": "warning certain",
+        "salt.h5:/salt": "warning certain",
+    }
     copies = {f"{file}:/{name}" for file in ("chunked.nc", "packed.nc") for name in ("temp", "salt")}
     assert report.subjects("redundant-copy", confidence="certain") == copies | {"salt.h5:/salt"}
     assert report.findings("redundant-aggregation") == []

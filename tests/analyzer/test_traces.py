@@ -44,7 +44,11 @@ def test_a_bad_file_is_named_and_the_rest_is_read(chain, damage):
         trace.execute(damage)
     assert victim.name in chain.analyze("report", chain.trace).stderr
     report = chain.report()
-    assert not report["complete"] and report["tasks"] and report.findings("unused-output", severity="warning") == []
+    assert (
+        not report["complete"]
+        and report["tasks"]
+        and report.findings("unused-output", severity="warning") == []
+    )
     assert [skipped["file"] for skipped in report["skipped"]] == [str(victim)]
 
 
@@ -64,7 +68,9 @@ def test_no_stored_value_crashes_the_analyzer(chain):
 
 def test_a_running_workflow_is_read_and_said_to_run(box):
     box.traced("make", WRITE, "a.h5", "first", "second")
-    reader = box.command('f = h5py.File("a.h5"); f["first"][...]; print(flush=True); input(); f["second"][...]')
+    reader = box.command(
+        'f = h5py.File("a.h5"); f["first"][...]; print(flush=True); input(); f["second"][...]'
+    )
     options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "cwd": box.folder}
     with subprocess.Popen(reader, env=box.environment("use"), **options) as running:
         running.stdout.readline()

@@ -15,7 +15,9 @@ def test_the_last_stage_leaves_presumed_results(box):
     box.traced("derive", DERIVE, "a.h5", "x", "b.h5")
     report = box.report()
     assert report.findings("unused-output") == []
-    assert [(result["file"], result["dataset"]) for result in report["results"]] == [(str(box / "b.h5"), "/x")]
+    assert [(result["file"], result["dataset"]) for result in report["results"]] == [
+        (str(box / "b.h5"), "/x")
+    ]
     assert "b.h5, presumably" in box.analyze("report", box.trace).stdout
 
 
@@ -73,7 +75,11 @@ def test_data_destroyed_unread_is_certain(box, destroy, evidence):
     box.traced("make", WRITE, "a.h5", "g/x")
     box.launched("destroy", destroy)
     (finding,) = box.report().findings("unused-output")
-    assert (finding["severity"], finding["confidence"], finding["tasks"]) == ("warning", "certain", ["make#1"])
+    assert (finding["severity"], finding["confidence"], finding["tasks"]) == (
+        "warning",
+        "certain",
+        ["make#1"],
+    )
     assert evidence in finding["evidence"][0]
 
 
@@ -147,7 +153,10 @@ def test_side_outputs_and_what_later_stages_skip_are_possible_notes(box):
     box.traced("use", READ, "a.h5", "x")
     report = box.report()
     assert report.verdicts("unused-output") == {"log.h5:/x": "note possible", "stray.h5:/x": "note possible"}
-    assert {finding["reason"] for finding in report.findings("unused-output")} == {"side-output", "left-behind"}
+    assert {finding["reason"] for finding in report.findings("unused-output")} == {
+        "side-output",
+        "left-behind",
+    }
 
 
 def test_a_killed_reader_leaves_doubt(box):
