@@ -5,6 +5,7 @@
 #include "place.h"
 
 #include "hdf5/selection.h"
+#include "trace/fingerprint.h"
 
 /* An operation row that the next call may extend. */
 struct run {
@@ -19,7 +20,8 @@ struct dataset_object {
     bool is_null; /* has no elements, not even a scalar's one */
     struct run transfers, resizes;
     int64_t extent[TRACE_MAX_RANK];
-    struct trace_slab last; /* the selection of the last transfer */
+    struct trace_slab last;                   /* the selection of the last transfer */
+    struct variety call_variety, run_variety; /* of its values, and of its whole run's */
 };
 
 /* One opening. Its row waits for the first operation, or for the close: most of the cost of a row

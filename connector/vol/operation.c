@@ -1,5 +1,5 @@
 /* Operation rows, and the runs that keep regular access to one row. */
-#include "dataset.h"
+#include "content.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -15,7 +15,9 @@ static bool may_extend(const struct run *run, const struct trace_operation *call
     const struct trace_operation *row = run->row;
     if (!row || run->epoch != dayu_record_epoch || row->dataset != call->dataset ||
         row->action != call->action || row->route != call->route || row->task != call->task ||
-        row->thread != call->thread || row->calls == INT32_MAX)
+        row->thread != call->thread || row->calls == INT32_MAX ||
+        fingerprint_kind_encoding(row->content_kind) !=
+            fingerprint_kind_encoding(call->content_kind))
         return false;
 
     int64_t pause = call->time - (row->time + row->busy + row->idle);
@@ -112,12 +114,15 @@ void operation_record(struct connector *connector, struct dataset *dataset,
 
     if (selection->kind == SELECTION_SLAB && run->row && is_moved(&shared->last, slab, &move) &&
         may_extend(run, call, move)) {
+        if (call->content_kind)
+            content_extend_run(shared, call);
         extend(run->row, call, move);
         if (move.step)
             shared->last.spans[move.axis].start += move.step;
         return;
     }
     begin_run(connector, run, call, selection);
+    shared->run_variety = shared->call_variety;
     if (run->row) {
         shared->last.rank = slab->rank;
         memcpy(shared->last.spans, slab->spans, slab->rank * sizeof *slab->spans);

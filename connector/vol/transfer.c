@@ -1,5 +1,5 @@
 /* The callbacks that move a dataset's values or change its extent. */
-#include "dataset.h"
+#include "content.h"
 #include "virtual.h"
 
 #include "hdf5/internals.h"
@@ -63,6 +63,23 @@ static int64_t take_payload(struct connector *connector, struct transfer *transf
     return share;
 }
 
+static void take_content(struct connector *connector, const struct transfer *transfer, size_t i,
+                         struct dataset *dataset, const struct selection *selection,
+                         struct trace_operation *call)
+{
+    hid_t file_space = is_space(transfer->file_spaces[i]) ? transfer->file_spaces[i] : -1;
+    hid_t memory_space = transfer->memory_spaces[i];
+    if (!is_space(memory_space))
+        memory_space = memory_space == H5S_ALL ? file_space : -1;
+    struct moved_values moved = {.buffer = transfer->buffers[i],
+                                 .memory_type = transfer->memory_types[i],
+                                 .transfer_list = transfer->list,
+                                 .memory_space = memory_space,
+                                 .file_space = file_space,
+                                 .selection = selection};
+    content_take(connector, dataset, &moved, call);
+}
+
 static void record_transfer(struct connector *connector, struct transfer *transfer, size_t i,
                             struct dataset *dataset)
 {
@@ -85,6 +102,8 @@ static void record_transfer(struct connector *connector, struct transfer *transf
         dataset_update_address(connector, dataset, transfer->list);
     if (dataset->layout == TRACE_LAYOUT_VIRTUAL)
         virtual_record_transfer(connector, dataset, &selection, call.time, transfer->list);
+    if (connector->options->content)
+        take_content(connector, transfer, i, dataset, &selection, &call);
     operation_record(connector, dataset, &call, &selection);
 }
 
