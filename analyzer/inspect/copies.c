@@ -1,0 +1,222 @@
+#include "inspect/copies.h"
+
+#include "inspect/by_records.h"
+#include "inspect/by_values.h"
+#include "model/progress.h"
+
+typedef struct {
+    Workflow *workflow;
+    Reader *reader;
+    int64_t budget;
+} Search;
+
+/* A task's sources of one type. */
+typedef struct {
+    GPtrArray *sources;
+    int64_t elements, fewest; /* in all, and in the smallest */
+    GHashTable *by_dataset;
+    SetIndex *sets;
+    ValueIndex *values;
+} Pool;
+
+static void pool_free(void *pointer)
+{
+    Pool *pool = pointer;
+    g_clear_pointer(&pool->sets, set_index_free);
+    value_index_free(pool->values);
+    g_hash_table_unref(pool->by_dataset);
+    g_ptr_array_unref(pool->sources);
+    g_free(pool);
+}
+
+static GHashTable *pools_of(const GPtrArray *sources, Reader *reader)
+{
+    GHashTable *pools = g_hash_table_new_full(NULL, NULL, NULL, pool_free);
+    FOR_EACH (Part, source, sources) {
+        Pool *pool = g_hash_table_lookup(pools, GUINT_TO_POINTER(source->type));
+        if (!pool) {
+            pool = g_new0(Pool, 1);
+            pool->sources = g_ptr_array_new();
+            pool->fewest = INT64_MAX;
+            pool->by_dataset = g_hash_table_new(NULL, NULL);
+            pool->values = value_index_new(reader, pool->sources);
+            g_hash_table_insert(pools, GUINT_TO_POINTER(source->type), pool);
+        }
+        g_ptr_array_add(pool->sources, source);
+        g_hash_table_insert(pool->by_dataset, source->dataset, source);
+        pool->elements += source->elements;
+        pool->fewest = MIN(pool->fewest, source->elements);
+    }
+    return pools;
+}
+
+/* The dataset that all the target's writes copied; else NULL. */
+static Dataset *copied_dataset(const Workflow *workflow, const Part *target)
+{
+    Dataset *copied = NULL;
+    guint count;
+    const Operation *operations = part_operations(target, &count);
+    for (const Operation *operation = operations; operation < operations + count; operation++) {
+        if (operation->action != TRACE_WRITE)
+            continue;
+        if (operation->route != ROUTE_COPY || !operation->content)
+            return NULL;
+        Dataset *source = g_array_index(workflow->contents, Content, operation->content - 1).source;
+        if (!source || (copied && copied != source))
+            return NULL;
+        copied = source;
+    }
+    return copied;
+}
+
+static GArray *match_by_operation(const Workflow *workflow, const Pool *pool, const Part *target)
+{
+    Placement placement = {g_hash_table_lookup(pool->by_dataset, copied_dataset(workflow, target)),
+                           target->box};
+    if (!placement.source || placement.source->elements != target->elements)
+        return NULL;
+    return g_array_append_val(g_array_new(FALSE, FALSE, sizeof placement), placement);
+}
+
+static Confidence confidence_of(Proof proof)
+{
+    if (proof == PROOF_OPERATION || proof == PROOF_FINGERPRINTS || proof == PROOF_VALUES)
+        return CONFIDENCE_CERTAIN;
+    return proof == PROOF_SAMPLES ? CONFIDENCE_LIKELY : CONFIDENCE_POSSIBLE;
+}
+
+static GArray *match_in_files(Search *search, const Pool *pool, Part *target, Proof *proof)
+{
+    int64_t bytes = dataset_bytes(target->dataset, target->elements);
+    Depth depth = bytes <= search->budget ? DEPTH_ALL : DEPTH_SAMPLES;
+    GArray *placements = match_by_values(pool->values, target, depth, proof);
+    if (placements && depth == DEPTH_ALL)
+        search->budget -= bytes;
+    return placements;
+}
+
+static bool all_readable(Reader *reader, Part *target, const GArray *placements)
+{
+    bool readable = reader_may_read(reader, target);
+    FOR_EACH_VALUE (Placement, placement, placements)
+        readable = readable && reader_may_read(reader, placement->source);
+    return readable;
+}
+
+/* Takes the cheapest evidence that settles it, or else the best there is. */
+static GArray *match(Search *search, Pool *pool, Part *target, Proof *proof)
+{
+    *proof = PROOF_OPERATION;
+    GArray *placements = match_by_operation(search->workflow, pool, target);
+    if (placements)
+        return placements;
+
+    if (!pool->sets)
+        pool->sets = set_index_new(pool->sources);
+    set_index_turn_to(pool->sets, target);
+    Proof recorded_proof = PROOF_COUNTS;
+    g_autoptr(GArray) recorded = match_by_fingerprints(pool->sets, target, &recorded_proof);
+    if (!recorded || recorded_proof != PROOF_FINGERPRINTS) {
+        placements = match_in_files(search, pool, target, proof);
+        if (placements || (recorded && all_readable(search->reader, target, recorded)))
+            return placements;
+    }
+    *proof = recorded ? recorded_proof : PROOF_COUNTS;
+    return recorded ? g_steal_pointer(&recorded)
+                    : match_by_counts(pool->sets, target, search->reader);
+}
+
+static void copy_free(void *pointer)
+{
+    Copy *copy = pointer;
+    FOR_EACH_VALUE (CopyPiece, piece, copy->pieces) {
+        region_unref(piece->from);
+        region_unref(piece->to);
+    }
+    g_array_unref(copy->pieces);
+    g_ptr_array_unref(copy->sources);
+    g_free(copy);
+}
+
+static void note_obstacle(Copy *copy, const Part *part)
+{
+    if (copy->confidence == CONFIDENCE_POSSIBLE && part->obstacle && !copy->obstacle) {
+        copy->obstacle = part->obstacle;
+        copy->obstructed = part->dataset;
+    }
+}
+
+static double seconds_reading(const Part *source)
+{
+    const Access *access = source->access;
+    double share = (double)source->elements / (double)MAX(region_elements(access->read), 1);
+    return time_seconds(access->calls[TRACE_READ].busy) * MIN(share, 1);
+}
+
+static void add_copy(Workflow *workflow, const Part *target, const GArray *placements, Proof proof)
+{
+    Copy *copy = workflow_own(workflow, g_new0(Copy, 1), copy_free);
+    copy->target = target->versions->pdata[0];
+    copy->sources = g_ptr_array_new();
+    copy->pieces = g_array_new(FALSE, FALSE, sizeof(CopyPiece));
+    copy->proof = proof;
+    copy->confidence = confidence_of(proof);
+    note_obstacle(copy, target);
+
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    FOR_EACH_VALUE (Placement, placement, placements) {
+        Part *source = placement->source;
+        CopyPiece piece = {source->dataset, region_ref(source->region),
+                           region_of_box(&placement->box)};
+        g_array_append_val(copy->pieces, piece);
+        FOR_EACH (Version, version, source->versions)
+            if (g_hash_table_add(listed, version))
+                g_ptr_array_add(copy->sources, version);
+        copy->read_seconds += source->charged ? 0 : seconds_reading(source);
+        source->charged = true;
+        note_obstacle(copy, source);
+    }
+    copy->target->copy = copy;
+    list_add(&workflow->copies, copy);
+}
+
+static int compare_last_writes(gconstpointer a, gconstpointer b)
+{
+    return COMPARE((*(Version *const *)a)->last, (*(Version *const *)b)->last);
+}
+
+static void search_task(Search *search, Task *task, const GPtrArray *outputs)
+{
+    g_autoptr(GPtrArray) sources = sources_of(search->workflow, task);
+    g_autoptr(GHashTable) pools = pools_of(sources, search->reader);
+    FOR_EACH (Version, version, outputs) {
+        g_autoptr(Part) target = target_of(search->workflow, version);
+        Pool *pool = target ? g_hash_table_lookup(pools, GUINT_TO_POINTER(target->type)) : NULL;
+        if (!pool || target->elements > pool->elements || target->elements < pool->fewest)
+            continue;
+        Proof proof;
+        g_autoptr(GArray) placements = match(search, pool, target, &proof);
+        if (placements)
+            add_copy(search->workflow, target, placements, proof);
+    }
+}
+
+void copies_find(Workflow *workflow, const CopySearch *options)
+{
+    g_autoptr(Reader) reader = reader_new();
+    Search search = {workflow, reader, options->budget};
+    FOR_EACH (Task, task, workflow->tasks) {
+        g_autoptr(GPtrArray) outputs = g_ptr_array_new();
+        int64_t bytes = 0;
+        FOR_EACH (Version, version, task->versions) {
+            if (options->only && version->dataset->file != options->only)
+                continue;
+            g_ptr_array_add(outputs, version);
+            bytes += version->bytes;
+        }
+        g_ptr_array_sort(outputs, compare_last_writes);
+        if (outputs->len && list_length(task->uses) && bytes >= options->min_bytes)
+            search_task(&search, task, outputs);
+    }
+    progress_clear();
+}

@@ -1,0 +1,16 @@
+/* Finds the outputs that hold their task's inputs unchanged. */
+#ifndef DAYU_INSPECT_COPIES_H
+#define DAYU_INSPECT_COPIES_H
+
+#include "model/workflow.h"
+
+typedef struct {
+    int64_t min_bytes; /* a task that writes less in all is passed over */
+    int64_t budget;    /* bytes of output to compare in full; samples stand for the rest */
+    const File *only;  /* NULL: look at the outputs in every file */
+} CopySearch;
+
+/* Fills workflow->copies, and each copy's Version.copy. */
+void copies_find(Workflow *workflow, const CopySearch *search);
+
+#endif
