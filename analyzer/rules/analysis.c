@@ -1,5 +1,6 @@
 /* The table of rules, and running them. */
 #include "model/progress.h"
+#include "rules/copy_findings.h"
 #include "rules/keep.h"
 #include "rules/ledger.h"
 #include "rules/planning.h"
@@ -37,7 +38,7 @@ Analysis *analysis_run(Workflow *workflow, const Settings *settings)
     analysis->plan = plan_make(workflow);
     analysis->costs = cost_model_fit(workflow);
 
-    /* Copies */
+    find_copies(workflow, settings);
 
     for (const Rule *const *rule = all_rules; *rule; rule++) {
         analysis->rule = (*rule)->name;

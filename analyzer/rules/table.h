@@ -3,12 +3,15 @@
 
 /* Waste */
 RULE(unused_output)
+RULE(redundant_aggregation)
+RULE(redundant_copy)
 
 /* Wrong results */
 RULE(missing_source)
 
 /* Writers and readers */
 RULE(serial_writer)
+RULE(serialized_threads)
 
 /* Placement and scheduling */
 RULE(partly_used)

@@ -6,6 +6,10 @@ THRESHOLD(UNUSED_MIN_BYTES, "unused-output.min-bytes", 64 * 1024, UNIT_BYTES, "s
 THRESHOLD(CHECKPOINT_MIN_VERSIONS, "unused-output.checkpoint-versions", 3, UNIT_COUNT, "an output that one stage writes this often is a checkpoint")
 
 /* redundant-aggregation, redundant-copy */
+THRESHOLD(COPY_MIN_BYTES, "copies.min-bytes", 64 * 1024, UNIT_BYTES, "smaller copies are not reported")
+THRESHOLD(COPY_COMPARE_BYTES, "copies.compare-bytes", 8.0 * 1024 * 1024 * 1024, UNIT_BYTES, "so much output is compared in full, and the rest by samples")
+THRESHOLD(COPY_READERS, "copies.many-readers", 8, UNIT_COUNT, "an aggregate with so many readers is said to serve them")
+THRESHOLD(COPY_VIEW_SOURCES, "copies.many-sources", 500, UNIT_COUNT, "a view over so many sources is said to be slow")
 
 /* small-files */
 THRESHOLD(SMALL_FILES_SMALL_BYTES, "small-files.small-bytes", 128 * 1024, UNIT_BYTES, "a file, or a Zarr chunk before compression, is small below this")
@@ -16,6 +20,9 @@ THRESHOLD(SMALL_FILES_REWRITES, "small-files.rewrites", 4, UNIT_COUNT, "chunks w
 THRESHOLD(SMALL_FILES_MIN_SURPLUS, "small-files.min-surplus", 50, UNIT_COUNT, "fewer surplus writes of a dataset's chunks are not reported")
 
 /* serial-writer, serialized-threads */
+THRESHOLD(THREADS_BUSY_SHARE, "serialized-threads.busy-share", 0.4, UNIT_RATIO, "threads queue when HDF5 is busy for this share of the time")
+THRESHOLD(THREADS_MIN_SECONDS, "serialized-threads.min-seconds", 0.01, UNIT_SECONDS, "smaller savings are not reported")
+THRESHOLD(THREADS_WARNING_SECONDS, "serialized-threads.warning-seconds", 0.25, UNIT_SECONDS, "larger savings are warnings")
 THRESHOLD(SERIAL_MIN_BYTES, "serial-writer.min-bytes", 1024 * 1024, UNIT_BYTES, "smaller outputs are not reported")
 THRESHOLD(SERIAL_MIN_CARRIED, "serial-writer.min-carried", 0.9, UNIT_RATIO, "the share of the bytes that one process must write")
 THRESHOLD(SERIAL_MIN_OUTPUT, "serial-writer.min-output", 0.25, UNIT_RATIO, "a smaller output, against what the workers read, is a summary and may have one writer")

@@ -63,6 +63,11 @@ static int64_t take_payload(struct connector *connector, struct transfer *transf
     return share;
 }
 
+static bool is_space(hid_t id)
+{
+    return id != H5S_ALL && id != H5S_BLOCK && id != H5S_PLIST;
+}
+
 static void take_content(struct connector *connector, const struct transfer *transfer, size_t i,
                          struct dataset *dataset, const struct selection *selection,
                          struct trace_operation *call)

@@ -1,0 +1,28 @@
+/* What redundant-aggregation and redundant-copy share. */
+#ifndef DAYU_RULES_COPY_FINDINGS_H
+#define DAYU_RULES_COPY_FINDINGS_H
+
+#include "rules/rule.h"
+
+/* Fills workflow->copies within the settings' limits. */
+void find_copies(Workflow *workflow, const Settings *settings);
+
+/* Adds the findings for the copies of several sources, or for those of one. */
+void report_copies(Analysis *analysis, bool of_several);
+
+/* Why the workflow cannot do without the task, as a sentence to free; NULL if it can. */
+char *reason_to_keep_task(const Analysis *analysis, const Task *task);
+
+/* The copies of one finding. */
+typedef struct {
+    GPtrArray *copies;
+    GPtrArray *targets, *sources; /* Dataset, each once */
+    int64_t bytes;
+    bool of_several;
+} CopyGroup;
+
+/* Sets the finding's message, advice and evidence. Its tasks are set. */
+void word_copies(const Analysis *analysis, const CopyGroup *group, bool removable,
+                 Finding *finding);
+
+#endif

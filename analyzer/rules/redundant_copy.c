@@ -1,0 +1,16 @@
+#include "rules/copy_findings.h"
+
+static void run(Analysis *analysis)
+{
+    report_copies(analysis, false);
+}
+
+const Rule redundant_copy_rule = {
+    .name = "redundant-copy",
+    .finds = "An output that holds one input unchanged",
+    .advises = "Read the source, or link to it",
+    .explanation = "It decides as redundant-aggregation does, for one source. A copy made by "
+                   "H5Ocopy or by the kernel is certain without comparing. The advice says what "
+                   "the copy buys, such as compression or other chunks.",
+    .run = run,
+};

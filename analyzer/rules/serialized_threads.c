@@ -1,0 +1,202 @@
+/* Calls are timed inside HDF5's lock, so the waiting itself is not seen. What shows is a library
+ * that is hardly ever idle while it passes from thread to thread. */
+#include "rules/rule.h"
+
+#include <string.h>
+
+#define MAX_PAUSE (TIME_SECOND / 20) /* a longer one ends a stretch */
+
+typedef struct {
+    const Operation *operation;
+    Access *access;
+} Call;
+
+/* What a process's threads did while they queued. */
+typedef struct {
+    GHashTable *threads;
+    GPtrArray *accesses; /* with repeats */
+    double busy, span, saving;
+    int64_t handovers;
+} Queueing;
+
+static bool takes_the_lock(const Operation *operation)
+{
+    return operation->action != TRACE_RESIZE &&
+           (operation->route == ROUTE_SELECTION || operation->route == ROUTE_CHUNK);
+}
+
+static int compare_calls(gconstpointer a, gconstpointer b)
+{
+    return COMPARE(((const Call *)a)->operation->began, ((const Call *)b)->operation->began);
+}
+
+/* For each process, its calls by time; NULL for one that has no threads. */
+static GArray **calls_by_process(const Workflow *workflow)
+{
+    GArray **calls = g_new0(GArray *, workflow->processes->len + 1);
+    FOR_EACH_VALUE (Thread, thread, workflow->threads)
+        if (thread->number > 0 && !calls[thread->process->index])
+            calls[thread->process->index] = g_array_new(FALSE, FALSE, sizeof(Call));
+    FOR_EACH (Access, access, workflow->accesses) {
+        if (access->dataset->kind != DATASET_HDF5)
+            continue;
+        FOR_EACH_VALUE (Operation, operation, access->operations) {
+            if (!takes_the_lock(operation))
+                continue;
+            GArray *list = calls[workflow_thread(workflow, operation->thread)->process->index];
+            if (list)
+                g_array_append_val(list, ((Call){operation, access}));
+        }
+    }
+    return calls;
+}
+
+/* Without the lock, the stretch would last about as long as its busiest thread. */
+static double busiest_thread(const Call *calls, guint count)
+{
+    g_autoptr(GHashTable) totals = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    double most = 0;
+    for (const Call *call = calls; call < calls + count; call++) {
+        void *thread = GUINT_TO_POINTER(call->operation->thread);
+        if (!g_hash_table_contains(totals, thread))
+            g_hash_table_insert(totals, thread, g_new0(double, 1));
+        double *total = g_hash_table_lookup(totals, thread);
+        *total += call->operation->seconds;
+        most = MAX(most, *total);
+    }
+    return most;
+}
+
+static void add_stretch(Queueing *queueing, const Call *calls, guint count, Time end,
+                        double min_share)
+{
+    double busy = 0, span = time_seconds(end - calls->operation->began);
+    int64_t handovers = 0;
+    for (guint index = 0; index < count; index++) {
+        busy += calls[index].operation->seconds;
+        handovers += index && calls[index].operation->thread != calls[index - 1].operation->thread;
+    }
+    if (handovers == 0 || busy < span * min_share)
+        return;
+    queueing->busy += busy;
+    queueing->span += span;
+    queueing->saving += busy - busiest_thread(calls, count);
+    queueing->handovers += handovers;
+    for (guint index = 0; index < count; index++) {
+        g_hash_table_add(queueing->threads, GUINT_TO_POINTER(calls[index].operation->thread));
+        if (index == 0 || calls[index].access != calls[index - 1].access)
+            g_ptr_array_add(queueing->accesses, calls[index].access);
+    }
+}
+
+/* As far as the trace tells; `dayu-analyze blocks` has the last word. */
+static const char *obstacle_to_direct_access(const Dataset *dataset)
+{
+    const char *type = dataset->type ? dataset->type : "";
+    if (dataset->filters && *dataset->filters)
+        return "filters";
+    if (dataset->variable)
+        return "variable length";
+    if (dataset->layout == TRACE_LAYOUT_COMPACT)
+        return "compact";
+    if (g_str_equal(type, "ref") || strstr(type, ":ref"))
+        return "references";
+    bool big_endian = strstr(type, ">f") || strstr(type, ">i") || strstr(type, ">u");
+    return big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN) ? "byte order" : NULL;
+}
+
+static void add_datasets(const Workflow *workflow, const Queueing *queueing, Finding *finding)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) direct = g_ptr_array_new();
+    g_autoptr(GPtrArray) barred = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH (Access, access, queueing->accesses) {
+        finding_add_task(finding, access->task);
+        if (!g_hash_table_add(seen, access->dataset))
+            continue;
+        const char *name = say_dataset(workflow, access->dataset);
+        const char *obstacle = obstacle_to_direct_access(access->dataset);
+        if (obstacle) {
+            g_ptr_array_add(barred, g_strdup_printf("%s (%s)", name, obstacle));
+            continue;
+        }
+        g_ptr_array_add(direct, (char *)name);
+        finding_add_dataset(finding, access->dataset);
+    }
+    json_object_set_new(finding->details, "direct", json_boolean(direct->len));
+    if (barred->len)
+        finding_add_evidence(finding, "Not fit for direct access: %s.", say_list(workflow, barred));
+    if (direct->len) {
+        finding->advice = g_strdup_printf(
+            "Let the threads use pread and pwrite on %s, at the offsets that `dayu-analyze blocks` "
+            "lists, or use processes.",
+            say_list(workflow, direct));
+        return;
+    }
+    FOR_EACH (Access, access, queueing->accesses)
+        finding_add_dataset(finding, access->dataset);
+    finding->advice = g_strdup("Use processes instead of threads, or store the data so that "
+                               "`dayu-analyze blocks` finds direct access safe.");
+}
+
+static void add_finding(Analysis *analysis, const Queueing *queueing)
+{
+    guint threads = g_hash_table_size(queueing->threads);
+    /* Threads that each had one turn may simply have run one after another. */
+    bool interleaved = queueing->handovers >= threads;
+    bool costly = queueing->saving >= threshold(analysis, THREADS_WARNING_SECONDS);
+    Finding *finding =
+        analysis_add(analysis, interleaved && costly ? SEVERITY_WARNING : SEVERITY_NOTE,
+                     interleaved ? CONFIDENCE_LIKELY : CONFIDENCE_POSSIBLE);
+    finding->seconds = queueing->saving;
+    finding->likeness = g_strdup("threads");
+    add_datasets(analysis->workflow, queueing, finding);
+    finding->message =
+        g_strdup_printf("%u threads of %s took turns in HDF5, which runs one call at a time.",
+                        threads, say_tasks(analysis->workflow, finding->tasks));
+    finding_add_evidence(finding, "HDF5 was busy for %s of %s, and changed threads %s.",
+                         say_seconds(queueing->busy).text, say_seconds(queueing->span).text,
+                         say_count(queueing->handovers, "time").text);
+    finding_add_unseen(finding, "Waiting for the lock is not timed. The saving assumes that the "
+                                "storage and the cores keep up with all the threads.");
+    json_object_set_new(finding->details, "threads", json_integer(threads));
+}
+
+static void judge_process(Analysis *analysis, GArray *list)
+{
+    g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) accesses = g_ptr_array_new();
+    Queueing queueing = {.threads = threads, .accesses = accesses};
+    g_array_sort(list, compare_calls);
+    const Call *calls = (const Call *)list->data;
+    for (guint first = 0, next = 0; first < list->len; first = next) {
+        Time end = calls[first].operation->began;
+        for (; next < list->len && calls[next].operation->began <= end + MAX_PAUSE; next++)
+            end = MAX(end, calls[next].operation->ended);
+        add_stretch(&queueing, calls + first, next - first, end,
+                    threshold(analysis, THREADS_BUSY_SHARE));
+    }
+    if (queueing.handovers && queueing.saving >= threshold(analysis, THREADS_MIN_SECONDS))
+        add_finding(analysis, &queueing);
+}
+
+static void run(Analysis *analysis)
+{
+    g_autofree GArray **calls = calls_by_process(analysis->workflow);
+    FOR_EACH (Process, process, analysis->workflow->processes) {
+        g_autoptr(GArray) list = calls[process->index];
+        if (list)
+            judge_process(analysis, list);
+    }
+}
+
+const Rule serialized_threads_rule = {
+    .name = "serialized-threads",
+    .finds = "Threads that queue for the HDF5 library",
+    .advises = "Read and write the datasets' blocks directly, or use processes",
+    .explanation = "HDF5 runs one call at a time in a process. The rule looks for stretches in "
+                   "which reads and writes pass from thread to thread and keep the library busy, "
+                   "and names the datasets whose bytes need no decoding. It stays silent when the "
+                   "threads spend their time elsewhere.",
+    .run = run,
+};
