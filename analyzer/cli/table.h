@@ -12,6 +12,8 @@ COMMAND(timeline)
 COMMAND(io)
 
 /* Act on files */
+COMMAND(blocks)
+COMMAND(virtualize)
 
 /* Look after traces */
 COMMAND(merge)
