@@ -1,6 +1,7 @@
 #include "rules/copy_findings.h"
 
 #include "inspect/copies.h"
+#include "rules/savings.h"
 
 void find_copies(Workflow *workflow, const Settings *settings)
 {
@@ -123,11 +124,10 @@ static void add_finding(Analysis *analysis, const CopyGroup *group, GHashTable *
     Confidence confidence = ((Copy *)group->copies->pdata[0])->confidence;
     Finding *finding = analysis_add(
         analysis, confidence == CONFIDENCE_POSSIBLE ? SEVERITY_NOTE : SEVERITY_WARNING, confidence);
-    finding->bytes = group->bytes;
     Proof weakest = PROOF_OPERATION;
     FOR_EACH (Copy, copy, group->copies) {
         finding_add_task(finding, copy->target->producer);
-        finding->seconds += copy->target->seconds + copy->read_seconds;
+        finding_save_copy(finding, analysis->workflow, copy, copy->read_seconds);
         weakest = MAX(weakest, copy->proof);
     }
     FOR_EACH (Dataset, target, group->targets)

@@ -6,10 +6,10 @@ THRESHOLD(UNUSED_MIN_BYTES, "unused-output.min-bytes", 64 * 1024, UNIT_BYTES, "s
 THRESHOLD(CHECKPOINT_MIN_VERSIONS, "unused-output.checkpoint-versions", 3, UNIT_COUNT, "an output that one stage writes this often is a checkpoint")
 
 /* redundant-aggregation, redundant-copy */
-THRESHOLD(COPY_MIN_BYTES, "copies.min-bytes", 64 * 1024, UNIT_BYTES, "smaller copies are not reported")
-THRESHOLD(COPY_COMPARE_BYTES, "copies.compare-bytes", 8.0 * 1024 * 1024 * 1024, UNIT_BYTES, "so much output is compared in full, and the rest by samples")
-THRESHOLD(COPY_READERS, "copies.many-readers", 8, UNIT_COUNT, "an aggregate with so many readers is said to serve them")
-THRESHOLD(COPY_VIEW_SOURCES, "copies.many-sources", 500, UNIT_COUNT, "a view over so many sources is said to be slow")
+THRESHOLD(COPY_MIN_BYTES, "redundant.min-bytes", 64 * 1024, UNIT_BYTES, "smaller copies are not reported")
+THRESHOLD(COPY_COMPARE_BYTES, "redundant.compare-bytes", 8.0 * 1024 * 1024 * 1024, UNIT_BYTES, "so much output is compared in full, and the rest by samples")
+THRESHOLD(COPY_READERS, "redundant.many-readers", 8, UNIT_COUNT, "an aggregate with so many readers is said to serve them")
+THRESHOLD(COPY_VIEW_SOURCES, "redundant.many-sources", 500, UNIT_COUNT, "a view over so many sources is said to be slow")
 
 /* small-files */
 THRESHOLD(SMALL_FILES_SMALL_BYTES, "small-files.small-bytes", 128 * 1024, UNIT_BYTES, "a file, or a Zarr chunk before compression, is small below this")

@@ -135,7 +135,7 @@ def test_samples_beyond_the_budget_and_verify(box):
             out["nearly"] = x
     """
     box.traced("gather", script)
-    small = ("--set", "copies.compare-bytes=1MiB")
+    small = ("--set", "redundant.compare-bytes=1MiB")
     assert aggregates(box.report(*small)) == {"same": LIKELY, "nearly": LIKELY}
     assert aggregates(box.report(*small, "--verify")) == {"same": CERTAIN}
 
