@@ -61,7 +61,7 @@ static char *reason_in_output(const Analysis *analysis, const Version *version,
                                       "were not compared",
                                       say_file(workflow, dataset->file))
                     : NULL;
-    if (settings_keep(analysis->settings, dataset))
+    if (dataset->kept)
         return g_strdup_printf("--keep names %s a result", say_dataset(workflow, dataset));
     if (used && !is_certain_copy(version))
         return g_strdup_printf("others read %s, which is not a certain copy",
@@ -71,7 +71,7 @@ static char *reason_in_output(const Analysis *analysis, const Version *version,
 
     bool is_log = dataset->kind == DATASET_BYTES &&
                   (double)version->bytes < threshold(analysis, COPY_MIN_BYTES);
-    if (analysis->settings->keep || is_log || dataset_ended(dataset) != TIME_NEVER ||
+    if (analysis->results_declared || is_log || dataset_ended(dataset) != TIME_NEVER ||
         g_hash_table_contains(used_files, dataset->file))
         return NULL;
     return g_strdup_printf("no task read %s, which may be a result",
