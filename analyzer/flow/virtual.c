@@ -155,8 +155,7 @@ static void reach_source(Virtuals *virtuals, const Call *call, Mapping *mapping,
                          double share)
 {
     Dataset *source = resolve(virtuals, call, mapping);
-    if (!source || source->layout == TRACE_LAYOUT_UNKNOWN ||
-        (source->layout == TRACE_LAYOUT_VIRTUAL && !source->mappings))
+    if (!source || (source->layout == TRACE_LAYOUT_VIRTUAL && !source->mappings))
         lose_track(virtuals, call);
     if (!source)
         return;
@@ -335,8 +334,8 @@ void virtuals_finish(Virtuals *virtuals)
             Operation guess = passage->span[action];
             guess.action = action;
             guess.route = ROUTE_VIRTUAL;
-            guess.bytes =
-                MAX(access->traffic.of[action][TRACE_RAW].bytes - access->calls[action].bytes, 0);
+            if (!access->operations)
+                guess.bytes = access->traffic.of[action][TRACE_RAW].bytes;
             access_add(access, &guess);
         }
     }

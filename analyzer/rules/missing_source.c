@@ -16,15 +16,14 @@ static void explain(Finding *finding, const Workflow *workflow, const MissingRea
                              remover ? say_task(remover) : "");
     else if (source->accesses)
         finding_add_evidence(finding,
-                             "%s is in the trace, but HDF5 could not open it: it was moved, "
-                             "removed or locked, or is not where the view says.",
+                             "%s is in the trace, but HDF5 could not open it: it was moved "
+                             "or removed, or is not where the view says.",
                              name);
     else if (file->openings)
         finding_add_evidence(finding, "%s has no dataset %s.", say_file(workflow, file),
                              source->name);
     else
-        finding_add_evidence(finding, "%s was not found, or could not be opened.",
-                             say_file(workflow, file));
+        finding_add_evidence(finding, "%s was not found.", say_file(workflow, file));
 }
 
 enum { MOST_EXPLAINED = 5 };

@@ -63,22 +63,57 @@ static bool measure(const GPtrArray *turns, Contention *contention)
     return true;
 }
 
+static bool follows_its_own_stage(const Task *task)
+{
+    FOR_EACH (Dependency, input, task->inputs)
+        if (input->from->task->stage == task->stage)
+            return true;
+    return false;
+}
+
+/* A scheduler's tasks may be too short to overlap. If none needs another's output, what counts is
+ * how many of its worker processes were at it. */
+static guint count_workers(const GPtrArray *turns)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) tasks = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) shifts = g_array_new(FALSE, FALSE, sizeof(Stretch));
+    FOR_EACH (Opening, turn, turns) {
+        if (!turn->task->declared ||
+            (g_hash_table_add(tasks, turn->task) && follows_its_own_stage(turn->task)))
+            return 0;
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, turn->process));
+        if (!place) {
+            place = g_array_append_vals(shifts, &(Stretch){turn->task->began, 0}, 1)->len;
+            g_hash_table_insert(places, turn->process, GUINT_TO_POINTER(place));
+        }
+        g_array_index(shifts, Stretch, place - 1).ended = turn->closed;
+    }
+    return stretches_most_at_once(shifts);
+}
+
 static void examine(Analysis *analysis, File *file, const Queue *queue)
 {
     Contention contention;
     if (queue->turns->len < MIN_TURNS || queue->bytes < threshold(analysis, SERIAL_MIN_BYTES) ||
-        !measure(queue->turns, &contention) || contention.lanes < 2 ||
-        (double)contention.waited < threshold(analysis, SERIAL_MIN_QUEUE) * (double)contention.held)
+        !measure(queue->turns, &contention))
+        return;
+    bool queued = (double)contention.waited >=
+                  threshold(analysis, SERIAL_MIN_QUEUE) * (double)contention.held;
+    guint workers = count_workers(queue->turns);
+    contention.lanes = MAX(queued ? contention.lanes : 0, workers);
+    if (contention.lanes < 2)
         return;
 
     const Workflow *workflow = analysis->workflow;
     Time span = contention.ended - contention.began;
     Finding *finding = serial_writer_add(analysis, "lock", contention.held, span, contention.lanes);
+    finding->seconds = MIN(finding->seconds, time_seconds(contention.waited));
     FOR_EACH (Opening, turn, queue->turns)
         finding_add_task(finding, turn->task);
     finding_add_file(finding, file);
     finding->message =
-        g_strdup_printf("%s wrote %s to %s one at a time, although %u ran at once.",
+        g_strdup_printf("%s wrote %s to %s one at a time, although %u workers ran at once.",
                         say_tasks(workflow, finding->tasks), say_bytes((int64_t)queue->bytes).text,
                         say_file(workflow, file), contention.lanes);
     finding_add_evidence(finding, "The file was held in %s that never overlap, for %s of %s.",
