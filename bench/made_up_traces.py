@@ -1,0 +1,182 @@
+"""Traces too large to record in a benchmark, written as rows. Usage: made_up_traces.py SHAPE SIZE FOLDER."""
+
+import random
+import re
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[1]
+READ, WRITE = 0, 1
+TICK = 2000  # nanoseconds from one event to the next
+
+
+def constant(name):
+    headers = "".join(path.read_text() for path in (SOURCE / "trace").glob("*.h"))
+    return int(re.search(rf"#define {name} (0x[0-9a-fA-F]+|\d+)", headers)[1], 0)
+
+
+def empty_database():
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.executescript((SOURCE / "trace/schema.sql").read_text())
+        database.execute(f"PRAGMA application_id = {constant('TRACE_APPLICATION_ID')}")
+        database.execute(f"PRAGMA user_version = {constant('TRACE_FORMAT_VERSION')}")
+        return database.serialize()
+
+
+class Trace:
+    def __init__(self, folder):
+        self.folder, self.empty = folder, empty_database()
+        self.now = self.processes = 0
+        self.inodes = {}
+        self.dice = random.Random(0)
+
+    def tick(self):
+        self.now += TICK
+        return self.now
+
+
+class Process:
+    """One task. Its files stay open until it ends."""
+
+    def __init__(self, trace, name):
+        trace.processes += 1
+        self.trace, self.name, self.number, self.born = trace, name, trace.processes, trace.tick()
+        path = trace.folder / f"{self.number}.sqlite"
+        path.write_bytes(trace.empty)
+        self.database = sqlite3.connect(path)
+        self.database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+        self.files, self.datasets = {}, 0
+
+    def add(self, table, **row):
+        marks = ", ?" * len(row)
+        query = f"INSERT INTO {table} (process, {', '.join(row)}) VALUES (1{marks})"
+        self.database.execute(query, list(row.values()))
+
+    def open(self, file, token, shape, create=False, layout=1):
+        if file not in self.files:
+            self.files[file] = len(self.files) + 1
+            inode = self.trace.inodes.setdefault(file, len(self.trace.inodes) + 1)
+            stamps = dict(open_size=1, open_mtime=1, close_size=1, close_mtime=1, device=1, inode=inode)
+            place = dict(id=self.files[file], path=f"/data/{file}.h5", opened=self.trace.tick())
+            self.add("file", mode=7 if create else 3, birth=1, **place, **stamps)
+        self.datasets += 1
+        place = dict(id=self.datasets, file=self.files[file], name=f"/d{token}", token=800 + token)
+        kind = dict(type="f8", element_size=8, shape=shape, layout=layout, flags=int(create))
+        self.add("dataset", opened=self.trace.tick(), **place, **kind)
+        return self.datasets
+
+    def move(self, action, dataset, selection):
+        self.database.execute(
+            "INSERT INTO operation (process, dataset, selection, time, busy, bytes, action)"
+            " VALUES (1, ?, ?, ?, 1000, 64, ?)",
+            (dataset, selection, self.trace.tick(), action),
+        )
+
+    def end(self):
+        now = self.trace.tick()
+        self.database.execute("UPDATE file SET closed = ?", [now])
+        self.add("task", id=1, key=f"task{self.number}", name=self.name, began=self.born)
+        names = dict(uid=f"process{self.number}", host="host", boot="boot", pid=self.number, rank=-1)
+        self.add("process", monotonic=1, wall=1, born=self.born, ended=now, ending=1, **names)
+        self.database.commit()
+        self.database.close()
+
+
+def one_array(trace, shape, writes, reads):
+    for name, action, selections in [("write", WRITE, writes), ("read", READ, reads)]:
+        process = Process(trace, name)
+        dataset = process.open("array", 0, shape, create=action == WRITE)
+        for selection in selections:
+            process.move(action, dataset, selection)
+        process.end()
+
+
+def random_rows(trace, size):
+    rows = (f"{trace.dice.randrange(size)},0:8" for _ in range(size))
+    one_array(trace, f"{size},8", [f"0:{size},0:8"], rows)
+
+
+def points(trace, size):
+    def scattered():
+        return (f"{trace.dice.randrange(3000)},{trace.dice.randrange(3000)}" for _ in range(size // 2))
+
+    one_array(trace, "3000,3000", scattered(), scattered())
+
+
+def columns(trace, size):
+    def scattered():
+        return (f"0:8,{trace.dice.randrange(size)}" for _ in range(size // 2))
+
+    one_array(trace, f"8,{size}", scattered(), scattered())
+
+
+def tiles(trace, size):
+    side = round(size ** (1 / 3))
+    order = trace.dice.sample(range(side**3), side**3)
+    corners = ((n // side // side, n // side % side, n % side) for n in order)
+    boxes = (",".join(f"{2 * start}:{2 * start + 2}" for start in corner) for corner in corners)
+    one_array(trace, ",".join([str(2 * side)] * 3), boxes, [",".join([f"0:{2 * side}"] * 3)])
+
+
+def shared_array(trace, size, actions, row_of):
+    """Four tasks at once take turns at one array, which a fifth has filled."""
+    one_array(trace, f"{size},8", [f"0:{size},0:8"], [])
+    workers = [Process(trace, "work") for _ in range(4)]
+    datasets = [worker.open("array", 0, f"{size},8") for worker in workers]
+    for turn in range(size // len(actions)):
+        for action in actions:
+            workers[turn % 4].move(action, datasets[turn % 4], f"{row_of(turn)},0:8")
+    for worker in workers:
+        worker.end()
+
+
+def interleaved_writers(trace, size):
+    shared_array(trace, size, [WRITE], lambda turn: turn)
+
+
+def read_modify_write(trace, size):
+    rows = [trace.dice.randrange(size // 4) * 4 + turn % 4 for turn in range(size // 2)]
+    shared_array(trace, size, [READ, WRITE], rows.__getitem__)
+
+
+def pipeline(trace, tasks, places):
+    """Each task reads what the one before it wrote. `places` gives a task's files and tokens."""
+    for number in range(tasks):
+        process = Process(trace, f"stage{number % 10}")
+        for file, token in places(number - 1) if number else []:
+            process.move(READ, process.open(file, token, "100,100"), "0:100,0:100")
+        for file, token in places(number):
+            process.move(WRITE, process.open(file, token, "100,100", create=True), "0:100,0:100")
+        process.end()
+
+
+def datasets(trace, size):
+    pipeline(trace, 2, lambda task: [(task, token) for token in range(size // 2)])
+
+
+def files(trace, size):
+    pipeline(trace, 2, lambda task: [(f"{task}-{number}", 0) for number in range(size // 2)])
+
+
+def tasks(trace, size):
+    pipeline(trace, size, lambda task: [(task, token) for token in range(10)])
+
+
+def virtual_sources(trace, size):
+    """A view over `size` files, and as many reads of it."""
+    pipeline(trace, 1, lambda task: [(number, 0) for number in range(size)])
+    process = Process(trace, "use")
+    view = process.open("view", 0, f"{100 * size},100", layout=4)
+    for number in range(size):
+        source = dict(source_file=f"/data/{number}.h5", source_dataset="/d0", time=trace.tick())
+        process.add("mapping", dataset=view, selection=f"{100 * number}:{100 * number + 100},0:100", **source)
+    for _ in range(size):
+        process.move(READ, view, f"{trace.dice.randrange(100 * size)},0:100")
+    process.end()
+
+
+if __name__ == "__main__":
+    shape_name, count, target = sys.argv[1:]
+    globals()[shape_name](Trace(Path(target)), int(count))
