@@ -203,9 +203,12 @@ const char *dayu_record_launch_key(const char *name)
 {
     static char key[IDENTITY_MAX_KEY];
     struct system_guard guard;
+    char clean[OPTIONS_MAX_NAME];
     uint64_t number;
     system_lock(&guard);
-    identity_format_key(key, launch_identify(&number) ? number : system_random(), name);
+    /* The processes below compare it with their DAYU_TASK, which they clean too. */
+    options_clean_name(name, clean);
+    identity_format_key(key, launch_identify(&number) ? number : system_random(), clean);
     system_unlock(&guard);
     return key;
 }

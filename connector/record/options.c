@@ -226,12 +226,15 @@ void options_read_environment(struct options *options)
         options_read_string(options, connector);
 }
 
+void options_clean_name(const char *text, char name[OPTIONS_MAX_NAME])
+{
+    struct slice value = unquote(slice_between(text, text + strlen(text)));
+    snprintf(name, OPTIONS_MAX_NAME, "%.*s", value.length, value.start);
+}
+
 bool options_read_name(const char *variable, char name[OPTIONS_MAX_NAME])
 {
     const char *text = getenv(variable);
-    if (!text)
-        return false;
-    struct slice value = unquote(slice_between(text, text + strlen(text)));
-    snprintf(name, OPTIONS_MAX_NAME, "%.*s", value.length, value.start);
+    options_clean_name(text ? text : "", name);
     return name[0];
 }

@@ -24,8 +24,10 @@ void options_read_environment(struct options *options);
 /* Applies "key=value;key=value", which may follow the connector's name. */
 void options_read_string(struct options *options, const char *text);
 
-/* Copies the value of a variable, without spaces and quotes around it, and cut to fit. Returns
- * false if that leaves nothing. */
+/* Copies text without the spaces and quotes around it, and cut to fit. */
+void options_clean_name(const char *text, char name[OPTIONS_MAX_NAME]);
+
+/* The same for the value of a variable. Returns false if that leaves nothing. */
 bool options_read_name(const char *variable, char name[OPTIONS_MAX_NAME]);
 
 #endif

@@ -83,6 +83,11 @@ def test_a_key_joins_only_the_processes_of_its_name(box, program):
     assert task_count(box) == 3
 
 
+def test_a_launched_task_is_one_however_its_name_is_typed(box, program):
+    box.launched(" 'a: b' ", ["sh", "-c", '"$@"; "$@"', "sh", *program], flags=["--no-posix"])
+    assert names(box) == ["a: b", "a: b"] and task_count(box) == 1
+
+
 @pytest.mark.parametrize(
     "rank, launch, others",
     [
