@@ -65,7 +65,8 @@ test: units stage
 
 fuzz: env
 	@CC=clang cmake -S . -B "$(BUILD)/fuzz" -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(ENV)" \
-	  -DDAYU_SANITIZE=ON -DCMAKE_C_FLAGS=-fsanitize=fuzzer-no-link -DCMAKE_EXE_LINKER_FLAGS="-L$(ENV)/lib"
+	  -DDAYU_SANITIZE=ON -DCMAKE_C_FLAGS=-fsanitize=fuzzer-no-link \
+	  -DCMAKE_EXE_LINKER_FLAGS="-L$(ENV)/lib -Wl,-rpath,$(ENV)/lib"
 	@cmake --build "$(BUILD)/fuzz" --target fuzzers
 	@tests/fuzz/run.sh "$(BUILD)/fuzz" $(FUZZ_SECONDS)
 
