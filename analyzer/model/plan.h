@@ -21,6 +21,7 @@ typedef enum {
 typedef struct {
     File *file;
     Role role;
+    bool backs_output; /* a virtual dataset in an output reads from it */
     int64_t bytes;
     Task *first, *last; /* the first task to start, and the last to end, of those that need it */
     Time from, until;   /* first->began and last->ended, or the file's own end if that is earlier */

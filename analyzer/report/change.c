@@ -92,8 +92,12 @@ static bool has_subjects(const Finding *finding)
     return finding->subjects && finding->subjects->len > 0;
 }
 
-static void index_key(Index *index, char *key, Severity severity)
+/* One that is only possible may have been as bad as any: a second run in the same folder replaces
+ * the files that would prove a copy. */
+static void index_key(Index *index, char *key, const Finding *finding)
 {
+    Severity severity =
+        finding->confidence == CONFIDENCE_POSSIBLE ? SEVERITY_WARNING : finding->severity;
     guint rank = MAX(1 + severity, GPOINTER_TO_UINT(g_hash_table_lookup(index->findings, key)));
     g_hash_table_insert(index->findings, key, GUINT_TO_POINTER(rank));
 }
@@ -108,10 +112,10 @@ static Index index_run(const Analysis *analysis)
             g_hash_table_add(index.files, file_key(workflow, file, way));
     FOR_EACH (Finding, finding, analysis->findings) {
         if (!has_subjects(finding))
-            index_key(&index, stages_key(finding), finding->severity);
+            index_key(&index, stages_key(finding), finding);
         FOR_EACH_VALUE (Subject, subject, finding->subjects)
             for (Way way = 0; way < WAYS; way++)
-                index_key(&index, subject_key(workflow, finding, subject, way), finding->severity);
+                index_key(&index, subject_key(workflow, finding, subject, way), finding);
     }
     return index;
 }

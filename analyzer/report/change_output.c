@@ -68,7 +68,8 @@ static void put_findings(Terminal *terminal, Style style, const char *label,
             break;
         }
         terminal_put(terminal, STYLE_BOLD, "%s", first->rule);
-        terminal_put(terminal, STYLE_PLAIN, " (%s", severity_name(first->severity));
+        terminal_put(terminal, STYLE_PLAIN, " (%s, %s", severity_name(first->severity),
+                     confidence_name(first->confidence));
         if (group->len > 1)
             terminal_put(terminal, STYLE_PLAIN, ", %s alike", say_number(group->len).text);
         terminal_put(terminal, STYLE_PLAIN, ") %s", first->message);

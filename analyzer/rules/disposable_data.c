@@ -51,8 +51,9 @@ static void run(Analysis *analysis)
         /* Counted from the stage's end: workflows clean up between stages, not between tasks. */
         Time gone = MIN(file->ended, workflow->duration);
         Time idle = gone - placement->last->stage->ended;
-        if (file->creator && placement->bytes >= threshold(analysis, DISPOSABLE_MIN_BYTES) &&
-            idle > 0 && idle >= threshold(analysis, DISPOSABLE_MIN_SHARE) * workflow->duration &&
+        if (file->creator && !placement->backs_output &&
+            placement->bytes >= threshold(analysis, DISPOSABLE_MIN_BYTES) && idle > 0 &&
+            idle >= threshold(analysis, DISPOSABLE_MIN_SHARE) * workflow->duration &&
             was_passed_on(file))
             report(analysis, placement, gone - placement->until);
     }

@@ -24,6 +24,15 @@ static int64_t size_of(const File *file)
     return bytes;
 }
 
+static bool is_used_in_full(const Version *version)
+{
+    int64_t bytes = 0;
+    FOR_EACH (Use, use, version->uses)
+        bytes += use->bytes;
+    return list_length(version->uses) > 0 && bytes >= version->bytes;
+}
+
+/* Changes to a file that was there before are results too, whoever reads them. */
 static bool holds_result(const Dataset *dataset)
 {
     if (dataset_ended(dataset) != TIME_NEVER)
@@ -31,19 +40,47 @@ static bool holds_result(const Dataset *dataset)
     FOR_EACH (Version, version, dataset->versions) {
         if (!version->producer || version->overwritten != TIME_NEVER)
             continue;
-        bool unread = list_length(version->uses) == 0 && !dataset->coordinate;
-        if (unread || dataset->kept)
+        if (!dataset->file->creator || dataset->kept ||
+            (!dataset->coordinate && !is_used_in_full(version)))
             return true;
     }
     return false;
 }
 
-static Role role_of(const File *file)
+static Role role_of(const Placement *placement)
 {
+    const File *file = placement->file;
+    if (file->creator && file->fate == FATE_PRESENT && placement->tasks->len == 1)
+        return ROLE_OUTPUT;
     FOR_EACH (Dataset, dataset, file->datasets)
         if (holds_result(dataset))
             return ROLE_OUTPUT;
     return file->creator ? ROLE_INTERMEDIATE : ROLE_INPUT;
+}
+
+/* A virtual dataset that is a result is nothing without its sources. */
+static void keep_sources_of_results(GArray *placements, guint file_count)
+{
+    g_autofree Placement **by_file = g_new0(Placement *, file_count);
+    g_autoptr(GPtrArray) outputs = g_ptr_array_new();
+    FOR_EACH_VALUE (Placement, placement, placements) {
+        by_file[placement->file->index] = placement;
+        if (placement->role == ROLE_OUTPUT)
+            g_ptr_array_add(outputs, placement);
+    }
+    FOR_EACH (Placement, output, outputs) {
+        FOR_EACH (Dataset, dataset, output->file->datasets) {
+            FOR_EACH_VALUE (Mapping, mapping, dataset->mappings) {
+                Placement *source = mapping->source ? by_file[mapping->source->file->index] : NULL;
+                if (!source || source->role == ROLE_INPUT || source->file->fate != FATE_PRESENT)
+                    continue;
+                if (source->role != ROLE_OUTPUT)
+                    g_ptr_array_add(outputs, source);
+                source->role = ROLE_OUTPUT;
+                source->backs_output = true;
+            }
+        }
+    }
 }
 
 /* Tasks arrive in order, so a repeat is always the last one added. */
@@ -81,7 +118,7 @@ static GArray *place_files(const Workflow *workflow)
         if (!placement->tasks)
             continue;
         placement->file = file;
-        placement->role = role_of(file);
+        placement->role = role_of(placement);
         placement->bytes = bytes_of_parts[file->index];
         if (placement->bytes == 0)
             placement->bytes = size_of(file);
@@ -125,6 +162,7 @@ Plan *plan_make(Workflow *workflow)
     plan_find_critical_path(plan, workflow);
     plan->stages = stage_costs(workflow);
     plan->placements = place_files(workflow);
+    keep_sources_of_results(plan->placements, list_length(workflow->files));
     plan->peak_before = peak_storage(plan->placements, false);
     plan->peak_after = peak_storage(plan->placements, true);
     return plan;

@@ -37,6 +37,7 @@ def test_deepdrivemd(tmp_path):
     assert report.edges == {("simulate", "aggregate"), ("aggregate", "train"), ("simulate", "infer")}
     assert report.subjects("unused-output", severity="warning") == {"aggregated.h5:/contact_map"}
     assert "aggregated.h5:/point_cloud" in report.subjects("redundant-aggregation", confidence="certain")
+    assert report.findings("redundant-aggregation", removable=True)
     assert {"sim00.h5:/point_cloud", "sim11.h5:/rmsd"} <= report.subjects("metadata-heavy")
     assert [stages_of(report, f) for f in report.findings("independent-tasks")] == [{"train", "infer"}]
     written = report["stages"][0]["bytes_written"]
@@ -45,6 +46,16 @@ def test_deepdrivemd(tmp_path):
     advised = run(tmp_path / "advised", "deepdrivemd", "--advised", FRAMES=500)
     rules = {"unused-output", "redundant-aggregation", "metadata-heavy", "variable-length-layout"}
     assert_advice_works(plain, advised, ["model.h5", "outliers.h5"], rules)
+
+
+def test_the_demo_with_an_aggregator_that_centres(box):
+    shown = box.run([SOURCE / "examples/deepdrivemd/demo.sh", "demo", "--centre"], FRAMES=100).stdout
+    assert "aggregated.h5:/contact_map" in shown
+    assert all((box / "demo" / name).stat().st_size for name in ("graph.dot", "graph.svg", "report.html"))
+    box.trace = box / "demo/dayu-trace"
+    report = box.report()
+    assert "aggregated.h5:/contact_map" in report.subjects("redundant-aggregation", removable=False)
+    assert "aggregated.h5:/point_cloud" not in report.subjects("redundant-aggregation")
 
 
 def test_storm_tracking(tmp_path):

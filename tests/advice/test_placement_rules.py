@@ -176,3 +176,23 @@ def test_a_reader_that_died_may_have_needed_more(box):
     play(box, "write >a")
     box.launched("read", 'h5py.File("a.h5")["x"][:10]; os.abort()', status=None)
     assert box.report("--keep", "result.h5").verdicts("partly-used") == {"a.h5:/x": "note possible"}
+
+
+def test_the_plan_loses_nothing_that_may_be_a_result(box):
+    box.run(STEP, ">edited")
+    play(box, "write >source >part >whole +edited")
+    box.launched(
+        "finish",
+        """
+        with h5py.File("edited.h5") as edited:
+            [dataset[...] for dataset in edited.values()]
+        h5py.File("part.h5")["x"][:1000], h5py.File("whole.h5")["x"][...]
+        h5py.File("marker.h5", "w").attrs["done"] = True
+        source = h5py.File("source.h5")["x"]
+        layout = h5py.VirtualLayout(source[...].shape, "f8")
+        layout[:] = h5py.VirtualSource(source)
+        h5py.File("view.h5", "w").create_virtual_dataset("x", layout)
+        """,
+    )
+    leaving = {entry["file"].rsplit("/", 1)[1] for entry in box.report()["plan"] if entry["stage_out"]}
+    assert leaving == {"edited.h5", "part.h5", "marker.h5", "source.h5", "view.h5"}
