@@ -9,7 +9,7 @@
 
 enum { TITLE_POINTS = 13, DETAIL_POINTS = 10, RULES_SHOWN = 3, LABELLED_ARROWS = 100 };
 
-static const double THINNEST = 1.0, THICKEST = 24.0;
+static const double THINNEST = 1.0, THICKEST = 23.0, BUSIEST_SIDE = 100.0;
 static const char OPACITY[] = "d8"; /* so that ribbons can be followed where they cross */
 
 static void set(void *object, const char *name, const char *value)
@@ -214,15 +214,37 @@ static void label_arrow(const Drawing *drawing, const Arrow *arrow)
         set(edge, "labeltooltip", agget(edge, "tooltip"));
 }
 
-static void draw_arrow(Drawing *drawing, const Arrow *arrow, int64_t largest)
+/* Widths go with the root of the volume, and shrink together if they would crowd a node. */
+static void choose_widths(Drawing *drawing)
+{
+    const Figure *figure = drawing->figure;
+    g_autofree double *sides = g_new0(double, 2 * (size_t)figure->shapes->len);
+    double largest = 1, busiest = 1;
+    FOR_EACH (Arrow, arrow, figure->arrows) {
+        double root = sqrt((double)MAX(arrow->transfer.bytes, 0));
+        double *leaving = &sides[2 * arrow->from->index],
+               *reaching = &sides[2 * arrow->to->index + 1];
+        drawing->widths[arrow->index] = root;
+        *leaving += root;
+        *reaching += root;
+        largest = MAX(largest, root);
+        busiest = MAX(busiest, MAX(*leaving, *reaching));
+    }
+    double thickest = CLAMP(BUSIEST_SIDE * largest / busiest, THICKEST / 4, THICKEST);
+    if (!drawing->ribbons)
+        thickest /= 2;
+    FOR_EACH (Arrow, arrow, figure->arrows)
+        drawing->widths[arrow->index] =
+            THINNEST + thickest * drawing->widths[arrow->index] / largest;
+}
+
+static void draw_arrow(Drawing *drawing, const Arrow *arrow)
 {
     const Transfer *transfer = &arrow->transfer;
-    double thickest = drawing->ribbons ? THICKEST : THICKEST / 2;
-    double width = THINNEST + (thickest - THINNEST) * sqrt((double)transfer->bytes / largest);
+    double width = drawing->widths[arrow->index];
     Agedge_t *edge = agedge(drawing->graph, drawing->nodes[arrow->from->index],
                             drawing->nodes[arrow->to->index], NULL, TRUE);
     drawing->edges[arrow->index] = edge;
-    drawing->widths[arrow->index] = width;
 
     set_formatted(edge, "id", "e%u", arrow->index);
     set_formatted(edge, "minlen", "%u", arrow->to->column - arrow->from->column);
@@ -248,7 +270,7 @@ static void set_defaults(const Drawing *drawing)
     agattr(graph, AGEDGE, "fontname", font);
     set(graph, "fontname", font);
     set(graph, "rankdir", "LR");
-    set(graph, "ranksep", drawing->ribbons ? "1.3" : "0.5");
+    set(graph, "ranksep", "0.5");
     set(graph, "nodesep", "0.14");
     set(graph, "pad", "0.3");
     set(graph, "bgcolor", palette[COLOUR_PAPER].value);
@@ -275,11 +297,9 @@ Drawing *drawing_new(const Figure *figure, bool ribbons)
         Agraph_t *parent = shape->frame ? drawing->clusters[shape->frame->index] : drawing->graph;
         drawing->nodes[shape->index] = draw_shape(parent, figure, shape);
     }
-    int64_t largest = 1;
+    choose_widths(drawing);
     FOR_EACH (Arrow, arrow, figure->arrows)
-        largest = MAX(largest, arrow->transfer.bytes);
-    FOR_EACH (Arrow, arrow, figure->arrows)
-        draw_arrow(drawing, arrow, largest);
+        draw_arrow(drawing, arrow);
     return drawing;
 }
 

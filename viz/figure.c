@@ -240,27 +240,6 @@ static void gather_findings(Shape *shape)
                 list_add(&shape->findings, finding);
 }
 
-static guint rank_of(const Shape *shape)
-{
-    return ((const Node *)shape->nodes->pdata[0])->rank;
-}
-
-static int by_rank(const void *first, const void *second)
-{
-    return COMPARE(rank_of(*(Shape *const *)first), rank_of(*(Shape *const *)second));
-}
-
-static void assign_columns(Figure *figure)
-{
-    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
-    g_ptr_array_extend(sorted, figure->shapes, NULL, NULL);
-    g_ptr_array_sort(sorted, by_rank);
-    for (guint i = 1; i < sorted->len; i++) {
-        Shape *shape = sorted->pdata[i], *previous = sorted->pdata[i - 1];
-        shape->column = previous->column + (rank_of(shape) > rank_of(previous));
-    }
-}
-
 static Figure *fold(const Folder *folder)
 {
     Figure *figure = g_new0(Figure, 1);
@@ -323,7 +302,7 @@ Figure *figure_fold(const Graph *graph, const FoldOptions *options)
     }
     FOR_EACH (Shape, shape, figure->shapes)
         gather_findings(shape);
-    assign_columns(figure);
+    figure_assign_columns(figure);
     return figure;
 }
 

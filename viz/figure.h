@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     guint index;
     NodeKind kind;
-    guint column; /* the place of its rank among those of the figure */
+    guint column; /* from the left; every arrow leads to a higher one */
     GPtrArray *nodes;
     Frame *frame;        /* or NULL */
     char *group;         /* its host or its stretch of time, or NULL */
@@ -48,5 +48,8 @@ typedef struct {
 Figure *figure_fold(const Graph *graph, const FoldOptions *options);
 void figure_free(Figure *figure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figure, figure_free)
+
+/* The last step of figure_fold(). */
+void figure_assign_columns(Figure *figure);
 
 #endif

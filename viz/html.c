@@ -11,7 +11,7 @@
 
 enum {
     MAX_PAGE_BYTES = 9000000,
-    MOST_ROWS = 30000,
+    MOST_ROWS = 20000,
     FEWEST_ROWS = 100,
     FOLD_ABOVE = 24, /* lower than on paper, because a click unfolds */
     UNFOLDED_NODES = 150,

@@ -71,12 +71,14 @@ static GPtrArray *list_visits(const Task *task)
     return visits;
 }
 
-/* The first edge by which each task reads, or writes, each file. */
+/* GLib hashes a number by folding its halves together, so it is scrambled first. */
 static gint64 edge_key(const Task *task, const File *file, enum trace_action action)
 {
-    return ((gint64)task->index << 33) | ((gint64)file->index << 1) | action;
+    guint64 key = ((guint64)task->index << 33) | ((guint64)file->index << 1) | action;
+    return (gint64)(key * UINT64_C(0x9e3779b97f4a7c15));
 }
 
+/* The first edge by which each task reads, or writes, each file. */
 static GHashTable *index_edges(const Graph *graph)
 {
     GHashTable *edges = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);

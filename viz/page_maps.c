@@ -3,7 +3,16 @@
 
 #include "load/requests.h"
 
-enum { PIECES_PER_ROW = 8, FEWEST_PIECES = 32, MOST_PIECES = 4000, OWNERS_LISTED = 200 };
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BYTES_PER_ROW = 200,
+    BYTES_PER_PIECE = 20,
+    FEWEST_PIECES = 32,
+    MOST_PIECES = 4000,
+    OWNERS_LISTED = 200
+};
 
 typedef struct {
     guint owner;
@@ -171,7 +180,7 @@ static json_t *map_json(Page *page, const File *file, const GArray *stretches, g
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     Map map = {page, json_array(), json_array(), places};
     int64_t size = MAX(file->stamp.size, g_array_index(stretches, Stretch, stretches->len - 1).end);
-    json_t *json = json_pack("[Ioo]", (json_int_t)file->index, map.names, map.pieces);
+    json_t *json = json_pack("[oo]", map.names, map.pieces);
     if (stretches->len <= pieces) {
         add_pieces(&map, stretches, size);
     } else {
@@ -182,17 +191,25 @@ static json_t *map_json(Page *page, const File *file, const GArray *stretches, g
     return json;
 }
 
+/* A map is kept as JSON in one of the page's strings, so that files of one layout share it. */
 json_t *page_maps(Page *page, const Stretches *survey)
 {
     json_t *maps = json_array();
-    int64_t budget = (int64_t)page->limit * PIECES_PER_ROW;
-    guint pieces = CLAMP(budget / (page->files->len + 1), FEWEST_PIECES, MOST_PIECES);
+    int64_t budget = (int64_t)page->limit * BYTES_PER_ROW;
+    guint pieces =
+        CLAMP(budget / BYTES_PER_PIECE / (page->files->len + 1), FEWEST_PIECES, MOST_PIECES);
     FOR_EACH (File, file, page->files) {
         const GArray *stretches = survey[file->index].stretches;
-        if (stretches && budget > 0) {
-            json_array_append_new(maps, map_json(page, file, stretches, pieces));
-            budget -= MIN(stretches->len, pieces);
-        }
+        if (!stretches || budget <= 0)
+            continue;
+        json_t *map = map_json(page, file, stretches, pieces);
+        char *text = json_dumps(map, JSON_COMPACT);
+        if (!g_hash_table_contains(page->string_places, text))
+            budget -= (int64_t)strlen(text);
+        json_array_append_new(maps,
+                              json_pack("[Io]", (json_int_t)file->index, page_string(page, text)));
+        free(text);
+        json_decref(map);
     }
     return maps;
 }

@@ -32,6 +32,18 @@ static guint count_columns(const Figure *figure)
     return count;
 }
 
+/* Ribbons in a tall figure need room to climb, but a long one cannot spare it. In inches. */
+static double column_gap(const Drawing *drawing, const double *widths, guint columns)
+{
+    static const double ASPECT = 1.7, NARROWEST = 0.85, WIDEST = 4;
+    boxf bounds = GD_bb(drawing->graph);
+    double room = ASPECT * (bounds.UR.y - bounds.LL.y) / POINTS_PER_INCH;
+    for (guint i = 0; i < columns; i++)
+        room -= widths[i];
+    double gap = CLAMP(room / MAX(columns - 1, 1), NARROWEST, WIDEST);
+    return columns < 10 ? MAX(gap, 1.25) : gap;
+}
+
 void ribbons_size_nodes(const Drawing *drawing)
 {
     const Figure *figure = drawing->figure;
@@ -50,6 +62,7 @@ void ribbons_size_nodes(const Drawing *drawing)
         drawing_set_real(node, "width", widest[shape->column]);
         drawing_set_real(node, "height", MAX(MIN(height, TALLEST) / POINTS_PER_INCH, 0.4));
     }
+    drawing_set_real(drawing->graph, "ranksep", column_gap(drawing, widest, count_columns(figure)));
 }
 
 static boxf box_of(Agnode_t *node)

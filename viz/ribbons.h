@@ -7,7 +7,7 @@
 #include "viz/draw.h"
 
 /* After a first layout: sizes the nodes for the second, as wide as their column and as high as
- * their ribbons. */
+ * their ribbons, and spaces the columns. */
 void ribbons_size_nodes(const Drawing *drawing);
 
 /* After the second: replaces each edge's curve. */

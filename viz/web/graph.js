@@ -3,6 +3,7 @@
 
 const graphView = {
   title: "Graph",
+  LEGIBLE: 0.6, // pixels to a point
   level: "dataset",
   picked: null,
 
@@ -17,6 +18,7 @@ const graphView = {
     document.addEventListener("finding", () => {
       byId("search").value = "";
       this.light();
+      this.frame(this.figure.shapes.filter(isLit));
     });
 
     addZoomControls(this, byId("graph-zoom"), picture);
@@ -55,7 +57,7 @@ const graphView = {
     fill(byId("picture"), this.svg);
     this.pick(null);
     this.light();
-    this.fit();
+    this.frame(this.figure.shapes.filter(isLit));
   },
 
   // Ties the picture's elements to their data, the keyboard and the theme.
@@ -118,14 +120,18 @@ const graphView = {
     this.pan(dx, dy);
   },
 
-  // Brings a shape to the centre, unless it can be read where it is.
-  approach(shape) {
+  // Shows all of the graph if it can be read so, and otherwise closes in on `shapes`.
+  frame(shapes) {
+    this.fit();
+    if (!shapes.length || !this.scale || this.scale >= this.LEGIBLE) return;
     const view = byId("picture").getBoundingClientRect();
-    const box = shape.element.getBoundingClientRect();
-    const inside = box.left >= view.left && box.right <= view.right && box.top >= view.top && box.bottom <= view.bottom;
-    if (inside && this.scale >= 0.6) return;
-    this.pan((view.left + view.right - box.left - box.right) / 2, (view.top + view.bottom - box.top - box.bottom) / 2);
-    this.zoom(Math.max(1, 1 / this.scale));
+    const boxes = shapes.map((shape) => shape.element.getBoundingClientRect());
+    const [left, top] = ["left", "top"].map((side) => Math.min(...boxes.map((box) => box[side])));
+    const [right, bottom] = ["right", "bottom"].map((side) => Math.max(...boxes.map((box) => box[side])));
+    const closest = Math.min((0.8 * view.width) / (right - left), (0.8 * view.height) / (bottom - top), 1 / this.scale);
+    if (closest <= 1) return;
+    this.pan((view.left + view.right - left - right) / 2, (view.top + view.bottom - top - bottom) / 2);
+    this.zoom(closest);
   },
 
   members(shape) {
@@ -157,7 +163,7 @@ const graphView = {
     const matches = this.matches(byId("search").value);
     if (!matches.length) return;
     this.pick(matches[(matches.indexOf(this.picked) + 1) % matches.length]);
-    this.approach(this.picked);
+    this.frame([this.picked]);
   },
 
   // Shows a task, file or dataset of the tables.
@@ -172,8 +178,7 @@ const graphView = {
       return;
     }
     this.pick(shape);
-    this.fit();
-    this.approach(shape);
+    this.frame([shape]);
     shape.element.focus({ preventScroll: true });
   },
 

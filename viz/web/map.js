@@ -7,7 +7,7 @@ const mapView = {
   // As in viz/stretches.h; the map's datasets follow.
   FIXED_OWNERS: [["Not touched", "panel"], ["Other raw data", "muted"], ["Metadata", "ink"]],
   LANES: { owner: [34, 56], written: [100, 28], read: [138, 50] },
-  maps: new Map(report.maps.map(([file, ...map]) => [file, map])),
+  maps: new Map(report.maps), // a file's index -> the place of its map, as JSON, in report.strings
 
   ticks: {
     step: (least) => 2 ** Math.max(0, Math.ceil(Math.log2(least))),
@@ -68,7 +68,7 @@ const mapView = {
   },
 
   load(index) {
-    const [names, pieces, totals] = this.maps.get(index) ?? [[], []];
+    const [names, pieces, totals] = JSON.parse(report.strings[this.maps.get(index)] ?? "[[], []]");
     const datasets = names.map((name, place) => [report.strings[name], `owner-${place % 6}`]);
     this.owners = [...this.FIXED_OWNERS, ...datasets].map(([name, colour]) => ({ name, colour, bytes: 0, written: 0, read: 0, again: 0 }));
     let size = 0;

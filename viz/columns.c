@@ -1,0 +1,51 @@
+/* A column for each rank that a figure has, so that a stage's tasks line up. */
+#include "viz/figure.h"
+
+static guint rank_of(const Shape *shape)
+{
+    return ((const Node *)shape->nodes->pdata[0])->rank;
+}
+
+static int by_column(const void *first, const void *second)
+{
+    return COMPARE((*(Shape *const *)first)->column, (*(Shape *const *)second)->column);
+}
+
+/* What must move as one: a frame, or a shape outside any. */
+static guint block_of(const Figure *figure, const Shape *shape)
+{
+    return shape->frame ? figure->shapes->len + shape->frame->index : shape->index;
+}
+
+/* An input stands just before its first reader, not at the far left. */
+static void bring_inputs_near(Figure *figure)
+{
+    g_autofree guint *needed = g_new0(guint, figure->shapes->len + figure->frames->len);
+    FOR_EACH (Arrow, arrow, figure->arrows) {
+        guint *first = &needed[block_of(figure, arrow->from)];
+        if (!*first || arrow->to->column < *first)
+            *first = arrow->to->column;
+    }
+    FOR_EACH (Shape, shape, figure->shapes)
+        if (rank_of(shape) == 0 && needed[block_of(figure, shape)])
+            shape->column = needed[block_of(figure, shape)] - 1;
+}
+
+void figure_assign_columns(Figure *figure)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    FOR_EACH (Shape, shape, figure->shapes) {
+        shape->column = rank_of(shape);
+        g_ptr_array_add(sorted, shape);
+    }
+    bring_inputs_near(figure);
+
+    g_ptr_array_sort(sorted, by_column);
+    guint columns = 0, previous = 0;
+    FOR_EACH (Shape, shape, sorted) {
+        if (!columns || shape->column != previous)
+            columns++;
+        previous = shape->column;
+        shape->column = columns - 1;
+    }
+}
