@@ -11,6 +11,11 @@ from sandbox import Sandbox
 BAND = 8 * 1000
 
 
+@pytest.fixture(autouse=True)
+def end_ranks_that_hang(monkeypatch):
+    monkeypatch.setenv("MPIEXEC_TIMEOUT", "60")
+
+
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
     return Sandbox(tmp_path_factory.mktemp("build")).compile("tests/matrix/ranks.c", "-lmpi")
@@ -89,7 +94,7 @@ def test_offsets_behind_a_file_view_are_unknown(box, program):
 
 @pytest.mark.parametrize("internals", ["1", "0"])
 def test_one_rank_reads_alone_under_collective_metadata(box, program, internals):
-    box.traced("task", mpiexec(2, program, "metadata"), DAYU_HDF5_INTERNALS=internals, MPIEXEC_TIMEOUT=60)
+    box.traced("task", mpiexec(2, program, "metadata"), DAYU_HDF5_INTERNALS=internals)
     assert [len(operations(part, "read")) for part in by_rank(box, 2)] == [1, 2]
 
 
