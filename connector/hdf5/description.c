@@ -1,8 +1,8 @@
 #include "description.h"
 
-#include <string.h>
+#include "internals.h"
 
-#define COMPLEX_CLASS 11 /* H5T_COMPLEX, since 2.0 */
+#include <string.h>
 
 static void add(struct description_text *out, const char *text)
 {
@@ -22,7 +22,7 @@ static void add_number(struct description_text *out, const char *prefix, int64_t
     add(out, digits);
 }
 
-static size_t add_type(const struct hdf5 *hdf5, hid_t type, size_t size,
+static size_t add_type(const struct hdf5 *hdf5, struct hdf5_type type,
                        struct type_description *out);
 
 /* Closes `part`. Like all that follow, returns the size of the type's fixed parts. */
@@ -30,7 +30,7 @@ static size_t add_part(const struct hdf5 *hdf5, hid_t part, struct type_descript
 {
     if (part < 0)
         return 0;
-    size_t fixed_size = add_type(hdf5, part, hdf5->H5Tget_size(part), out);
+    size_t fixed_size = add_type(hdf5, hdf5_type(hdf5, part), out);
     hdf5->H5Tclose(part);
     return fixed_size;
 }
@@ -74,52 +74,49 @@ static size_t add_array(const struct hdf5 *hdf5, hid_t type, struct type_descrip
     return fixed_size;
 }
 
-static size_t add_numeric(const struct hdf5 *hdf5, const char *letter, hid_t type, size_t size,
-                          struct type_description *out)
+static size_t add_numeric(const char *letter, struct hdf5_type type, struct type_description *out)
 {
-    if (size > 1 && hdf5->H5Tget_order(type) == H5T_ORDER_BE)
+    if (type.size > 1 && type.big_endian)
         add(&out->name, ">");
-    add_number(&out->name, letter, (int64_t)size);
-    return size;
+    add_number(&out->name, letter, (int64_t)type.size);
+    return type.size;
 }
 
-static size_t add_type(const struct hdf5 *hdf5, hid_t type, size_t size,
-                       struct type_description *out)
+static size_t add_type(const struct hdf5 *hdf5, struct hdf5_type type, struct type_description *out)
 {
-    switch ((int)hdf5->H5Tget_class(type)) {
+    switch (type.class) {
     case H5T_INTEGER:
-        return add_numeric(hdf5, hdf5->H5Tget_sign(type) == H5T_SGN_NONE ? "u" : "i", type, size,
-                           out);
+        return add_numeric(type.is_unsigned ? "u" : "i", type, out);
     case H5T_FLOAT:
-        return add_numeric(hdf5, "f", type, size, out);
-    case COMPLEX_CLASS:
-        return add_numeric(hdf5, "c", type, size, out);
+        return add_numeric("f", type, out);
+    case HDF5_COMPLEX:
+        return add_numeric("c", type, out);
     case H5T_BITFIELD:
-        return add_numeric(hdf5, "b", type, size, out);
+        return add_numeric("b", type, out);
     case H5T_STRING:
-        if (hdf5->H5Tis_variable_str(type) > 0) {
+        if (hdf5->H5Tis_variable_str(type.id) > 0) {
             out->variable = true;
             add(&out->name, "str");
             return 0;
         }
-        add_number(&out->name, "S", (int64_t)size);
-        return size;
+        add_number(&out->name, "S", (int64_t)type.size);
+        return type.size;
     case H5T_VLEN:
         out->variable = true;
-        add_wrapped(hdf5, "vlen<", type, out);
+        add_wrapped(hdf5, "vlen<", type.id, out);
         return 0;
     case H5T_ENUM:
-        return add_wrapped(hdf5, "enum<", type, out);
+        return add_wrapped(hdf5, "enum<", type.id, out);
     case H5T_COMPOUND:
-        return add_compound(hdf5, type, out);
+        return add_compound(hdf5, type.id, out);
     case H5T_ARRAY:
-        return add_array(hdf5, type, out);
+        return add_array(hdf5, type.id, out);
     case H5T_REFERENCE:
         add(&out->name, "ref");
-        return size;
+        return type.size;
     default:
-        add_number(&out->name, "V", (int64_t)size);
-        return size;
+        add_number(&out->name, "V", (int64_t)type.size);
+        return type.size;
     }
 }
 
@@ -127,8 +124,9 @@ void describe_type(const struct hdf5 *hdf5, hid_t type, struct type_description 
 {
     description->name.length = 0;
     description->variable = false;
-    description->size = hdf5->H5Tget_size(type);
-    size_t fixed_size = add_type(hdf5, type, description->size, description);
+    struct hdf5_type facts = hdf5_type(hdf5, type);
+    description->size = facts.size;
+    size_t fixed_size = add_type(hdf5, facts, description);
     /* A fixed compound is stored with its padding. */
     description->fixed_size = description->variable ? fixed_size : description->size;
 }

@@ -41,7 +41,12 @@ static const struct {
     {INTERNAL(H5S_get_select_bounds), false},
     {INTERNAL(H5S_get_select_npoints), false},
     {INTERNAL(H5S_get_select_type), false},
+    {INTERNAL(H5S_get_simple_extent_dims), false},
     {INTERNAL(H5S_get_simple_extent_ndims), false},
+    {INTERNAL(H5T_get_class), false},
+    {INTERNAL(H5T_get_order), false},
+    {INTERNAL(H5T_get_sign), false},
+    {INTERNAL(H5T_get_size), false},
 };
 
 static bool is_tested(const struct hdf5 *hdf5)
@@ -111,6 +116,33 @@ int64_t hdf5_token_number(const H5O_token_t *token)
     for (int i = 0; i < H5O_MAX_TOKEN_SIZE; i++)
         number ^= (uint64_t)token->__data[i] << (8 * (i % 8));
     return (int64_t)number;
+}
+
+int hdf5_extent(const struct hdf5 *hdf5, hid_t id, int64_t lengths[H5S_MAX_RANK])
+{
+    const void *space = hdf5->has_internals ? hdf5->internals.H5I_object(id) : NULL;
+    if (space)
+        return hdf5->internals.H5S_get_simple_extent_dims(space, (hsize_t *)lengths, NULL);
+    return hdf5->H5Sget_simple_extent_dims(id, (hsize_t *)lengths, NULL);
+}
+
+struct hdf5_type hdf5_type(const struct hdf5 *hdf5, hid_t id)
+{
+    const struct hdf5_internals *inner = &hdf5->internals;
+    const void *type = hdf5->has_internals ? inner->H5I_object(id) : NULL;
+    struct hdf5_type facts = {
+        .id = id,
+        .class = type ? inner->H5T_get_class(type, false) : hdf5->H5Tget_class(id),
+        .size = type ? inner->H5T_get_size(type) : hdf5->H5Tget_size(id),
+    };
+    if (facts.class == H5T_INTEGER)
+        facts.is_unsigned =
+            (type ? inner->H5T_get_sign(type) : hdf5->H5Tget_sign(id)) == H5T_SGN_NONE;
+    if (facts.class == H5T_INTEGER || facts.class == H5T_FLOAT || facts.class == H5T_BITFIELD ||
+        facts.class == HDF5_COMPLEX)
+        facts.big_endian =
+            (type ? inner->H5T_get_order(type) : hdf5->H5Tget_order(id)) == H5T_ORDER_BE;
+    return facts;
 }
 
 bool hdf5_is_heap(const void *data, int64_t size)

@@ -28,6 +28,21 @@ bool hdf5_chunk_moved(const struct hdf5_chunk_call *call);
 
 int64_t hdf5_token_number(const H5O_token_t *token);
 
+/* These two are asked for each dataset, and skip the cost of public calls where they can. */
+
+/* Returns the dataspace's rank, or -1. */
+int hdf5_extent(const struct hdf5 *hdf5, hid_t id, int64_t lengths[H5S_MAX_RANK]);
+
+#define HDF5_COMPLEX 11 /* H5T_COMPLEX, since 2.0 */
+
+struct hdf5_type {
+    hid_t id;
+    int class; /* H5T_class_t */
+    size_t size;
+    bool is_unsigned, big_endian;
+};
+struct hdf5_type hdf5_type(const struct hdf5 *hdf5, hid_t id);
+
 /* Variable-length values lie in global heaps, which reach a driver as raw data. */
 bool hdf5_is_heap(const void *data, int64_t size);
 uint64_t hdf5_heap_address(const void *blob_id);

@@ -29,7 +29,12 @@ struct hdf5_internals {
     herr_t (*H5S_get_select_bounds)(const void *space, hsize_t *first, hsize_t *last);
     hsize_t (*H5S_get_select_npoints)(const void *space);
     H5S_sel_type (*H5S_get_select_type)(const void *space);
+    int (*H5S_get_simple_extent_dims)(const void *space, hsize_t *lengths, hsize_t *limits);
     int (*H5S_get_simple_extent_ndims)(const void *space);
+    H5T_class_t (*H5T_get_class)(const void *type, htri_t internal);
+    H5T_order_t (*H5T_get_order)(const void *type);
+    H5T_sign_t (*H5T_get_sign)(const void *type);
+    size_t (*H5T_get_size)(const void *type);
 };
 
 struct hdf5 {

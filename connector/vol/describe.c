@@ -25,7 +25,7 @@ void dataset_take_extent(struct connector *connector, struct dataset *dataset, h
 {
     const struct hdf5 *hdf5 = connector->hdf5;
     struct dataset_object *shared = dataset->shared;
-    shared->rank = hdf5->H5Sget_simple_extent_dims(space, (hsize_t *)shared->extent, NULL);
+    shared->rank = hdf5_extent(hdf5, space, shared->extent);
     shared->is_null = shared->rank == 0 && hdf5->H5Sget_simple_extent_type(space) == H5S_NULL;
 }
 
