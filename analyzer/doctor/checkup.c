@@ -3,6 +3,8 @@
 #include "model/wording.h"
 #include "report/terminal.h"
 
+#include <unistd.h>
+
 enum { MOST_OF_A_KIND = 8, TEXT_INDENT = 11 };
 
 static const struct {
@@ -83,6 +85,9 @@ static void write_remark(Terminal *terminal, const Remark *each, const Remark *n
 void checkup_write_text(const Checkup *checkup, FILE *output)
 {
     Terminal terminal = terminal_for(output);
+    /* A diagnosis is searched in job logs, and its paths are copied from there. */
+    if (!isatty(fileno(output)))
+        terminal.width = G_MAXINT;
     const char *section = NULL;
     FOR_EACH (Remark, each, checkup->remarks) {
         if (g_strcmp0(section, each->section) != 0) {

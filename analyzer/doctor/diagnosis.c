@@ -13,8 +13,9 @@ enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, OLDEST_MINOR = 14 };
 typedef struct {
     const Program *program;
     bool has_hdf5, has_plugin, is_untraceable;
-    const char *setter;   /* code that names H5Pset_vol */
-    const char *bypassed; /* an HDF5 file that was seen as a plain file only */
+    const char *setter;      /* code that names H5Pset_vol */
+    const char *undescribed; /* a file whose data HDF5 moved, but not through the connector */
+    const char *plain;       /* an HDF5 file that was seen as a plain file only */
 } Signs;
 
 static void check_status(Checkup *checkup, int status)
@@ -56,6 +57,20 @@ static void check_library(Checkup *checkup, Signs *signs, const char *path, cons
     }
 }
 
+static GList *sorted_paths(GHashTable *set)
+{
+    return g_list_sort(g_hash_table_get_keys(set), (GCompareFunc)strcmp);
+}
+
+static const char *first_hdf5_file(GHashTable *among, GHashTable *except)
+{
+    g_autoptr(GList) paths = sorted_paths(among);
+    for (const GList *each = paths; each; each = each->next)
+        if (!g_hash_table_contains(except, each->data) && data_format(each->data) == DATA_HDF5)
+            return each->data;
+    return NULL;
+}
+
 static Signs read_signs(Checkup *checkup, const Trial *trial, const Program *program)
 {
     Signs signs = {.program = program};
@@ -68,10 +83,10 @@ static Signs read_signs(Checkup *checkup, const Trial *trial, const Program *pro
         if (code->major)
             check_library(checkup, &signs, path, code);
     }
-    FOR_EACH (char, path, program->plain_paths)
-        if (signs.has_hdf5 && !signs.bypassed && !g_hash_table_contains(trial->hdf5_paths, path) &&
-            data_format(path) == DATA_HDF5)
-            signs.bypassed = path;
+    if (signs.has_hdf5) {
+        signs.undescribed = first_hdf5_file(program->driven_paths, program->described_paths);
+        signs.plain = first_hdf5_file(program->plain_paths, trial->hdf5_paths);
+    }
     return signs;
 }
 
@@ -104,25 +119,26 @@ static bool check_variables(Checkup *checkup, const Program *program)
 static void explain_bypass(Checkup *checkup, const Signs *signs)
 {
     const char *name = signs->program->name;
+    const char *path = signs->undescribed ? signs->undescribed : signs->plain;
     if (!signs->has_plugin)
         remark(checkup, VERDICT_WARNING, "connector-not-loaded",
                "See whether the program itself sets or clears HDF5_VOL_CONNECTOR, "
                "HDF5_PLUGIN_PATH or HDF5_PLUGIN_PRELOAD before it first calls HDF5.",
                "%s used %s, but its HDF5 never loaded the connector, although the variables "
                "reached it.",
-               name, signs->bypassed);
+               name, path);
     else if (signs->setter)
         remark(checkup, VERDICT_WARNING, "own-connector",
                "Leave that call out, so that the file access list takes the connector from "
                "HDF5_VOL_CONNECTOR. DaYu stacks over another with under_vol.",
                "%s used %s without DaYu's connector. It seems to set a connector itself: %s calls "
                "H5Pset_vol.",
-               name, signs->bypassed, signs->setter);
+               name, path, signs->setter);
     else
         remark(checkup, VERDICT_NOTE, "plain-access", NULL,
-               "%s used %s as plain bytes only. It copies the file, reads it without HDF5, or sets "
-               "a connector itself.",
-               name, signs->bypassed);
+               "%s used %s, but none of its datasets was seen. It copies the file, reads it "
+               "without HDF5, or sets a connector itself.",
+               name, path);
 }
 
 /* Returns whether the program holds an HDF5. */
@@ -133,7 +149,7 @@ static bool check_program(Checkup *checkup, const Trial *trial, const Program *p
         return signs.has_hdf5;
     if (!signs.has_plugin && !check_variables(checkup, program))
         return true;
-    if (signs.bypassed)
+    if (signs.undescribed || signs.plain)
         explain_bypass(checkup, &signs);
     else if (signs.has_plugin && !program->traced_hdf5 &&
              g_strcmp0(g_environ_getenv(program->environment, "DAYU_DIR"), trial->folder) != 0)
@@ -146,8 +162,7 @@ static bool check_program(Checkup *checkup, const Trial *trial, const Program *p
 
 static void check_netcdf3(Checkup *checkup, const Trial *trial)
 {
-    g_autoptr(GList) paths = g_hash_table_get_keys(trial->plain_paths);
-    paths = g_list_sort(paths, (GCompareFunc)strcmp);
+    g_autoptr(GList) paths = sorted_paths(trial->plain_paths);
     for (const GList *each = paths; each; each = each->next)
         if (data_format(each->data) == DATA_NETCDF3)
             remark(checkup, VERDICT_WARNING, "netcdf-3",

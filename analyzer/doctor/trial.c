@@ -2,6 +2,7 @@
 
 #include "load/sources.h"
 #include "model/installation.h"
+#include "trace/columns.h"
 #include "trace/reader.h"
 
 #include <ftw.h>
@@ -9,13 +10,26 @@
 
 enum { MOST_OPEN_FOLDERS = 8 };
 
+static GHashTable *path_set_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+static void add_path(GHashTable *set, const char *path)
+{
+    if (path && !g_hash_table_contains(set, path))
+        g_hash_table_add(set, g_strdup(path));
+}
+
 static void program_free(void *data)
 {
     Program *program = data;
     g_free(program->name);
     g_strfreev(program->environment);
     g_ptr_array_unref(program->code);
-    g_ptr_array_unref(program->plain_paths);
+    g_hash_table_unref(program->plain_paths);
+    g_hash_table_unref(program->driven_paths);
+    g_hash_table_unref(program->described_paths);
     g_free(program);
 }
 
@@ -25,7 +39,9 @@ Program *trial_add_program(Trial *trial, int pid, char *name, char **environment
     program->name = name;
     program->environment = environment;
     program->code = g_ptr_array_new_with_free_func(g_free);
-    program->plain_paths = g_ptr_array_new_with_free_func(g_free);
+    program->plain_paths = path_set_new();
+    program->driven_paths = path_set_new();
+    program->described_paths = path_set_new();
     g_ptr_array_add(trial->programs, program);
     g_hash_table_insert(trial->program_of, GINT_TO_POINTER(pid), program);
     return program;
@@ -37,8 +53,8 @@ static Trial *trial_new(const char *folder)
     trial->folder = realpath(folder, NULL);
     trial->programs = g_ptr_array_new_with_free_func(program_free);
     trial->program_of = g_hash_table_new(NULL, NULL);
-    trial->hdf5_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    trial->plain_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    trial->hdf5_paths = path_set_new();
+    trial->plain_paths = path_set_new();
     trial->faults = g_ptr_array_new_with_free_func(g_free);
     return trial;
 }
@@ -56,53 +72,78 @@ static void trial_free(Trial *trial)
 
 typedef struct {
     Trial *trial;
-    Program *program; /* of the current process row; may be NULL */
+    Program *program;    /* of the current process row; may be NULL */
+    GHashTable *path_of; /* by the id of an HDF5 file row; a member has the path of the whole */
 } Reading;
+
+static const char *path_of(const Reading *reading, int32_t file)
+{
+    return g_hash_table_lookup(reading->path_of, GINT_TO_POINTER(file));
+}
 
 static void take_file(const Reading *reading, const struct trace_file *file)
 {
-    bool is_hdf5 = file->layer == TRACE_LAYER_HDF5;
-    Trial *trial = reading->trial;
-    if (!file->path)
+    if (file->layer != TRACE_LAYER_HDF5) {
+        add_path(reading->trial->plain_paths, file->path);
+        if (reading->program)
+            add_path(reading->program->plain_paths, file->path);
         return;
-    g_hash_table_add(is_hdf5 ? trial->hdf5_paths : trial->plain_paths, g_strdup(file->path));
-    if (reading->program && is_hdf5)
+    }
+    char *path = g_strdup(file->whole ? path_of(reading, file->whole) : file->path);
+    g_hash_table_insert(reading->path_of, GINT_TO_POINTER(file->id), path);
+    add_path(reading->trial->hdf5_paths, path);
+    if (reading->program)
         reading->program->traced_hdf5 = true;
-    else if (reading->program)
-        g_ptr_array_add(reading->program->plain_paths, g_strdup(file->path));
 }
 
-static bool take_row(void *context, enum trace_table table, const void *row)
+static void take_operation(Trial *trial, const struct trace_operation *operation)
+{
+    trial->reads += operation->action == TRACE_READ ? operation->calls : 0;
+    trial->writes += operation->action == TRACE_WRITE ? operation->calls : 0;
+    trial->bytes += operation->bytes;
+}
+
+static void take_contents(const Reading *reading, enum trace_table table,
+                          const union trace_row *row)
+{
+    Program *program = reading->program;
+    if (table == TRACE_DATASET)
+        add_path(program->described_paths, path_of(reading, row->dataset.file));
+    else if (table == TRACE_ATTRIBUTE)
+        add_path(program->described_paths, path_of(reading, row->attribute.file));
+    else if (table == TRACE_MAPPING)
+        add_path(program->described_paths, row->mapping.source_file);
+    else if (table == TRACE_REQUEST && row->request.kind == TRACE_RAW)
+        add_path(program->driven_paths, path_of(reading, row->request.file));
+}
+
+static bool take_row(void *context, enum trace_table table, const void *data)
 {
     Reading *reading = context;
     Trial *trial = reading->trial;
-    if (table == TRACE_PROCESS) {
-        const struct trace_process *process = row;
-        reading->program = g_hash_table_lookup(trial->program_of, GINT_TO_POINTER(process->pid));
-    } else if (table == TRACE_FILE) {
-        take_file(reading, row);
-    } else if (table == TRACE_OPERATION) {
-        const struct trace_operation *operation = row;
-        trial->reads += operation->action == TRACE_READ ? operation->calls : 0;
-        trial->writes += operation->action == TRACE_WRITE ? operation->calls : 0;
-        trial->bytes += operation->bytes;
-    } else if (table == TRACE_EVENT) {
-        const struct trace_event *event = row;
-        if (event->kind == TRACE_EVENT_FAULT && event->text)
-            g_ptr_array_add(trial->faults, g_strdup(event->text));
-    }
+    const union trace_row *row = data;
+    if (table == TRACE_PROCESS)
+        reading->program =
+            g_hash_table_lookup(trial->program_of, GINT_TO_POINTER(row->process.pid));
+    else if (table == TRACE_FILE)
+        take_file(reading, &row->file);
+    else if (table == TRACE_OPERATION)
+        take_operation(trial, &row->operation);
+    else if (table == TRACE_EVENT && row->event.kind == TRACE_EVENT_FAULT && row->event.text)
+        g_ptr_array_add(trial->faults, g_strdup(row->event.text));
+    else if (reading->program)
+        take_contents(reading, table, row);
     return true;
 }
 
 static void read_trace(Trial *trial)
 {
-    const unsigned tables = TRACE_TABLE_BIT(TRACE_FILE) | TRACE_TABLE_BIT(TRACE_OPERATION) |
-                            TRACE_TABLE_BIT(TRACE_EVENT);
     g_autoptr(GPtrArray) paths = sources_find(&trial->folder, 1, NULL);
     FOR_EACH (char, path, paths) {
-        Reading reading = {.trial = trial};
+        g_autoptr(GHashTable) paths_by_id = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+        Reading reading = {.trial = trial, .path_of = paths_by_id};
         struct trace_problem problem;
-        if (trace_read(path, tables, take_row, &reading, &problem) != TRACE_OK)
+        if (trace_read(path, TRACE_ALL_TABLES, take_row, &reading, &problem) != TRACE_OK)
             g_ptr_array_add(trial->faults, g_strdup(problem.text));
     }
 }

@@ -12,7 +12,9 @@ typedef struct {
 
     /* From the trace. */
     bool traced_hdf5;
-    GPtrArray *plain_paths; /* read or written as plain files */
+    GHashTable *plain_paths;     /* read or written as plain files */
+    GHashTable *driven_paths;    /* whose raw data went through HDF5's file driver */
+    GHashTable *described_paths; /* whose datasets or attributes the connector saw */
 } Program;
 
 typedef struct {

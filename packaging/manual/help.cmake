@@ -32,13 +32,26 @@ function(split_option line)
   set(meaning "${CMAKE_MATCH_6}" PARENT_SCOPE)
 endfunction()
 
+# Sets `text` to what PROGRAM ARGN prints.
+function(run_program)
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C ASAN_OPTIONS=detect_leaks=0 COLUMNS=100
+                          "${PROGRAM}" ${ARGN}
+                  OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  set(text "${text}" PARENT_SCOPE)
+endfunction()
+
+function(read_rule_names result)
+  run_program(rules)
+  string(REGEX MATCHALL "\n[a-z][a-z-]+ " names "\n${text}")
+  list(TRANSFORM names STRIP)
+  set(${result} "${names}" PARENT_SCOPE)
+endfunction()
+
 # Runs PROGRAM ARGN --help, and sets the lists NAME_usage, NAME_options, NAME_commands, and the
 # lines of text before and after the options: NAME_before, NAME_after. Each command also gets
 # COMMAND_summary.
 function(read_help name)
-  execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C ASAN_OPTIONS=detect_leaks=0
-                          "${PROGRAM}" ${ARGN} --help
-                  OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  run_program(${ARGN} --help)
   string(REGEX REPLACE "\\[OPTION(…|\\?)\\]" "[OPTION]..." text "${text}")
   string(REPLACE "Usage:\n " "Usage:" text "${text}")
   mask(text)
