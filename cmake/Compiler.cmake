@@ -14,5 +14,7 @@ if(DAYU_WERROR)
 endif()
 if(DAYU_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=address,undefined)
+  # The sanitizers load libstdc++, which must be the one that SQLite's dependencies need. An
+  # old-style run path also holds for libraries.
+  add_link_options(-fsanitize=address,undefined LINKER:--disable-new-dtags)
 endif()
