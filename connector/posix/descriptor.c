@@ -11,6 +11,7 @@
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* Pages of entries are mapped on demand and never freed, so that readers need no lock. */
 enum { PAGE_ENTRIES = 256, PAGE_COUNT = 4096 };
@@ -207,6 +208,15 @@ void descriptor_inherit(struct descriptor *descriptor)
     descriptor->mode = (descriptor->mode & ~TRACE_MODE_FRESH) | TRACE_MODE_INHERITED;
 }
 
+/* A stream that was closed behind our back must not be read again. Programs do close and reopen the
+ * descriptors under the standard streams, which live on. */
+static void untie_stream(int number)
+{
+    struct descriptor *entry = existing_entry(number);
+    if (entry && number > STDERR_FILENO)
+        entry->stream.file = NULL;
+}
+
 __attribute__((noinline)) static void trace_opening(int number, bool fresh, int64_t began)
 {
     char path[PATH_MAX];
@@ -233,6 +243,7 @@ void descriptor_opened(int number, const char *given_path, bool fresh, int64_t b
     }
     if (!tracer_enter_to_change())
         return;
+    untie_stream(number);
     if (given_path && filter_rejects_on_sight(given_path))
         descriptor_ignore(number);
     else
@@ -250,6 +261,7 @@ struct descriptor *descriptor_adopt(int number)
 {
     if (number >= 0 && state_of(number) == DESCRIPTOR_UNKNOWN && tracer_started() &&
         !dayu_record_hidden() && tracer_enter_to_change()) {
+        untie_stream(number);
         adopt(number);
         tracer_leave();
     }

@@ -256,6 +256,14 @@ static bool is_system(const char *path)
     return false;
 }
 
+/* Snakemake and Ray may run a task inside their own folders. */
+static bool is_housekeeping(const char *path)
+{
+    const char *rest = below(path, working_folder);
+    return contains_any(rest && contains_any(working_folder, housekeeping) ? rest : path,
+                        housekeeping);
+}
+
 bool filter_wants(const char *path)
 {
     if (is_trace(path))
@@ -263,8 +271,7 @@ bool filter_wants(const char *path)
     int choice = deepest_choice(path);
     if (choice >= 0)
         return choices[choice].wanted;
-    return !is_code(path) && !is_installed(path) && !is_system(path) &&
-           !contains_any(path, housekeeping);
+    return !is_code(path) && !is_installed(path) && !is_system(path) && !is_housekeeping(path);
 }
 
 bool filter_rejects_on_sight(const char *path)

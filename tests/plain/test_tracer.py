@@ -112,6 +112,13 @@ def test_other_languages_and_their_compilers(box, compiler):
     assert ranges(box, "in", "read") == ranges(box, "out", "write") == [(0, 10000)]
 
 
+def test_under_an_allocator_that_does_io_before_any_constructor(box):
+    source = Path(__file__).parent / "programs/allocator.c"
+    box.run(["cc", "-shared", "-fPIC", source, "-o", "allocator.so"])
+    box.launched("t", ["sh", "-c", "sed s/0/1/ in > out"], LD_PRELOAD=box / "allocator.so")
+    assert ranges(box, "in", "read") == ranges(box, "out", "write") == [(0, 10000)]
+
+
 def test_names(box):
     script = "mkdir d; ln in d/a; mv d e; truncate -s 5 e/a; ln -s in soft; rm soft; rm -r e"
     box.launched("t", ["sh", "-c", script])
@@ -138,6 +145,12 @@ def test_software_leaves_no_trace(box):
     )
     box.launched("t", ["bash", "job"])
     assert not box.trace.exists()
+
+
+def test_a_task_that_runs_inside_a_schedulers_folder(box):
+    (box / ".snakemake/shadow").mkdir(parents=True)
+    box.launched("t", ["env", "-C", ".snakemake/shadow", "touch", "data", "../log"])
+    assert files(box) == {".snakemake/shadow/data"}
 
 
 def test_the_deepest_named_folder_decides(box):

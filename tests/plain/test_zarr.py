@@ -19,7 +19,8 @@ def test_chunks_are_regions(box, variant):
     code = f"""
         import dayu, zarr
         root = zarr.open_group("s.zarr", mode="w", zarr_format={version}, attributes=dict(gap=np.nan))
-        options = dict(shape=(200, 150), dtype="f8", chunks=(100, 100), attributes=dict(gap=np.nan)) | {options}
+        options = dict(shape=(200, 150), dtype="f8", chunks=(100, 100), attributes=dict(gap=np.nan))
+        options |= {options}
         lon, age = (root.create_group(name[0]).create_array(name, **options) for name in ("lon", "age"))
         with dayu.task("top"):
             lon[:100], age[:] = rng.random((100, 150)), rng.random((200, 150))

@@ -52,7 +52,7 @@ def follow_into_threads() -> None:
     """From now on, work that a task submits to any ThreadPoolExecutor stays that task's."""
     if not _first_time.acquire(blocking=False):
         return
-    original = ThreadPoolExecutor.submit
+    original: Callable[..., Future[Any]] = ThreadPoolExecutor.submit
 
     @functools.wraps(original)
     def submit(pool: ThreadPoolExecutor, function: Any, /, *args: Any, **kwargs: Any) -> Future[Any]:
