@@ -15,6 +15,7 @@ typedef struct {
     FILE *output;
     GPtrArray *remarks;
     bool begun;
+    GHashTable *lengths; /* of unlimited dimensions, by their scales' paths */
 } Store;
 
 /* A dataset's blocks, seen as a grid of chunks. */
@@ -138,6 +139,38 @@ static const char *write_inline(Grid *grid, hid_t dataset, hid_t type)
     return NULL;
 }
 
+/* netCDF's variables are as long as the longest that shares their unlimited dimension. Notes the
+ * lengths in `extent`, and raises it to the longest noted. */
+static void share_lengths(Store *store, hid_t dataset, Box *extent)
+{
+    g_auto(Handle) space = H5Dget_space(dataset);
+    hsize_t limits[H5S_MAX_RANK] = {0};
+    H5Sget_simple_extent_dims(space, NULL, limits);
+    char *scales[H5S_MAX_RANK];
+    dimension_scales(dataset, extent->rank, scales);
+    for (int axis = 0; axis < extent->rank; axis++) {
+        if (!scales[axis] || limits[axis] != H5S_UNLIMITED) {
+            g_free(scales[axis]);
+            continue;
+        }
+        gsize noted = GPOINTER_TO_SIZE(g_hash_table_lookup(store->lengths, scales[axis]));
+        extent->length[axis] = MAX(extent->length[axis], (int64_t)noted);
+        g_hash_table_insert(store->lengths, scales[axis], GSIZE_TO_POINTER(extent->length[axis]));
+    }
+}
+
+static herr_t note_lengths(hid_t root, const char *name, const H5O_info2_t *info, void *context)
+{
+    if (info->type != H5O_TYPE_DATASET)
+        return H5_ITER_CONT;
+    g_auto(Handle) dataset = H5Dopen2(root, name, H5P_DEFAULT);
+    g_auto(Handle) space = H5Dget_space(dataset);
+    Box extent;
+    if (library_extent(space, &extent))
+        share_lengths(context, dataset, &extent);
+    return H5_ITER_CONT;
+}
+
 /* Returns why the dataset had to be left out, or NULL. */
 static const char *write_array(Grid *grid, hid_t dataset)
 {
@@ -160,6 +193,7 @@ static const char *write_array(Grid *grid, hid_t dataset)
     json_t *codecs = zarr_filters(grid->filters ? grid->filters : "", H5Tget_size(type));
     if (!codecs)
         return "Zarr cannot undo its filters";
+    share_lengths(grid->store, dataset, &grid->extent);
     write_metadata(grid, dataset, codecs, grid->covered < box_size(&grid->extent));
     storage_list(dataset, path, &(BlockSink){write_reference, grid, 0});
     return NULL;
@@ -193,8 +227,10 @@ bool kerchunk_write(const char *path, FILE *output, GPtrArray *remarks, GError *
     if (file < 0)
         return false;
     char resolved[PATH_MAX];
-    Store store = {realpath(path, resolved) ? resolved : path, output, remarks, false};
-    if (H5Ovisit3(file, H5_INDEX_NAME, H5_ITER_INC, write_object, &store, H5O_INFO_BASIC) < 0)
+    g_autoptr(GHashTable) lengths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Store store = {realpath(path, resolved) ? resolved : path, output, remarks, false, lengths};
+    if (H5Ovisit3(file, H5_INDEX_NAME, H5_ITER_INC, note_lengths, &store, H5O_INFO_BASIC) < 0 ||
+        H5Ovisit3(file, H5_INDEX_NAME, H5_ITER_INC, write_object, &store, H5O_INFO_BASIC) < 0)
         return library_fail(error, "cannot list the datasets of %s", path);
     fputs("\n}}\n", output);
     return true;

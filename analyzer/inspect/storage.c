@@ -1,6 +1,7 @@
 #include "inspect/storage.h"
 
 #include "inspect/boxes.h"
+#include "inspect/chunk_order.h"
 
 #include <limits.h>
 
@@ -11,6 +12,7 @@ typedef struct {
     GPtrArray *filters; /* names, in the order of the pipeline */
     GString *applied;
     bool edges_unfiltered;
+    ChunkOrder order;
     int64_t base; /* what HDF5 leaves out of a chunk's address */
 } ChunkListing;
 
@@ -94,11 +96,13 @@ static char *filter_name(H5Z_filter_t filter)
     return g_strdup_printf("%d", filter);
 }
 
-static int take_chunk(const hsize_t *start, unsigned skipped_filters, haddr_t address, hsize_t size,
-                      void *context)
+static int take_chunk(const hsize_t *reported, unsigned skipped_filters, haddr_t address,
+                      hsize_t size, void *context)
 {
     ChunkListing *listing = context;
     Block *block = &listing->block;
+    hsize_t start[H5S_MAX_RANK];
+    chunk_order_correct(&listing->order, reported, start);
     for (int axis = 0; axis < block->box.rank; axis++) {
         int64_t left = listing->extent.length[axis] - (int64_t)start[axis];
         if (left <= 0)
@@ -159,6 +163,7 @@ static unsigned list_chunks(hid_t dataset, hid_t creation, const Block *whole,
                             .base = chunk_address_base(dataset)};
     for (int axis = 0; axis < whole->box.rank; axis++)
         listing.block.stored.length[axis] = (int64_t)chunks[axis];
+    chunk_order_find(&listing.order, dataset, chunks);
     if (H5Dchunk_iter(dataset, H5P_DEFAULT, take_chunk, &listing) < 0)
         return OBSTACLE_DAMAGED;
     return count > 0 ? OBSTACLE_FILTERS : 0;

@@ -46,11 +46,23 @@ static bool add_mapping(const Writer *writer, hid_t creation, hid_t space, const
            H5Pset_virtual(creation, space, file_name, dataset_name, from) >= 0;
 }
 
+/* HDF5 does not convert between ASCII and UTF-8, though the bytes are the same. */
+static void take_character_set(hid_t type, const Dataset *source)
+{
+    if (H5Tget_class(type) != H5T_STRING)
+        return;
+    g_auto(Handle) file = library_open_file(source->file->path, NULL);
+    g_auto(Handle) dataset = H5Dopen2(file, source->name, H5P_DEFAULT);
+    g_auto(Handle) source_type = H5Dget_type(dataset);
+    H5Tset_cset(type, H5Tget_cset(source_type));
+}
+
 static bool create_view(const Writer *writer, const View *view, hid_t old, const char *path,
                         hid_t links)
 {
     g_auto(Handle) stored = H5Dget_type(old);
     g_auto(Handle) type = H5Tcopy(stored);
+    take_character_set(type, g_array_index(view->pieces, CopyPiece, 0).source);
     g_auto(Handle) space = H5Dget_space(old);
     g_auto(Handle) old_creation = H5Dget_create_plist(old);
     g_auto(Handle) creation = H5Pcreate(H5P_DATASET_CREATE);

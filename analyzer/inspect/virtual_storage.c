@@ -14,6 +14,7 @@ typedef struct {
     struct trace_slab view, source;
     int view_axis[TRACE_MAX_RANK]; /* by source axis; -1 where one index is selected */
     int64_t element_size;
+    bool scattered; /* some part could not be told in the view's axes */
 } Projection;
 
 typedef struct {
@@ -103,13 +104,13 @@ static bool pair_axes(Projection *projection, int view_open, int source_open)
 }
 
 /* Makes a block of its own of a part that is one stretch of unfiltered bytes. */
-static void narrow(Block *block, const Box *part, int64_t element_size)
+static bool narrow(Block *block, const Box *part, int64_t element_size)
 {
     int64_t skipped = 0;
     bool inside = false;
     for (int axis = 0; axis < part->rank; axis++) {
         if (*block->filters || (inside && part->length[axis] != block->stored.length[axis]))
-            return;
+            return false;
         inside = inside || part->length[axis] > 1;
         skipped = skipped * block->stored.length[axis] + block->stored.start[axis];
     }
@@ -117,11 +118,13 @@ static void narrow(Block *block, const Box *part, int64_t element_size)
     block->size = box_size(part) * element_size;
     block->stored = block->box;
     memset(block->stored.start, 0, sizeof block->stored.start);
+    return true;
 }
 
 /* Restates the stored array in the view's axes, if that keeps the order of its elements. */
-static bool restate_stored(const Projection *projection, const Box *stored, Block *block)
+static bool restate_stored(const Projection *projection, Block *block)
 {
+    const Box *stored = &block->stored;
     Box restated = {.rank = block->box.rank};
     for (int axis = 0; axis < restated.rank; axis++)
         restated.length[axis] = 1;
@@ -144,28 +147,20 @@ static bool restate_stored(const Projection *projection, const Box *stored, Bloc
 }
 
 /* Passes on `part` of a source's block, which the view shows at `box`. */
-static void pass_on(const Projection *projection, const Block *source, const Box *part,
-                    const Box *box)
+static void pass_on(Projection *projection, const Block *source, const Box *part, const Box *box)
 {
     Block block = *source;
     block.box = *box;
-    /* Below another virtual dataset, the stored array may have axes that its box has not. */
-    if (source->stored.rank == part->rank) {
-        for (int axis = 0; axis < part->rank; axis++)
-            block.stored.start[axis] += part->start[axis] - source->box.start[axis];
-        Box stored = block.stored;
-        if (restate_stored(projection, &stored, &block))
-            narrow(&block, box, projection->element_size);
-        else
-            narrow(&block, part, projection->element_size);
-    } else if (!box_same_shape(part, &source->box)) {
-        return;
-    }
-    projection->sink->take(&block, projection->sink->context);
+    for (int axis = 0; axis < part->rank; axis++)
+        block.stored.start[axis] += part->start[axis] - source->box.start[axis];
+    if (narrow(&block, part, projection->element_size) || restate_stored(projection, &block))
+        projection->sink->take(&block, projection->sink->context);
+    else
+        projection->scattered = true;
 }
 
 /* Cuts the block along `axis` and the later ones into parts that are unbroken on both sides. */
-static void cut(const Projection *projection, const Block *source, int axis, Box *part, Box *box)
+static void cut(Projection *projection, const Block *source, int axis, Box *part, Box *box)
 {
     if (axis == part->rank) {
         pass_on(projection, source, part, box);
@@ -190,7 +185,7 @@ static void cut(const Projection *projection, const Block *source, int axis, Box
 
 static void project(const Block *source, void *context)
 {
-    const Projection *projection = context;
+    Projection *projection = context;
     Box part = source->box, box = {.rank = projection->view.rank};
     for (int axis = 0; axis < box.rank; axis++) {
         box.start[axis] = projection->view.spans[axis].start;
@@ -260,7 +255,9 @@ static unsigned list_source(const View *view, const char *file_name, const char 
     char real_name[PATH_MAX] = "", real_path[PATH_MAX];
     H5Fget_name(dataset, real_name, sizeof real_name);
     BlockSink sink = {project, &projection, view->sink->depth + 1};
-    return storage_list(dataset, realpath(real_name, real_path) ? real_path : path, &sink);
+    unsigned obstacles =
+        storage_list(dataset, realpath(real_name, real_path) ? real_path : path, &sink);
+    return projection.scattered ? obstacles | OBSTACLE_IRREGULAR : obstacles;
 }
 
 static unsigned list_mapping(const View *view, size_t index)

@@ -126,10 +126,10 @@ static herr_t append_attribute(hid_t object, const char *name, const H5A_info_t 
     return H5_ITER_CONT;
 }
 
-static char *last_name_of(hid_t object)
+static char *path_of(hid_t object)
 {
     char path[PATH_MAX] = "";
-    return H5Iget_name(object, path, sizeof path) > 0 ? g_path_get_basename(path) : NULL;
+    return H5Iget_name(object, path, sizeof path) > 0 ? g_strdup(path) : NULL;
 }
 
 static void name_attached_scales(hid_t dataset, int rank, char **names)
@@ -144,9 +144,19 @@ static void name_attached_scales(hid_t dataset, int rank, char **names)
         if (scales[axis].len == 0)
             continue;
         g_auto(Handle) scale = H5Rdereference2(dataset, H5P_DEFAULT, H5R_OBJECT, scales[axis].p);
-        names[axis] = last_name_of(scale);
+        names[axis] = path_of(scale);
     }
     H5Treclaim(type, space, H5P_DEFAULT, scales);
+}
+
+void dimension_scales(hid_t dataset, int rank, char **paths)
+{
+    for (int axis = 0; axis < rank; axis++)
+        paths[axis] = NULL;
+    name_attached_scales(dataset, rank, paths);
+    g_autofree char *class = attribute_text(dataset, "CLASS");
+    if (rank > 0 && !paths[0] && g_strcmp0(class, "\"DIMENSION_SCALE\"") == 0)
+        paths[0] = path_of(dataset);
 }
 
 /* An axis without a scale is named after its length, so that equal ones line up. */
@@ -155,18 +165,16 @@ static void append_dimensions(GString *out, hid_t dataset)
     g_auto(Handle) space = H5Dget_space(dataset);
     Box extent;
     library_extent(space, &extent);
-    char *names[H5S_MAX_RANK] = {0};
-    name_attached_scales(dataset, extent.rank, names);
-    g_autofree char *class = attribute_text(dataset, "CLASS");
-    if (extent.rank > 0 && !names[0] && g_strcmp0(class, "\"DIMENSION_SCALE\"") == 0)
-        names[0] = last_name_of(dataset);
+    char *scales[H5S_MAX_RANK];
+    dimension_scales(dataset, extent.rank, scales);
 
     g_string_append_printf(out, "%s\"_ARRAY_DIMENSIONS\":[", out->len > 1 ? "," : "");
     for (int axis = 0; axis < extent.rank; axis++) {
         int repeats = 0;
         for (int earlier = 0; earlier < axis; earlier++)
             repeats += extent.length[earlier] == extent.length[axis];
-        g_autofree char *name = names[axis];
+        g_autofree char *scale = scales[axis];
+        g_autofree char *name = scale ? g_path_get_basename(scale) : NULL;
         if (!name)
             name =
                 g_strdup_printf("phony_dim_%" G_GINT64_FORMAT "_%d", extent.length[axis], repeats);

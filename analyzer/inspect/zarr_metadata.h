@@ -9,6 +9,9 @@
 /* The text of .zattrs, to free. A dataset gets its dimensions' names. */
 char *zarr_attributes(hid_t object);
 
+/* For each axis, the path of its dimension scale to free, or NULL. */
+void dimension_scales(hid_t dataset, int rank, char **paths);
+
 /* Whether it is how netCDF stores a dimension that has no variable. */
 bool is_bare_dimension(hid_t dataset);
 

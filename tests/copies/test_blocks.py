@@ -44,6 +44,9 @@ def test_layouts_behind_a_user_block(box, libver):
         f.create_dataset("edges", data=VALUES, chunks=(7, 8))
         f.create_dataset("one", data=VALUES, chunks=VALUES.shape)
         f.create_dataset("wide", data=VALUES, chunks=(7, 8), maxshape=(20, None))
+        cube = VALUES.reshape(4, 5, 30)
+        f.create_dataset("middle", data=cube, chunks=(3, 2, 8), maxshape=(9, None, 50))
+        f.create_dataset("bounded", data=cube, chunks=(3, 2, 8), maxshape=(9, 7, 50))
         f.create_dataset("open", data=VALUES, chunks=(7, 8), maxshape=(None, None))
         f.create_dataset("packed", data=VALUES, chunks=(7, 8), compression="gzip")
         f.create_dataset("sparse", (20, 30), "f8", chunks=(5, 5))[6] = 1
@@ -61,7 +64,7 @@ def test_virtual_datasets(box):
         "rows": ((25, 30), [(np.s_[:5], flat[3:8]), (np.s_[5:], chunked)]),
         "strided": ((20, 30), [(np.s_[::2, 3:13], chunked[5:15, ::3])]),
         "stacked": ((20, 2, 30), [(np.s_[:, 0], flat), (np.s_[:, 1], chunked)]),
-        "column": ((20,), [(np.s_[:], chunked[:, 9])]),
+        "row": ((30,), [(np.s_[:], chunked[9])]),
         "nested": ((9, 30), [(np.s_[:], h5py.VirtualSource(".", "rows", (25, 30))[2:11])]),
     }
     with h5py.File(box / "view.h5", "w") as f:
@@ -76,6 +79,11 @@ def test_virtual_datasets(box):
         creation.set_virtual(space, b"part%b.h5", b"x", h5py.h5s.create_simple((20, 30)))
         h5py.h5d.create(f.id, b"numbered", h5py.h5t.NATIVE_DOUBLE, space, creation)
     assert_blocks_give_the_values(box, "view.h5")
+    with h5py.File(box / "column.h5", "w") as f:
+        layout = h5py.VirtualLayout((20,), "f8")
+        layout[:] = chunked[:, 9]
+        f.create_virtual_dataset("column", layout)
+    assert rows(box, "column.h5", "--datasets")[0]["obstacles"] == ["irregular mapping"]
     (box / "part1.h5").unlink()
     assert {"missing source"} == set(rows(box, "view.h5", "--datasets")[0]["obstacles"])
 

@@ -200,6 +200,7 @@ def test_a_chain_of_real_tools(box):
     box.launched("h5repack", ["h5repack", "-f", "NONE", "packed.nc", "plain.h5"])
     box.launched("h5copy", ["h5copy", "-i", "plain.h5", "-o", "one.h5", "-s", "t", "-d", "u"])
     box.launched("cp", ["cp", "one.h5", "two.h5"])
+    box.traced("h5dump", ["h5dump", "-H", "two.h5"])
     report = box.report()
     assert report.verdicts("redundant-aggregation") == {"cat.nc:/t": CERTAIN}
     copies = ["packed.nc:/t", "plain.h5:/t", "one.h5:/u", "two.h5:/u"]
