@@ -1,0 +1,2 @@
+add_executable(bench_fingerprint EXCLUDE_FROM_ALL fingerprint.c)
+target_link_libraries(bench_fingerprint dayu_trace Threads::Threads)
