@@ -32,6 +32,9 @@ typedef struct {
     GHashTable *members;    /* of `tasks` and `subjects` */
     GArray *savings;        /* whose time it would save; see rules/savings.h */
     bool depends_on_saving; /* it is a warning only if it saves enough */
+    bool removes_tasks;     /* following it does away with its tasks altogether */
+    double seconds_alone;   /* if no other finding were followed */
+    const char *rival;      /* a rule that was given part of that; NULL: none */
     json_t *details;        /* an object: further fields of the JSON finding */
 } Finding;
 

@@ -139,6 +139,7 @@ static void add_finding(Analysis *analysis, const CopyGroup *group, GHashTable *
     json_object_set_new(finding->details, "sources", sources);
     json_object_set_new(finding->details, "proof", json_string(proofs[weakest]));
     bool removable = confidence == CONFIDENCE_CERTAIN && judge_tasks(analysis, finding, reasons);
+    finding->removes_tasks = removable;
     json_object_set_new(finding->details, "removable", json_boolean(removable));
     word_copies(analysis, group, removable, finding);
 }

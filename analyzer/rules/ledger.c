@@ -1,5 +1,8 @@
 #include "rules/ledger.h"
 
+/* Waiting comes last, since every other saving shortens the tasks. */
+typedef enum { TURN_WASTE, TURN_TUNING, TURN_NOTES, TURN_WAITING, TURNS } Turn;
+
 /* What one owner cost, and how much of it no finding has yet been given. */
 typedef struct {
     double cost[MEASURES], left[MEASURES];
@@ -64,7 +67,6 @@ static double draw(Account *account, int measure, double asked)
 static void settle(Ledger *ledger, Finding *finding, const GArray *savings)
 {
     double refused[MEASURES] = {0};
-    const char *rival = NULL;
     FOR_EACH_VALUE (Saving, saving, savings) {
         Account *account = account_of(ledger, saving);
         if (account->rule != finding->rule) {
@@ -77,23 +79,66 @@ static void settle(Ledger *ledger, Finding *finding, const GArray *savings)
         refused[BYTES] += draw(account, BYTES, saving->amount[BYTES]);
         ledger->saved_by_task[task_of(saving)->index] += saving->amount[SECONDS] - seconds;
         if (seconds > 0 && account->earlier_rule)
-            rival = account->earlier_rule;
+            finding->rival = account->earlier_rule;
     }
-    json_object_set_new(finding->details, "seconds_alone", json_real(finding->seconds));
-    if (rival && refused[SECONDS] > 0.1 * finding->seconds)
-        finding_add_evidence(finding, "Alone it would save %s; part of that is counted under %s.",
-                             say_seconds(finding->seconds).text, rival);
+    finding->seconds_alone = finding->seconds;
     finding->seconds = MAX(0, finding->seconds - refused[SECONDS]);
     finding->bytes = MAX(0, finding->bytes - (int64_t)(refused[BYTES] + 0.5));
 }
 
-/* Waiting comes last, since every other saving shortens the tasks. */
-static int turn_of(const Finding *finding)
+static double take_rest(Ledger *ledger, const char *rule, Kind kind, void *owner)
+{
+    Saving saving = {.kind = kind, .owner = owner};
+    Account *account = account_of(ledger, &saving);
+    double rest = account->left[SECONDS];
+    account->left[SECONDS] = account->left[BYTES] = 0;
+    account->rule = rule;
+    ledger->saved_by_task[task_of(&saving)->index] += rest;
+    return rest;
+}
+
+/* A task that goes takes all its I/O with it, and leaves none to be tuned. */
+static void settle_removals(Ledger *ledger, const GPtrArray *findings)
+{
+    g_autoptr(GHashTable) removed = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Finding, finding, findings) {
+        if (!finding->removes_tasks)
+            continue;
+        double rest = 0;
+        FOR_EACH (Task, task, finding->tasks) {
+            if (!g_hash_table_add(removed, task))
+                continue;
+            FOR_EACH (Access, access, task->accesses)
+                rest += take_rest(ledger, finding->rule, OF_READS, access) +
+                        take_rest(ledger, finding->rule, OF_WRITES, access);
+            FOR_EACH (Opening, opening, task->openings)
+                rest += take_rest(ledger, finding->rule, OF_OPENING, opening);
+        }
+        finding->seconds += rest;
+        finding->seconds_alone += rest;
+    }
+}
+
+static Turn turn_of(const Finding *finding)
 {
     FOR_EACH_VALUE (Saving, saving, finding->savings)
         if (saving->kind == OF_TASK)
-            return 2;
-    return finding->severity == SEVERITY_WARNING ? 0 : 1;
+            return TURN_WAITING;
+    if (finding->severity == SEVERITY_NOTE)
+        return TURN_NOTES;
+    return finding->depends_on_saving ? TURN_TUNING : TURN_WASTE;
+}
+
+/* Only now are the figures final. */
+static void explain_shares(const GPtrArray *findings)
+{
+    FOR_EACH (Finding, finding, findings) {
+        json_object_set_new(finding->details, "seconds_alone", json_real(finding->seconds_alone));
+        if (finding->rival && finding->seconds < 0.9 * finding->seconds_alone)
+            finding_add_evidence(finding,
+                                 "Alone it would save %s; part of that is counted under %s.",
+                                 say_seconds(finding->seconds_alone).text, finding->rival);
+    }
 }
 
 static void demote_trifles(Analysis *analysis)
@@ -124,7 +169,7 @@ void ledger_settle(Analysis *analysis)
     for (int kind = 0; kind < KINDS; kind++)
         ledger.accounts[kind] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 
-    for (int turn = 0; turn < 3; turn++) {
+    for (Turn turn = 0; turn < TURNS; turn++) {
         FOR_EACH (Finding, finding, analysis->findings) {
             if (turn_of(finding) != turn)
                 continue;
@@ -132,7 +177,10 @@ void ledger_settle(Analysis *analysis)
                 finding->savings ? g_array_ref(finding->savings) : savings_presume(finding);
             settle(&ledger, finding, savings);
         }
+        if (turn == TURN_WASTE)
+            settle_removals(&ledger, analysis->findings);
     }
+    explain_shares(analysis->findings);
     demote_trifles(analysis);
 
     for (int kind = 0; kind < KINDS; kind++)

@@ -19,8 +19,8 @@ typedef struct {
  * subjects. Free with g_array_unref(). */
 GArray *savings_presume(const Finding *finding);
 
-/* Warnings are served before notes, and rules in the table's order; each gets its share of what
- * the earlier ones left. Then demotes the tuning warnings that are left with too little. */
+/* Waste is served first, then tuning, then notes, each in the table's order; each gets its share of
+ * what the earlier ones left. Then demotes the tuning warnings that are left with too little. */
 void ledger_settle(Analysis *analysis);
 
 #endif
