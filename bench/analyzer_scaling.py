@@ -29,6 +29,8 @@ GROWTH = {
     shapes.datasets: 10_000,
     shapes.files: 10_000,
     shapes.tasks: 1_000,
+    shapes.one_file: 1_000,
+    shapes.conversation: 10_000,
     shapes.virtual_sources: 5_000,
 }
 MEMORY = {shapes.random_rows: 10_000_000, shapes.tasks: 10_000}

@@ -164,6 +164,31 @@ def tasks(trace, size):
     pipeline(trace, size, lambda task: [(task, token) for token in range(10)])
 
 
+def one_file(trace, size):
+    """Tasks of as many stages each read a shared input, the last row of a log, and append to it."""
+    one_array(trace, "100,8", ["0:100,0:8"], [])
+    for number in range(size):
+        process = Process(trace, f"step{number}")
+        process.move(READ, process.open("array", 0, "100,8"), "0:100,0:8")
+        log = process.open("log", 0, f"{size},10000", create=number == 0)
+        process.move(READ, log, f"{max(number - 1, 0)},0:10000")
+        process.move(WRITE, log, f"{number},0:10000")
+        process.end()
+
+
+def conversation(trace, size):
+    """Two tasks answer each other, and each time read all that the other has said."""
+    pair = [Process(trace, name) for name in ("ask", "answer")]
+    own = [process.open(process.name, 0, f"{size},8", create=True) for process in pair]
+    other = [process.open(pair[1 - side].name, 0, f"{size},8") for side, process in enumerate(pair)]
+    for turn in range(size // 2):
+        side, row = turn % 2, turn // 2
+        pair[side].move(READ, other[side], f"0:{row + 1},0:8")
+        pair[side].move(WRITE, own[side], f"{row},0:8")
+    for process in pair:
+        process.end()
+
+
 def virtual_sources(trace, size):
     """A view over `size` files, and as many reads of it."""
     pipeline(trace, 1, lambda task: [(number, 0) for number in range(size)])

@@ -2,6 +2,7 @@
 #include "cli/output.h"
 
 #include <locale.h>
+#include <sqlite3.h>
 
 static const Command *const commands[] = {
 #define COMMAND(name) &name##_command,
@@ -50,6 +51,8 @@ static Status run_command(char **argv, GError **error)
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
+    /* Its count of memory takes a lock, for which the threads that load a trace would queue. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     if (argc < 2) {
         print_usage(stderr);
         return STATUS_ERROR;

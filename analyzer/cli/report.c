@@ -6,16 +6,20 @@
 static char *fail_on;
 static gboolean in_full;
 
+/* Left to the end of the process: freeing a large workflow takes a fifth of the time. */
+static Workflow *volatile workflow;
+static Analysis *volatile analysis;
+
 static Status run(Invocation *invocation, GError **error)
 {
     int failing = failing_severity(fail_on, error);
     if (failing < 0)
         return STATUS_ERROR;
-    g_autoptr(Workflow) workflow =
+    workflow =
         invocation_load(invocation, invocation->arguments, invocation->argument_count, error);
     if (!workflow)
         return STATUS_ERROR;
-    g_autoptr(Analysis) analysis = invocation_analyze(invocation, workflow);
+    analysis = invocation_analyze(invocation, workflow);
 
     if (g_str_equal(invocation->format, "json"))
         report_write_json(analysis, invocation->output);

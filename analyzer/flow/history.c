@@ -1,5 +1,6 @@
 #include "flow/history.h"
 
+#include "flow/rereads.h"
 #include "model/owner_map.h"
 
 /* Looking further for a repeat would be quadratic, and a repeat is harmless. */
@@ -33,6 +34,7 @@ struct History {
     GHashTable *latest; /* Task -> its last Draft */
     GHashTable *uses;   /* DraftUse, by version and reader */
     GPtrArray *lists;   /* the Holders that have a next */
+    Rereads rereads;
     Draft *input;
     Holder untraced, fill;
 };
@@ -135,9 +137,15 @@ static void read_share(History *history, const Transfer *read, const Share *shar
 
 void history_read(History *history, const Transfer *read, bool ambiguous)
 {
-    g_autoptr(GArray) shares = owner_map_find(history->holders, read->region);
+    bool plain = !ambiguous && region_is_exact(read->region);
+    g_autoptr(Region) fresh =
+        plain ? rereads_narrow(&history->rereads, read->task, read->region, read->last)
+              : region_ref(read->region);
+    g_autoptr(GArray) shares = owner_map_find(history->holders, fresh);
     FOR_EACH_VALUE (Share, share, shares)
         read_share(history, read, share, ambiguous);
+    if (plain)
+        rereads_note_read(&history->rereads, read->task, read->region, shares->len);
 }
 
 static void gain(Draft *draft, const Region *region)
@@ -218,6 +226,7 @@ void history_write(History *history, const Transfer *write, Region *contested)
 {
     if (!write->region)
         return;
+    rereads_note_change(&history->rereads, write->region);
     g_autoptr(Region) sure = region_difference(write->region, contested);
     bool exact = region_is_exact(write->region) && region_is_exact(sure);
     g_autoptr(GArray) replaced = owner_map_find(history->holders, sure);
@@ -237,6 +246,7 @@ void history_drop(History *history, const Transfer *cut)
 {
     g_autoptr(GArray) dropped = owner_map_find(history->holders, cut->region);
     displace(dropped, cut);
+    rereads_note_change(&history->rereads, cut->region);
     owner_map_assign(history->holders, cut->region, &history->fill);
 }
 
@@ -244,9 +254,14 @@ void history_finish(History *history)
 {
     FOR_EACH (Draft, draft, history->dataset->versions) {
         draft->version.region = region_builder_finish(g_steal_pointer(&draft->written));
-        FOR_EACH (DraftUse, use, draft->version.uses)
+        FOR_EACH (DraftUse, use, draft->version.uses) {
             use->use.region = region_builder_finish(g_steal_pointer(&use->read));
+            /* It may have been among what a later read did not look up. */
+            Time again = rereads_last(&history->rereads, use->use.reader);
+            use->use.last = MAX(use->use.last, MIN(again, draft->version.overwritten));
+        }
     }
+    rereads_clear(&history->rereads);
     owner_map_free(history->holders);
     g_hash_table_unref(history->latest);
     g_hash_table_unref(history->uses);

@@ -5,14 +5,25 @@
 
 #include "flow/races.h"
 
-/* How far the replay has come in one access. */
+/* Few enough that one overlap does not send a long stretch of writes down the slow path. */
+#define MAX_TURNS 4096
+
+typedef struct Reel Reel;
+
+/* So many of an access's reads, or of its writes, from some operation on. */
 typedef struct {
+    Reel *reel;
+    guint start, count;
+} Stint;
+
+/* How far the replay has come in one access. */
+struct Reel {
     const Access *access;
     guint next;
-    guint counts[2];   /* of all its reads and writes */
-    guint batch_start; /* of those that wait to be applied */
-    guint batch_count;
-} Reel;
+    guint counts[2]; /* of all its reads and writes */
+    Stint waiting;   /* its part of the batch */
+    Transfer gathered;
+};
 
 typedef struct {
     const Workflow *workflow;
@@ -21,6 +32,7 @@ typedef struct {
     Rivals *rivals; /* NULL if there is one task */
     bool writers_apart;
     GPtrArray *batch; /* Reel */
+    GArray *turns;    /* Stint: the order of a batch of writes, if that may matter */
     enum trace_action batch_action;
     const Operation *last_change; /* the write or resize that ended last */
     Box extent;                   /* after the last resize; rank -1: there was none */
@@ -50,69 +62,121 @@ void replay_find_regions(Dataset *dataset)
     }
 }
 
-static bool writers_are_apart(const Dataset *dataset)
+/* Tells whether some regions are disjoint, by counting. */
+typedef struct {
+    RegionBuilder *all;
+    int64_t sum;
+    guint regions;
+    bool overflowed;
+} Census;
+
+static void census_add(Census *census, Region *region)
 {
-    RegionBuilder *builder = region_builder_new();
-    int64_t sum = 0;
-    guint writers = 0;
-    bool countable = true;
-    FOR_EACH (Access, access, dataset->accesses) {
-        region_builder_add(builder, access->written);
-        writers += access->written != NULL;
-        countable &= !__builtin_add_overflow(sum, region_elements(access->written), &sum);
-    }
-    g_autoptr(Region) all = region_builder_finish(builder);
-    return writers <= 1 || (countable && region_is_exact(all) && region_elements(all) == sum);
+    if (!region)
+        return;
+    if (!census->regions++)
+        census->all = region_builder_new();
+    region_builder_add(census->all, region);
+    census->overflowed |=
+        __builtin_add_overflow(census->sum, region_elements(region), &census->sum);
 }
 
-static Transfer take_batch(const Replay *replay, Reel *reel)
+static bool census_finish(Census *census)
 {
+    g_autoptr(Region) all = census->regions ? region_builder_finish(census->all) : NULL;
+    return census->regions <= 1 ||
+           (!census->overflowed && region_is_exact(all) && region_elements(all) == census->sum);
+}
+
+static bool writers_are_apart(const Dataset *dataset)
+{
+    Census census = {0};
+    FOR_EACH (Access, access, dataset->accesses)
+        census_add(&census, access->written);
+    return census_finish(&census);
+}
+
+static Transfer gather(const Replay *replay, Stint stint)
+{
+    const Access *access = stint.reel->access;
     enum trace_action action = replay->batch_action;
-    bool everything = reel->batch_count == reel->counts[action];
+    bool everything = stint.count == stint.reel->counts[action];
     RegionBuilder *builder = region_builder_new();
     if (everything)
-        region_builder_add(builder,
-                           action == TRACE_READ ? reel->access->read : reel->access->written);
+        region_builder_add(builder, action == TRACE_READ ? access->read : access->written);
 
-    Time first = operation_at(reel, reel->batch_start)->began;
-    Transfer transfer = {.task = reel->access->task, .first = first, .last = first};
-    for (guint i = reel->batch_start; reel->batch_count; i++) {
-        const Operation *operation = operation_at(reel, i);
+    Time first = operation_at(stint.reel, stint.start)->began;
+    Transfer transfer = {.task = access->task, .first = first, .last = first};
+    for (guint i = stint.start; stint.count; i++) {
+        const Operation *operation = operation_at(stint.reel, i);
         if (operation->action != action || !takes_effect(replay->dataset, operation))
             continue;
         if (!everything)
             region_builder_add_operation(builder, operation, replay->dataset);
         transfer.last = MAX(transfer.last, operation->ended);
         transfer.seconds += operation->seconds;
-        reel->batch_count--;
+        stint.count--;
     }
     transfer.region = region_builder_finish(builder);
     return transfer;
 }
 
+static void apply(Replay *replay, Transfer transfer)
+{
+    if (replay->batch_action == TRACE_READ)
+        history_read(replay->history, &transfer, false);
+    else
+        history_write(replay->history, &transfer, NULL);
+}
+
+/* Where the tasks of a batch of writes took turns, and wrote over each other. */
+static bool needs_turns(const Replay *replay)
+{
+    if (replay->turns->len <= replay->batch->len)
+        return false;
+    Census census = {0};
+    FOR_EACH (Reel, reel, replay->batch)
+        census_add(&census, reel->gathered.region);
+    return !census_finish(&census);
+}
+
 static void apply_batch(Replay *replay)
 {
+    FOR_EACH (Reel, reel, replay->batch)
+        reel->gathered = gather(replay, reel->waiting);
+    bool by_turns = needs_turns(replay);
+    for (guint i = 0; by_turns && i < replay->turns->len; i++) {
+        Transfer turn = gather(replay, g_array_index(replay->turns, Stint, i));
+        apply(replay, turn);
+        region_unref(turn.region);
+    }
     FOR_EACH (Reel, reel, replay->batch) {
-        Transfer transfer = take_batch(replay, reel);
-        if (replay->batch_action == TRACE_READ)
-            history_read(replay->history, &transfer, false);
-        else
-            history_write(replay->history, &transfer, NULL);
-        region_unref(transfer.region);
+        if (!by_turns)
+            apply(replay, reel->gathered);
+        region_unref(reel->gathered.region);
+        reel->waiting.count = 0;
     }
     g_ptr_array_set_size(replay->batch, 0);
+    g_array_set_size(replay->turns, 0);
 }
 
 static void add_to_batch(Replay *replay, Reel *reel, enum trace_action action)
 {
-    if (action != replay->batch_action ||
-        (action == TRACE_WRITE && !reel->batch_count && !replay->writers_apart))
+    if (action != replay->batch_action || replay->turns->len == MAX_TURNS)
         apply_batch(replay);
     replay->batch_action = action;
-    if (reel->batch_count++ == 0) {
-        reel->batch_start = reel->next;
+    Stint alone = {reel, reel->next, 1};
+    if (reel->waiting.count++ == 0) {
+        reel->waiting = alone;
         g_ptr_array_add(replay->batch, reel);
     }
+    if (action == TRACE_READ || replay->writers_apart)
+        return;
+    GArray *turns = replay->turns;
+    if (turns->len && g_array_index(turns, Stint, turns->len - 1).reel == reel)
+        g_array_index(turns, Stint, turns->len - 1).count++;
+    else
+        g_array_append_val(turns, alone);
 }
 
 /* A read that raced with the write is credited with the values before it and after it. */
@@ -269,11 +333,13 @@ void replay_dataset(const Workflow *workflow, Dataset *dataset, const guint *cyc
         return;
 
     g_autoptr(GPtrArray) batch = g_ptr_array_new();
+    g_autoptr(GArray) turns = g_array_new(FALSE, FALSE, sizeof(Stint));
     Replay replay = {.workflow = workflow,
                      .dataset = dataset,
                      .history = history_new(dataset, cycles),
                      .writers_apart = length == 1 || writers_are_apart(dataset),
                      .batch = batch,
+                     .turns = turns,
                      .extent.rank = -1};
     if (length > 1)
         replay.rivals = rivals_new(workflow, dataset, replay.writers_apart);

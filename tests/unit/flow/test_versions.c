@@ -214,6 +214,24 @@ static void a_stream_stays_one_version(void **state)
     }
 }
 
+static void a_reader_of_many_versions_still_sees_a_change(void **state)
+{
+    (void)state;
+    enum { WRITERS = 100, READER = WRITERS + 1 };
+    g_autoptr(Workflow) workflow = make_workflow(WRITERS + 2, 1);
+    for (guint writer = 0; writer < WRITERS; writer++) {
+        g_autofree char *own = g_strdup_printf("%u", writer);
+        act(workflow, writer, 0, TRACE_WRITE, own, 2 * writer, 2 * writer + 1);
+    }
+    act(workflow, READER, 0, TRACE_READ, "0:200", 1000, 1001);
+    act(workflow, WRITERS, 0, TRACE_WRITE, "7;150", 1002, 1003);
+    act(workflow, READER, 0, TRACE_READ, "0:200", 1004, 1005);
+    analyze(workflow);
+    assert_int_equal(workflow->dependencies->len, WRITERS + 1);
+    assert_int_equal(((Dependency *)workflow->dependencies->pdata[WRITERS])->bytes, 2);
+    assert_int_equal(((Use *)version_at(workflow, 0)->uses->pdata[0])->last, 1005);
+}
+
 static void a_long_ring_splits_one_task(void **state)
 {
     (void)state;
@@ -237,6 +255,7 @@ int main(void)
         cmocka_unit_test(an_unknown_write_displaces_nothing),
         cmocka_unit_test(only_what_was_there_before_is_an_input),
         cmocka_unit_test(a_stream_stays_one_version),
+        cmocka_unit_test(a_reader_of_many_versions_still_sees_a_change),
         cmocka_unit_test(a_long_ring_splits_one_task),
     };
     dice = g_rand_new_with_seed(2);
