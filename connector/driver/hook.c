@@ -149,10 +149,13 @@ static H5FD_t *on_open(const char *name, unsigned flags, hid_t access_list, hadd
     dayu_record_hide_end();
     files->opener = opener;
 
-    if (file && handle)
+    if (file && handle) {
         adopt(files, file, handle, access_list);
-    else
+    } else if (file) {
+        if (file->pid) /* a member that did open gave it a row */
+            file_stamp(files, file);
         file_release(files, file);
+    }
     errno = error;
     return handle;
 }

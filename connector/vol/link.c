@@ -44,7 +44,7 @@ static bool ask(struct connector *connector, void *object, const H5VL_loc_params
 static int64_t ask_target(struct connector *connector, void *object,
                           const H5VL_loc_params_t *location, hid_t list)
 {
-    H5L_info2_t info;
+    H5L_info2_t info = {.type = H5L_TYPE_ERROR};
     H5VL_link_get_args_t question = {H5VL_LINK_GET_INFO, {.get_info = {&info}}};
     if (!ask(connector, object, location, question, list) || info.type != H5L_TYPE_HARD)
         return 0;

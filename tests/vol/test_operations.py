@@ -59,8 +59,9 @@ def test_whole_scalar_and_empty_datasets(box):
         "task",
         """
         with h5py.File("f.h5", "w") as f:
-            for name, space in dict(grid=h5py.h5s.create_simple((3, 4)), scalar=h5py.h5s.create(h5py.h5s.SCALAR),
-                                    flat=h5py.h5s.create_simple((0, 4)), null=h5py.h5s.create(h5py.h5s.NULL)).items():
+            from h5py.h5s import NULL, SCALAR, create, create_simple
+            spaces = create_simple((3, 4)), create(SCALAR), create_simple((0, 4)), create(NULL)
+            for name, space in zip("abcd", spaces):
                 dataset = h5py.h5d.create(f.id, name.encode(), h5py.h5t.NATIVE_DOUBLE, space)
                 dataset.write(h5py.h5s.ALL, h5py.h5s.ALL, np.zeros(12))
     """,
@@ -118,7 +119,8 @@ def test_runs_spell_out_to_the_calls_that_were_made(box):
         handles = [f.create_dataset("x", (60, 60), "u1"), f["x"]]
         grid = np.stack(np.indices((60, 60)), -1)
         for _ in range(60):
-            at, axis, step, size = rng.integers(20, 30, 2), rng.integers(2), rng.integers(-3, 4), rng.integers(1, 4)
+            at, size = rng.integers(20, 30, 2), rng.integers(1, 4)
+            axis, step = rng.integers(2), rng.integers(-3, 4)
             x, stride = handles[rng.integers(2)], rng.integers(1, 3)
             for _ in range(rng.integers(1, 6)):
                 key = np.s_[at[0] : at[0] + size, at[1] : at[1] + 4 : stride]
