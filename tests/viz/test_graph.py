@@ -166,3 +166,35 @@ with dayu.task("air"), ThreadPoolExecutor() as pool:
         ("air", "ocean"),
         ("ocean", "air"),
     ]
+
+
+def test_other_ways_to_store_and_read(box):
+    write = """
+    with h5py.File("member%d.h5", "w", driver="family", memb_size=100000) as f:
+        f["x"] = rng.random(30000)
+    with h5py.File("source.h5", "w") as f:
+        f["x"] = rng.random(30000)
+    layout = h5py.VirtualLayout((30000,), "f8")
+    layout[:] = h5py.VirtualSource("source.h5", "x", (30000,))
+    h5py.File("view.h5", "w").create_virtual_dataset("all", layout)
+    open("notes.txt", "w").write("hello")
+    """
+    read = """
+    h5py.File("member%d.h5", driver="family", memb_size=100000)["x"][...]
+    h5py.File("view.h5")["all"][...]
+    open("notes.txt").read()
+    """
+    box.launched("write", write)
+    box.launched("read", read)
+    box.launched("archive", ["cp", "source.h5", "copy.h5"])
+    files = ["copy.h5", "member%d.h5", "notes.txt", "source.h5", "view.h5"]
+    assert Drawing(box, "--level", "file", "--exclude", "*.py").names("file") == files
+    for level in ("dataset", "address"):
+        ends = {edge["ends"] for edge in Drawing(box, "--level", level, "--no-fold").edges}
+        assert ends >= {(name, "read") for name in ("member%d.h5:/x", "source.h5:/x", "view.h5:/all")}
+        assert ("source.h5:/x", "archive") in ends and ("write", "source.h5:/x") in ends
+    box.analyze("report", box.trace, "--output", "report.html")
+
+
+def test_nothing_left_to_draw_is_still_a_picture(pipeline):
+    assert "<svg" in pipeline.analyze("graph", pipeline.trace, "--exclude", "*", "--format", "svg").stdout

@@ -1,6 +1,7 @@
 """Clicks through the report. The `browser` fixture fails on any console error or outside request."""
 
 import pytest
+from drawings import trace
 
 
 @pytest.fixture(scope="module")
@@ -133,3 +134,17 @@ def test_a_large_report_finds_a_task_inside_its_fold(browser, wide):
     browser.click("#tab-datasets")
     browser.click("#datasets .more")
     assert len(browser.texts("#datasets tbody tr")) == 400
+
+
+def test_a_fragmented_file_keeps_exact_totals(browser, box):
+    fragments = """
+with dayu.task("write"), h5py.File("rows.h5", "w", rdcc_nbytes=0) as f:
+    f.create_dataset("x", data=rng.random((8192, 16)), chunks=(1, 16))
+with dayu.task("read"), h5py.File("rows.h5") as f:
+    f["x"][::2]
+"""
+    trace(box, fragments).analyze("report", box.trace, "--output", "report.html")
+    browser.open(box / "report.html")
+    browser.click("#tab-map")
+    assert "slices" in browser.texts("#map-status")[0]
+    assert browser.texts("#owners tr:first-child td") == ["/x", "1.0 MiB", "1.0 MiB", "512 KiB", "0 B", "512 KiB"]
