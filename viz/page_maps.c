@@ -2,6 +2,7 @@
 #include "viz/page.h"
 
 #include "load/requests.h"
+#include "model/extent.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,7 +38,7 @@ static void survey_run(const Request *run, void *context)
 
     Stretches *set = (Stretches *)context + run->opening->file->index;
     bool gapless = run->stride == run->size;
-    int64_t count = gapless ? 1 : run->stride == 0 ? MIN(run->count, 2) : run->count;
+    int64_t count = gapless ? 1 : MIN(run->count, run->stride ? MAX_REQUESTS_IN_RUN : 2);
     for (int64_t k = 0; k < count; k++) {
         stretch.start = run->offset + k * run->stride;
         stretch.end = stretch.start + run->size * (gapless ? run->count : 1);

@@ -2,6 +2,7 @@
 #include "viz/build.h"
 
 #include "load/requests.h"
+#include "model/extent.h"
 
 enum { PAGES_PER_FILE = 8, SMALLEST_PAGE = 4096, MAX_NODES = 2000000 };
 
@@ -85,7 +86,7 @@ static void add_run(const Request *run, void *context)
 
     int64_t page_size = pass->page_size ? pass->page_size : page_size_for(file);
     Edge *edge = NULL;
-    for (int64_t k = 0; k < run->count; k++) {
+    for (int64_t k = 0; k < MIN(run->count, MAX_REQUESTS_IN_RUN); k++) {
         int64_t offset = run->offset + k * run->stride, end = offset + run->size;
         for (int64_t start = offset, stop; start < end; start = stop) {
             if (pass->graph->nodes->len > MAX_NODES)

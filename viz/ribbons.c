@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* In points. */
-enum { SPACING = 2, CLEARANCE = 6, CORNER = 8, TALLEST = 180 };
+enum { SPACING = 2, CLEARANCE = 6, CORNER = 8, OVERHANG = 18, TALLEST = 180 };
 
 typedef struct {
     double low, high;
@@ -19,7 +19,7 @@ typedef struct {
 } Stop;
 
 typedef struct {
-    Range x;
+    Range x, y;
     GArray *obstacles; /* Range, upwards */
     GArray *passing;   /* Stop */
 } Column;
@@ -74,9 +74,12 @@ static boxf box_of(Agnode_t *node)
 
 static Column *measure_columns(const Drawing *drawing, guint count)
 {
+    boxf bounds = GD_bb(drawing->graph);
+    double legend = GD_label(drawing->graph)->dimen.y;
     Column *columns = g_new(Column, count);
     for (guint i = 0; i < count; i++)
         columns[i] = (Column){{INFINITY, -INFINITY},
+                              {bounds.LL.y + legend - OVERHANG, bounds.UR.y + OVERHANG},
                               g_array_new(FALSE, FALSE, sizeof(Range)),
                               g_array_new(FALSE, FALSE, sizeof(Stop))};
     FOR_EACH (Shape, shape, drawing->figure->shapes) {
@@ -127,7 +130,7 @@ static void stack(const Stop *stops, guint count, double centre, Range room)
 /* The free stretch of a column that is nearest to `y`. */
 static Range gap_around(const Column *column, double y)
 {
-    Range gap = {-INFINITY, INFINITY};
+    Range gap = column->y;
     FOR_EACH_VALUE (Range, obstacle, column->obstacles) {
         if (y < (obstacle->low + obstacle->high) / 2)
             gap.high = MIN(gap.high, obstacle->low - CLEARANCE);

@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 from drawings import MIB, Drawing, trace
 
@@ -188,7 +191,7 @@ def test_other_ways_to_store_and_read(box):
     box.launched("read", read)
     box.launched("archive", ["cp", "source.h5", "copy.h5"])
     files = ["copy.h5", "member%d.h5", "notes.txt", "source.h5", "view.h5"]
-    assert Drawing(box, "--level", "file", "--exclude", "*.py").names("file") == files
+    assert Drawing(box, "--level", "file").names("file") == files
     for level in ("dataset", "address"):
         ends = {edge["ends"] for edge in Drawing(box, "--level", level, "--no-fold").edges}
         assert ends >= {(name, "read") for name in ("member%d.h5:/x", "source.h5:/x", "view.h5:/all")}
@@ -198,3 +201,13 @@ def test_other_ways_to_store_and_read(box):
 
 def test_nothing_left_to_draw_is_still_a_picture(pipeline):
     assert "<svg" in pipeline.analyze("graph", pipeline.trace, "--exclude", "*", "--format", "svg").stdout
+
+
+def test_hosts_are_kept_apart(box):
+    for part, host in enumerate(["north", "north", "south"]):
+        box.traced("simulate", f'h5py.File("part{part}.h5", "w")["x"] = rng.random(100)')
+        newest = max(box.trace.glob("*.sqlite"), key=lambda path: path.stat().st_mtime_ns)
+        with closing(sqlite3.connect(newest)) as database, database:
+            database.execute("UPDATE process SET host = ?1, boot = ?1", [host])
+    tasks = Drawing(box, "--group", "host").of_kind("task")
+    assert [node["lines"] for node in tasks] == [["simulate", "2 tasks · north"], ["simulate#3", "south"]]

@@ -147,4 +147,11 @@ with dayu.task("read"), h5py.File("rows.h5") as f:
     browser.open(box / "report.html")
     browser.click("#tab-map")
     assert "slices" in browser.texts("#map-status")[0]
-    assert browser.texts("#owners tr:first-child td") == ["/x", "1.0 MiB", "1.0 MiB", "512 KiB", "0 B", "512 KiB"]
+    assert browser.texts("#owners tr:first-child td") == [
+        "/x",
+        "1.0 MiB",
+        "1.0 MiB",
+        "512 KiB",
+        "0 B",
+        "512 KiB",
+    ]
