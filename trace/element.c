@@ -136,7 +136,15 @@ static bool describe(struct description *description, hid_t memory, hid_t stored
 {
     const struct type_calls *calls = description->calls;
     H5T_class_t class = calls->get_class(memory);
-    if (class != calls->get_class(stored) || class == H5T_REFERENCE || class == H5T_NO_CLASS)
+    H5T_class_t stored_class = calls->get_class(stored);
+    /* h5py moves enumerations as their integers. */
+    if (class == H5T_INTEGER && stored_class == H5T_ENUM) {
+        hid_t base = calls->get_super(stored);
+        bool good = describe(description, memory, base, offset);
+        calls->close(base);
+        return good;
+    }
+    if (class != stored_class || class == H5T_REFERENCE || class == H5T_NO_CLASS)
         return false;
     if (class == H5T_COMPOUND)
         return describe_members(description, memory, stored, offset);

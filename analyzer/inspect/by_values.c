@@ -106,8 +106,7 @@ static void expand(Node *node, Reader *reader, int rank)
         probed = source;
         Box shape;
         part_shape_in(source, rank, option->way, &shape);
-        if (node->depth == DEPTH_HEAD)
-            shape = head_of(&shape, source->dataset);
+        shape = probed_box(&shape, source->dataset, node->depth);
         if (g_hash_table_add(known, key_of(&shape, (struct fingerprint){0})))
             g_array_append_val(node->shapes, shape);
 

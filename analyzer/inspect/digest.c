@@ -5,6 +5,7 @@
 
 #define OPEN_DATASETS 4
 #define HEAD_ELEMENTS 256
+#define CORNER_ELEMENTS 65536
 #define SAMPLE_ELEMENTS 4096
 #define VARIABLE_SHARE 64 /* variable-length elements are large, so fewer are taken */
 #define SAMPLES 16
@@ -150,9 +151,11 @@ static Box corner_of(const Box *box, int64_t elements)
     return corner;
 }
 
-Box head_of(const Box *box, const Dataset *dataset)
+Box probed_box(const Box *box, const Dataset *dataset, Depth depth)
 {
-    return corner_of(box, share_of(HEAD_ELEMENTS, dataset));
+    if (depth > DEPTH_CORNER)
+        return *box;
+    return corner_of(box, share_of(depth == DEPTH_HEAD ? HEAD_ELEMENTS : CORNER_ELEMENTS, dataset));
 }
 
 bool samples_are_all(const Dataset *dataset, int64_t elements)
@@ -182,7 +185,7 @@ static bool add_samples(Reader *reader, Part *part, const Box *box, const Box *s
 
 bool digest_probe(Reader *reader, Part *part, const Box *box, Depth depth, Digest *digest)
 {
-    Box taken = depth == DEPTH_HEAD ? head_of(box, part->dataset) : *box;
+    Box taken = probed_box(box, part->dataset, depth);
     Box shape = box_squeezed(&taken);
     for (int axis = 0; axis < shape.rank; axis++)
         shape.start[axis] = 0;

@@ -23,12 +23,13 @@ typedef struct {
  * only by its place and by axes of length 1. Failing sets part->obstacle. */
 bool digest_add(Reader *reader, Part *part, const Box *box, const Box *as, Digest *digest);
 
-typedef enum { DEPTH_HEAD, DEPTH_SAMPLES, DEPTH_ALL, DEPTH_END } Depth;
+typedef enum { DEPTH_HEAD, DEPTH_CORNER, DEPTH_SAMPLES, DEPTH_ALL } Depth;
 
-/* The first few values of a box. Boxes of many sizes have heads of few. */
-Box head_of(const Box *box, const Dataset *dataset);
+/* The part of a box that a probe looks at. Heads and corners are its first few and first many
+ * values, and have few shapes however many the boxes have. */
+Box probed_box(const Box *box, const Dataset *dataset, Depth depth);
 
-/* The same for a box's head, samples of it or all of it, wherever the box lies. */
+/* The digest of a probe, which is the same wherever the box lies. */
 bool digest_probe(Reader *reader, Part *part, const Box *box, Depth depth, Digest *digest);
 
 /* Whether the samples of so many elements are all of them. */

@@ -203,6 +203,16 @@ static bool was_overwritten(const Part *part, GHashTable *memo)
     return false;
 }
 
+static bool task_saw_last_state(const Part *part)
+{
+    const File *file = part->dataset->file;
+    FOR_EACH (Opening, opening, file->openings)
+        if (opening->task == part->access->task && opening->opened <= part->first &&
+            opening->closed >= part->first && stamp_equal(opening->after, file->stamp))
+            return true;
+    return false;
+}
+
 static const char *find_obstacle(const Part *part, GHashTable *memo)
 {
     File *file = part->dataset->file;
@@ -213,7 +223,7 @@ static const char *find_obstacle(const Part *part, GHashTable *memo)
     if (!is_unchanged(file, memo))
         return g_file_test(file->path, G_FILE_TEST_EXISTS) ? "has changed since the run"
                                                            : "is no longer there";
-    if (file->edited_untraced)
+    if (file->edited_untraced && !task_saw_last_state(part))
         return "was edited by an untraced program";
     return was_overwritten(part, memo) ? "was overwritten" : NULL;
 }

@@ -51,9 +51,10 @@ static char *compose_message(const Workflow *workflow, const CopyGroup *group, b
     g_autofree char *targets = describe_targets(workflow, group);
     const char *ending = finding->tasks->len > 1 ? " They change nothing and can go."
                                                  : " It changes nothing and can go.";
-    return g_strdup_printf("%s %s %s into %s%s.%s", say_tasks(workflow, finding->tasks),
+    return g_strdup_printf("%s %s %s into %s, %s%s.%s", say_tasks(workflow, finding->tasks),
                            verbs[finding->confidence][group->of_several], sources, targets,
-                           finding->confidence == CONFIDENCE_POSSIBLE ? "" : ", unchanged",
+                           say_bytes(group->bytes).text,
+                           finding->confidence == CONFIDENCE_POSSIBLE ? "" : " unchanged",
                            removable ? ending : "");
 }
 

@@ -14,6 +14,7 @@ struct transfer {
     hid_t *memory_types, *memory_spaces, *file_spaces;
     hid_t list;
     const void *const *buffers;
+    bool deferred; /* the buffers may be filled only after the call returns */
 
     struct activity activity, *outer;
     struct dataset *first;
@@ -107,7 +108,8 @@ static void record_transfer(struct connector *connector, struct transfer *transf
         dataset_update_address(connector, dataset, transfer->list);
     if (dataset->layout == TRACE_LAYOUT_VIRTUAL)
         virtual_record_transfer(connector, dataset, &selection, call.time, transfer->list);
-    if (connector->options->content)
+    if (connector->options->content && !transfer->deferred &&
+        dataset->layout != TRACE_LAYOUT_VIRTUAL)
         take_content(connector, transfer, i, dataset, &selection, &call);
     operation_record(connector, dataset, &call, &selection);
 }
@@ -189,6 +191,7 @@ static herr_t on_read(size_t count, void *objects[], hid_t memory_types[], hid_t
         .memory_spaces = memory_spaces,
         .file_spaces = file_spaces,
         .list = list,
+        .deferred = request != NULL,
         .buffers = (const void *const *)buffers,
     };
     begin_transfer(connector, &transfer);
@@ -210,6 +213,7 @@ static herr_t on_write(size_t count, void *objects[], hid_t memory_types[], hid_
         .memory_spaces = memory_spaces,
         .file_spaces = file_spaces,
         .list = list,
+        .deferred = request != NULL,
         .buffers = buffers,
     };
     begin_transfer(connector, &transfer);
