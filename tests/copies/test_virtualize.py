@@ -102,7 +102,8 @@ def test_netcdf_still_opens_in_xarray(box):
     script = """
         import xarray
         joined = xarray.concat([xarray.load_dataset(f"s{i}.nc") for i in range(3)], "time")
-        joined.assign(peak=joined.t.max("x")).assign_attrs(title="all").to_netcdf("all.nc", unlimited_dims="time")
+        joined = joined.assign(peak=joined.t.max("x")).assign_attrs(title="all")
+        joined.to_netcdf("all.nc", unlimited_dims="time")
     """
     box.traced("gather", script)
     box.analyze("virtualize", box.trace, "all.nc", "--output", "light.nc")
