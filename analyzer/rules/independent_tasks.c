@@ -123,7 +123,7 @@ static void add_step(Group *group, Step *step)
 /* Where the next step's stage is still at work, a scheduler is filling slots as they come free. */
 static void mark_interleaved(const Workflow *workflow, GArray *steps)
 {
-    g_autofree Step **previous = g_new0(Step *, list_length(workflow->stages));
+    Step **previous = g_new0(Step *, list_length(workflow->stages));
     for (guint i = 0; i < steps->len; i++) {
         Step *step = &g_array_index(steps, Step, i);
         Step *before = previous[step->stage->index];
@@ -131,6 +131,7 @@ static void mark_interleaved(const Workflow *workflow, GArray *steps)
             before->opaque = step->opaque = true;
         previous[step->stage->index] = step;
     }
+    g_free(previous);
 }
 
 static void restart(Group *group)

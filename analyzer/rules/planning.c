@@ -61,7 +61,7 @@ static Role role_of(const Placement *placement)
 /* A virtual dataset that is a result is nothing without its sources. */
 static void keep_sources_of_results(GArray *placements, guint file_count)
 {
-    g_autofree Placement **by_file = g_new0(Placement *, file_count);
+    Placement **by_file = g_new0(Placement *, file_count);
     g_autoptr(GPtrArray) outputs = g_ptr_array_new();
     FOR_EACH_VALUE (Placement, placement, placements) {
         by_file[placement->file->index] = placement;
@@ -81,6 +81,7 @@ static void keep_sources_of_results(GArray *placements, guint file_count)
             }
         }
     }
+    g_free(by_file);
 }
 
 /* Tasks arrive in order, so a repeat is always the last one added. */
@@ -98,14 +99,14 @@ static void add_need(Placement *placement, Task *task)
 
 static GArray *place_files(const Workflow *workflow)
 {
-    g_autofree Placement *by_file = g_new0(Placement, list_length(workflow->files));
+    Placement *by_file = g_new0(Placement, list_length(workflow->files));
     FOR_EACH (Task, task, workflow->tasks) {
         FOR_EACH (Opening, opening, task->openings)
             add_need(&by_file[outermost(opening->file)->index], task);
         FOR_EACH (Access, access, task->accesses)
             add_need(&by_file[outermost(access->dataset->file)->index], task);
     }
-    g_autofree int64_t *bytes_of_parts = g_new0(int64_t, list_length(workflow->files));
+    int64_t *bytes_of_parts = g_new0(int64_t, list_length(workflow->files));
     FOR_EACH (File, file, workflow->files)
         if (file->whole && file->ended >= outermost(file)->ended)
             bytes_of_parts[outermost(file)->index] += size_of(file);
@@ -126,6 +127,8 @@ static GArray *place_files(const Workflow *workflow)
         placement->until = MAX(placement->from, MIN(placement->last->ended, file->ended));
         g_array_append_val(placements, *placement);
     }
+    g_free(bytes_of_parts);
+    g_free(by_file);
     return placements;
 }
 
