@@ -211,9 +211,9 @@ static json_t *summary_json(const Page *page)
 {
     const Workflow *workflow = page->workflow;
     Summary summary = summary_of(page->analysis);
-    return json_pack("{si si si si sI sI sI sI sb}", "tasks", (int)list_length(workflow->tasks),
-                     "files", (int)summary.files, "datasets", (int)summary.datasets, "findings",
-                     (int)list_length(page->analysis->findings), "duration",
+    return json_pack("{si si si si si sI sI sI sI sb}", "tasks", (int)list_length(workflow->tasks),
+                     "files", (int)summary.files, "datasets", (int)summary.datasets, "warnings",
+                     (int)summary.warnings, "notes", (int)summary.notes, "duration",
                      (json_int_t)(workflow->duration / 1000), "io",
                      (json_int_t)(summary.io_time / 1000), "read", (json_int_t)summary.bytes_read,
                      "written", (json_int_t)summary.bytes_written, "complete", workflow->complete);

@@ -3,8 +3,7 @@
 
 const findingsView = {
   start() {
-    const warnings = report.groups.filter((group) => group.severity === "warning").length;
-    const counts = `${say.count(warnings, "warning")}, ${say.count(report.groups.length - warnings, "note")}`;
+    const counts = `${say.count(report.summary.warnings, "warning")}, ${say.count(report.summary.notes, "note")}`;
     byId("findings-title").append(make("span", { class: "hint" }, counts));
     const alerts = [...report.remarks.warnings];
     if (!report.summary.complete) alerts.unshift("The trace is incomplete: some I/O may be missing.");
@@ -15,7 +14,8 @@ const findingsView = {
 
   remarks() {
     const { results, declared, unseen } = report.remarks;
-    const rest = report.summary.findings - report.groups.reduce((sum, group) => sum + group.count, 0);
+    const { warnings, notes } = report.summary;
+    const rest = warnings + notes - report.groups.reduce((sum, group) => sum + group.count, 0);
     const verdict = declared ? "as --keep declares" : "presumably: --keep declares them";
     return [
       report.groups.length === 0 && make("p", {}, "Nothing to change was found."),
@@ -32,7 +32,7 @@ const findingsView = {
     const headline = button(
       { class: "headline", "aria-expanded": false, onclick: () => this.choose(state.group === place ? null : place) },
       make("strong", {}, `${say.sign(group.severity)} ${group.rule}`),
-      make("span", { title: "What following the advice would save" }, saving.filter(Boolean).join(" · ")),
+      make("span", { class: "saving", title: "What following the advice would save" }, saving.filter(Boolean).join(" · ")),
       make("span", { class: "wide" }, group.findings[0].about + others),
       make("span", { class: "wide hint" }, [`${group.severity}, ${group.confidence}`, group.who].filter(Boolean).join(" · ")),
     );

@@ -16,7 +16,7 @@ static void check_against_bytes(GRand *random, int count, int longest)
         int start = g_rand_int_range(random, 0, SIZE - longest);
         bool written = g_rand_boolean(random);
         Stretch stretch = {start, start + g_rand_int_range(random, 1, longest + 1),
-                         g_rand_int_range(random, OWNER_OTHER, 6), written, !written};
+                           g_rand_int_range(random, OWNER_OTHER, 6), written, !written};
         stretches_add(&set, &stretch);
         for (int64_t at = stretch.start; at < stretch.end; at++) {
             bytes[at].owner = MAX(bytes[at].owner, stretch.owner);
