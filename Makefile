@@ -72,6 +72,7 @@ fuzz: env
 
 bench: stage
 	@python bench/overhead.py --dayu "$(STAGE)" $(BENCH_FLAGS)
+	@python bench/plain_files.py --dayu "$(STAGE)"
 
 .env-%: tests/matrix/%.yml | env
 	@cmp -s $< $@/environment.yml || { echo "Creating $@ with $(CONDA)"; rm -rf $@ && \

@@ -146,10 +146,19 @@ static void add_resize(Workflow *workflow, Recording *recording, const struct tr
     plain_add(workflow, task, bytes_of(workflow, file), &resize, 0);
 }
 
+/* Python's tempfile, among others, tries a folder by writing a word to a file and removing it. */
+static bool is_probe(const File *file)
+{
+    enum { PROBE_BYTES = 8 };
+    return file->fate == FATE_REMOVED && file->creator == file->ended_by &&
+           list_length(file->openings) == 1 && file->stamp.size >= 0 &&
+           file->stamp.size <= PROBE_BYTES;
+}
+
 void bytes_make_datasets(Workflow *workflow)
 {
     FOR_EACH (File, file, workflow->files) {
-        if (!is_plain(file))
+        if (!is_plain(file) || is_probe(file))
             continue;
         bool shared = tasks_write_at_once(file);
         FOR_EACH (Opening, opening, file->openings)

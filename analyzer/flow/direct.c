@@ -154,10 +154,19 @@ static void charge_member(Workflow *workflow, const File *member)
     direct_charge_parts(workflow, member->whole, plain, none);
 }
 
+static bool is_copy_of_hdf5(const File *file)
+{
+    const Opening *source =
+        file->creator && file->openings ? plain_copy_source(file->openings->pdata[0]) : NULL;
+    return source && source->file->kind == FILE_HDF5 && source->file->datasets;
+}
+
 void direct_charge_datasets(Workflow *workflow)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     FOR_EACH (File, file, workflow->files) {
+        if (file->kind == FILE_PLAIN && is_copy_of_hdf5(file))
+            file->kind = FILE_HDF5;
         if (needs_layout(file))
             g_ptr_array_add(files, file);
         else if (file->whole && file->whole->kind == FILE_HDF5)

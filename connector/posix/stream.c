@@ -8,6 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* glibc's _IO_CURRENTLY_PUTTING. A buffer alone proves nothing, since setvbuf makes one too. */
+enum { HAS_WRITTEN = 0x800 };
+
 void stream_register(int number, FILE *file)
 {
     if (!tracer_enter())
@@ -67,7 +70,7 @@ static bool was_used(const struct stream *stream)
 {
     FILE *file = stream->file;
 
-    if (!file || __fbufsize(file) == 0)
+    if (!file || __fbufsize(file) == 0 || (__fwriting(file) && !(file->_flags & HAS_WRITTEN)))
         return false;
     return !stream->forked || stream->read_cursor != file->_IO_read_ptr ||
            stream->write_cursor != file->_IO_write_ptr;

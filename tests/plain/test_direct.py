@@ -130,6 +130,12 @@ def test_a_copier_uses_and_makes_every_dataset(box, command):
     assert "new.h5:/ignored" in report.subjects("unused-output", severity="warning")
 
 
+def test_a_copy_that_nobody_opens_is_still_a_copy(box):
+    box.launched("produce", PAIR, "{}")
+    box.launched("copy", ["cp", "pair.h5", "new.h5"])
+    assert box.report().subjects("redundant-copy") == {"new.h5:/wanted", "new.h5:/ignored"}
+
+
 def test_an_hdf5_that_is_not_traced_still_gives_the_graph(box):
     def without_connector(task, code, *arguments):
         box.launched(task, ["env", "-u", "HDF5_VOL_CONNECTOR", *box.command(code, *arguments)])

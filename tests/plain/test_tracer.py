@@ -87,6 +87,11 @@ def test_redirections(box, shell):
     assert ranges(box, "first", "write") == [(0, 10)]
 
 
+def test_a_shell_does_not_claim_what_its_children_wrote(box):
+    box.launched("t", ["sh", "-c", "bash -c 'cat in; cat in; true' > out"])
+    assert ranges(box, "out", "write") == [(0, 20000)]
+
+
 OTHER_LANGUAGES = {
     "g++": (
         "copy.cpp",
