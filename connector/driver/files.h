@@ -40,6 +40,7 @@ struct open_file {
     struct table heaps;               /* who has filled each unwritten global heap, by its offset */
 
     /* These belong to the VOL layer. */
+    bool observed; /* the connector has met one of its objects */
     char *mount_point;
     struct table datasets; /* by token */
     struct table names;    /* by token, for datasets that were opened without one */

@@ -71,6 +71,17 @@ static bool may_be_anyones(const struct open_file *whole, const struct trace_req
            (row->kind == TRACE_METADATA || (whole->page_size && row->size <= whole->page_size));
 }
 
+/* The connector need not meet a virtual dataset's source either, but that is read during a call
+ * that it sees, and is never created. */
+static void check_observed(const struct open_file *whole, const struct trace_request *row)
+{
+    if (!whole->observed && row->kind == TRACE_RAW && row->token &&
+        (row->action == TRACE_READ || (whole->mode & TRACE_MODE_FRESH)))
+        dayu_record_fault(DAYU_FAULT_LOSSY,
+                          "the program chose another connector for %s; its datasets are not traced",
+                          whole->path);
+}
+
 int64_t owner_by_tag(const struct files *files)
 {
     return files->passed_owner ? files->passed_owner : hdf5_current_owner(files->hdf5);
@@ -95,6 +106,8 @@ void owner_record(struct files *files, struct open_file *file, struct trace_requ
 
     row->token = owner_by_tag(files);
     row->basis = TRACE_BASIS_TAG;
+    if (!activity)
+        check_observed(whole, row);
     if (activity && row->kind == TRACE_RAW) {
         if (activity->holds_requests) {
             if (hold(activity, file, row))

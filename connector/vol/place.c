@@ -190,6 +190,7 @@ static bool find(struct connector *connector, void *object, H5I_type_t type, hid
         goto done;
 
     file_id(connector->files, place->file);
+    place->file->observed = true;
     if (identity.path && wanted == PLACE_PATH)
         place->path = path_join("", below_mount_point(place->file, identity.path));
     else if (identity.path && wanted == PLACE_MOUNTED_PATH)

@@ -85,7 +85,9 @@ def test_program_that_passes_the_connector_on(box, library):
 
 
 def test_program_that_chooses_its_own_connector(box, library):
-    run_both_ways(box, [library, "own_connector"])
+    (warning,) = box.traced("task", [library, "own_connector"]).stderr.splitlines()
+    assert "another connector for f.h5" in warning
+    assert box.query("SELECT lossy FROM process") == [(1,)]
     assert [(row.file, row.closed) for row in openings(box)] == [("f.h5", 1)]
     assert [r.size for r in requests(box) if r.raw] == [400]
 
