@@ -90,7 +90,8 @@ static bool joins_creation(Replay *replay, File *file, const Opening *opening)
     const Opening *first = state->creation;
     if (!first || first->task != opening->task || file->inode != opening->inode)
         return false;
-    if (file->stamp.size == 0 && !state->writers)
+    /* Under h5py's file objects, the writer is the plain opening that HDF5 goes through. */
+    if (file->stamp.size == 0 && (!state->writers || g_strcmp0(opening->driver, "fileobj") == 0))
         return true;
     if (first->process == opening->process || !opening->driver ||
         g_strcmp0(first->driver, opening->driver) != 0 ||
