@@ -13,7 +13,7 @@ STAGE := $(abspath $(BUILD))/prefix
 CONDA := $(firstword $(foreach tool,micromamba mamba conda $(MAMBA_EXE) $(CONDA_EXE),\
            $(shell command -v $(tool) >/dev/null && echo $(tool))))
 # Only new releases of conda take --yes here, but all read the variables.
-CREATE := CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true $(CONDA) env create --quiet >/dev/null
+CREATE := CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true $(CONDA) env create >/dev/null
 export PATH := $(ENV)/bin:$(PATH)
 
 .PHONY: all env configure stage install package conda-package demo

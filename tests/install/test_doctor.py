@@ -185,7 +185,7 @@ def test_finds_an_hdf5_that_is_too_old(box, static):
 def test_finds_a_statically_linked_hdf5(box):
     libraries = Path(os.environ.get("STATIC_HDF5", LIBRARIES))
     if not (libraries / "lib/libhdf5.a").exists():
-        pytest.skip("needs STATIC_HDF5 to name an environment with conda-forge's hdf5-static")
+        pytest.skip("needs STATIC_HDF5 to name a prefix with the lib/libhdf5.a of HDF5 1.14 or later")
     flags = [f"-I{libraries}/include", f"-L{libraries}/lib", f"-Wl,-rpath,{libraries}/lib"]
     needed = ["-l:libhdf5.a", "-lcurl", "-lcrypto", "-lsz", "-lz", "-lm"]
     box.run(["cc", SOURCE / WRITER, "-o", "writer", *flags, *needed])
