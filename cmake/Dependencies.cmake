@@ -2,8 +2,11 @@ find_package(Threads REQUIRED)
 find_package(SQLite3 REQUIRED)
 
 # The connector needs HDF5's headers only, so no compiler wrapper is involved.
+if(HDF5_ROOT)
+  set(hdf5_only_there NO_DEFAULT_PATH)
+endif()
 find_path(HDF5_INCLUDE_DIR H5VLconnector.h HINTS ${HDF5_ROOT} ENV HDF5_ROOT ENV HDF5_DIR
-          PATH_SUFFIXES include hdf5 hdf5/serial)
+          PATH_SUFFIXES include hdf5 hdf5/serial ${hdf5_only_there})
 if(HDF5_INCLUDE_DIR)
   file(GLOB hdf5_headers ${HDF5_INCLUDE_DIR}/H5public.h ${HDF5_INCLUDE_DIR}/H5pubconf*.h)
   foreach(header ${hdf5_headers})
@@ -32,7 +35,7 @@ if(DAYU_BUILD_ANALYZER OR DAYU_BUILD_TESTS)
 endif()
 if(DAYU_BUILD_ANALYZER)
   find_library(HDF5_LIBRARY NAMES hdf5 hdf5_serial HINTS ${hdf5_prefix} PATH_SUFFIXES lib lib64
-               REQUIRED)
+               ${hdf5_only_there} REQUIRED)
   pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
   pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
   pkg_check_modules(GRAPHVIZ REQUIRED IMPORTED_TARGET libgvc libcgraph)
