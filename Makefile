@@ -12,8 +12,12 @@ STAGE := $(abspath $(BUILD))/prefix
 # Often these are shell functions, which leave the program's path in a variable.
 CONDA := $(firstword $(foreach tool,micromamba mamba conda $(MAMBA_EXE) $(CONDA_EXE),\
            $(shell command -v $(tool) >/dev/null && echo $(tool))))
-# Only new releases of conda take --yes here, but all read the variables.
-CREATE := CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true $(CONDA) env create >/dev/null
+# $(call create,FOLDER,FILE). `env create` differs between the tools and their releases: some lack
+# --yes, and some take "nodefaults" for a channel. Plain `create` is the same in all, so it is
+# given the lines below "dependencies:".
+create = sed -n '/^dependencies:/,$$s/^ *- *\([^ ]*\).*/\1/p' $(2) | \
+  xargs $(CONDA) create --yes --override-channels --channel conda-forge --prefix "$(CURDIR)/$(1)" \
+  >/dev/null && cp $(2) $(1)/environment.yml
 export PATH := $(ENV)/bin:$(PATH)
 
 .PHONY: all env configure stage install package conda-package demo
@@ -30,8 +34,7 @@ env:
 	    echo "To build with libraries of your own, see docs/install.md." >&2; exit 1; }; \
 	  echo "Creating .env with $(CONDA), once; this downloads from conda-forge"; \
 	  rm -rf .env "$(BUILD)/CMakeCache.txt" && \
-	  $(CREATE) --prefix "$(ENV)" --file environment.yml && \
-	  cp environment.yml .env/; }
+	  $(call create,.env,environment.yml); }
 
 configure: env
 	@cmake -S . -B "$(BUILD)" -G Ninja -DCMAKE_PREFIX_PATH="$(ENV)" $(CMAKE_FLAGS) >/dev/null
@@ -76,7 +79,7 @@ bench: stage
 
 .env-%: tests/matrix/%.yml | env
 	@cmp -s $< $@/environment.yml || { echo "Creating $@ with $(CONDA)"; rm -rf $@ && \
-	  $(CREATE) --prefix "$(CURDIR)/$@" --file $< && cp $< $@/environment.yml; }
+	  $(call create,$@,$<); }
 
 # One build of the plugin under each HDF5 in MATRIX.
 test-matrix: stage $(addprefix .env-,$(filter-out 1.14.6,$(MATRIX)))

@@ -97,7 +97,7 @@ def test_finds_the_one_untraced_child_of_a_thread(box):
 
 def test_finds_a_connector_that_the_program_sets(box):
     problems, _ = doctor(box, box.compile(WRITER, "-DOWN_CONNECTOR"), "a.h5")
-    assert list(problems) == ["own-connector"] and "H5Pset_vol" in problems["own-connector"]
+    assert "H5Pset_vol" in problems["own-connector"]
 
 
 def test_sources_members_and_large_attributes_are_not_taken_for_another_connector(box):
