@@ -2,6 +2,7 @@
 #include "cli/output.h"
 
 #include <locale.h>
+#include <malloc.h>
 #include <sqlite3.h>
 
 static const Command *const commands[] = {
@@ -53,6 +54,8 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "");
     /* Its count of memory takes a lock, for which the threads that load a trace would queue. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    /* Left to itself, glibc raises this limit, and then keeps large arrays that were freed. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
     if (argc < 2) {
         print_usage(stderr);
         return STATUS_ERROR;

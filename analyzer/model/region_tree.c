@@ -1,7 +1,5 @@
 #include "model/region_tree.h"
 
-#include <string.h>
-
 /* Wide enough for a count of elements times a count of periods. */
 typedef unsigned __int128 Wide;
 
@@ -151,13 +149,12 @@ static void take_in_bounds(Interval *bounds, const Region *child, bool first)
     }
 }
 
-/* Takes over the references to the children. */
-static Region *node_new(const Span *spans, guint length, int64_t period)
+/* Completes a node whose spans are in place. */
+static Region *node_finish(Region *node, guint length, int64_t period)
 {
+    const Span *spans = node->spans;
     int rank = axes_under(spans[0].child) + 1;
-    Region *node = g_malloc(node_size(length, rank));
     *node = (Region){.references = 1, .length = length, .rank = rank, .period = period};
-    memcpy(node->spans, spans, length * sizeof *spans);
     node->solid = length == 1 && !period && spans[0].child->solid;
 
     Interval *bounds = (Interval *)(node->spans + length);
@@ -187,7 +184,9 @@ Region *tree_of_box(const Box *box, Region *leaf)
     for (int axis = box->rank - 1; axis >= 0; axis--) {
         int64_t start = CLAMP(box->start[axis], 0, TRACE_MAX_COORDINATE - 1);
         int64_t length = MIN(box->length[axis], TRACE_MAX_COORDINATE - start);
-        node = node_new(&(Span){start, start + length, node}, 1, 0);
+        Region *outer = g_malloc(node_size(1, box->rank - axis));
+        outer->spans[0] = (Span){start, start + length, node};
+        node = node_finish(outer, 1, 0);
     }
     return node;
 }
@@ -227,8 +226,9 @@ static void line_push(Line *line, int64_t start, int64_t stop, Region *child)
         child = last->child;
     }
     if (line->length == line->capacity) {
-        line->capacity = MAX(4, 2 * line->capacity);
-        line->spans = g_renew(Span, line->spans, line->capacity);
+        line->capacity = line->capacity ? 4 * line->capacity : 1;
+        line->node = g_realloc(line->node, node_size(line->capacity, axes_under(child) + 1));
+        line->spans = line->node->spans;
     }
     line->spans[line->length++] = (Span){start, stop, region_ref(child)};
 }
@@ -267,8 +267,10 @@ void line_append(Line *line, int64_t start, int64_t stop, Region *child)
 
 Region *line_finish(Line *line, int64_t period)
 {
-    Region *node = line->length ? node_new(line->spans, line->length, period) : NULL;
-    g_free(line->spans);
+    Region *node = line->node;
+    guint length = line->length;
+    if (length < line->capacity)
+        node = g_realloc(node, node_size(length, axes_under(line->spans[0].child) + 1));
     *line = (Line){0};
-    return node;
+    return node ? node_finish(node, length, period) : NULL;
 }

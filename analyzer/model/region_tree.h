@@ -47,6 +47,7 @@ Region *tree_with_exactness(Region *root, bool exact);
 
 /* A node in the making. Starts zeroed, and is zeroed again by finishing. */
 typedef struct {
+    Region *node; /* grows in place, so that a large one is never held twice */
     Span *spans;
     guint length, capacity;
 } Line;
