@@ -119,7 +119,8 @@ static bool take_mapping(Intake *intake, const void *given)
     row.selection = keep(recording, row.selection);
     row.source_selection = share(recording, row.source_selection);
     g_array_append_val(recording->mappings, row);
-    return row.source_file && row.source_dataset && take_time(recording, row.time, 0);
+    return row.selection && row.source_file && row.source_dataset &&
+           take_time(recording, row.time, 0);
 }
 
 static Batch *batch_for(Intake *intake, int32_t dataset, int32_t task)
