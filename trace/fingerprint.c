@@ -193,7 +193,7 @@ struct fingerprint fingerprint_of_array(const void *values, size_t width, int ra
 {
     pthread_once(&prepared, prepare);
     struct array array;
-    array.rank = rank ? rank : 1;
+    array.rank = rank > 0 ? rank : 1;
     array.stride[0] = 1;
     for (int axis = 0; axis < array.rank; axis++) {
         array.length[axis] = (rank ? (size_t)lengths[rank - 1 - axis] : 1) * (axis ? 1 : width);

@@ -97,13 +97,15 @@ static void expand(Node *node, Reader *reader, int rank)
     node->shapes = g_array_new(FALSE, FALSE, sizeof(Box));
     node->children = g_hash_table_new_full(NULL, NULL, NULL, node_free);
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
-    const Part *probed = NULL;
-    Digest digest;
+    Digest digest = {0};
+    bool readable = false;
     FOR_EACH_VALUE (Option, option, node->options) {
         Part *source = option->source;
-        if (source != probed && !digest_probe(reader, source, &source->box, node->depth, &digest))
+        /* The options of one source lie side by side, and share a probe. */
+        if (option_index == 0 || source != option[-1].source)
+            readable = digest_probe(reader, source, &source->box, node->depth, &digest);
+        if (!readable)
             continue;
-        probed = source;
         Box shape;
         part_shape_in(source, rank, option->way, &shape);
         shape = probed_box(&shape, source->dataset, node->depth);

@@ -11,6 +11,6 @@ typedef struct {
 } CopySearch;
 
 /* Fills workflow->copies, and each copy's Version.copy. */
-void copies_find(Workflow *workflow, const CopySearch *search);
+void copies_find(Workflow *workflow, const CopySearch *options);
 
 #endif

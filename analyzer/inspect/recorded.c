@@ -68,8 +68,8 @@ static bool add_content(Total *total, const Content *content, double elements)
     fingerprint_add(&total->print, (struct fingerprint){content->sum, content->weighted});
 
     int variety = fingerprint_kind_variety(content->kind);
-    if (variety == VARIETY_CONSTANT && elements >= 1) {
-        uint64_t value = (uint64_t)((double)content->sum / elements);
+    if (variety == VARIETY_CONSTANT && elements >= 1 && elements < (double)INT64_MAX) {
+        uint64_t value = content->sum / (uint64_t)elements;
         variety_add(&total->constants, &value, sizeof value, 1);
     }
     total->variety = MAX(MAX(total->variety, variety), total->constants.count);

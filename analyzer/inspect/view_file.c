@@ -57,6 +57,18 @@ static void take_character_set(hid_t type, const Dataset *source)
     H5Tset_cset(type, H5Tget_cset(source_type));
 }
 
+static void take_fill_value(hid_t creation, hid_t old_creation, hid_t type)
+{
+    H5D_fill_value_t fill = H5D_FILL_VALUE_UNDEFINED;
+    H5Pfill_value_defined(old_creation, &fill);
+    if (fill != H5D_FILL_VALUE_USER_DEFINED || type_contains(type, type_is_variable))
+        return;
+    void *value = g_malloc0(H5Tget_size(type));
+    if (H5Pget_fill_value(old_creation, type, value) >= 0)
+        H5Pset_fill_value(creation, type, value);
+    g_free(value);
+}
+
 static bool create_view(const Writer *writer, const View *view, hid_t old, const char *path,
                         hid_t links)
 {
@@ -70,12 +82,7 @@ static bool create_view(const Writer *writer, const View *view, hid_t old, const
     H5Pget_attr_creation_order(old_creation, &order);
     H5Pset_attr_creation_order(creation, order);
     H5Pset_obj_track_times(creation, false);
-    H5D_fill_value_t fill = H5D_FILL_VALUE_UNDEFINED;
-    H5Pfill_value_defined(old_creation, &fill);
-    g_autofree void *value = g_malloc0(H5Tget_size(type));
-    if (fill == H5D_FILL_VALUE_USER_DEFINED && !type_contains(type, type_is_variable) &&
-        H5Pget_fill_value(old_creation, type, value) >= 0)
-        H5Pset_fill_value(creation, type, value);
+    take_fill_value(creation, old_creation, type);
 
     FOR_EACH_VALUE (CopyPiece, piece, view->pieces)
         if (!add_mapping(writer, creation, space, piece))

@@ -43,30 +43,32 @@ static void view_free(View *view)
     g_array_unref(view->pieces);
     g_free(view);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_free)
 
 /* NULL unless all that the dataset holds was copied from what the run left in place. */
 static View *view_of(Dataset *dataset)
 {
-    g_autoptr(View) view = g_new0(View, 1);
-    view->dataset = dataset;
-    view->pieces = g_array_new(FALSE, FALSE, sizeof(CopyPiece));
+    g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(CopyPiece));
     FOR_EACH (Version, version, dataset->versions) {
         if (version->overwritten != TIME_NEVER)
             continue;
         if (!version->copy || version->copy->confidence != CONFIDENCE_CERTAIN)
             return NULL;
-        g_array_append_vals(view->pieces, version->copy->pieces->data, version->copy->pieces->len);
+        g_array_append_vals(pieces, version->copy->pieces->data, version->copy->pieces->len);
     }
-    FOR_EACH_VALUE (CopyPiece, piece, view->pieces)
+    FOR_EACH_VALUE (CopyPiece, piece, pieces)
         if (piece->source->kind != DATASET_HDF5 || !piece->source->name ||
             dataset_ended(piece->source) != TIME_NEVER)
             return NULL;
     /* Coordinates are small, and read whenever the file is opened. */
-    return view->pieces->len && !dataset->coordinate ? g_steal_pointer(&view) : NULL;
+    if (pieces->len == 0 || dataset->coordinate)
+        return NULL;
+    View *view = g_new(View, 1);
+    *view = (View){dataset, g_steal_pointer(&pieces)};
+    return view;
 }
 
-/* A file that the tasks which wrote `file` read, and that is not as the run left it. */
+/* A source that is not as the run left it: of the copies or, to explain why there are none, of
+ * the file's creator. */
 static const File *changed_source(const Workflow *workflow, const File *file, bool copied_only)
 {
     FOR_EACH (Copy, copy, copied_only ? workflow->copies : NULL)
@@ -89,7 +91,7 @@ ViewPlan *view_plan_new(Workflow *workflow, const char *path, GError **error)
         return NULL;
     copies_find(workflow, &(CopySearch){.budget = INT64_MAX, .only = file});
 
-    g_autoptr(ViewPlan) plan = g_new0(ViewPlan, 1);
+    ViewPlan *plan = g_new0(ViewPlan, 1);
     plan->file = file;
     plan->views = g_ptr_array_new_with_free_func((GDestroyNotify)view_free);
     plan->others = g_ptr_array_new();
@@ -110,7 +112,8 @@ ViewPlan *view_plan_new(Workflow *workflow, const char *path, GError **error)
         g_set_error(error, DAYU_ERROR, 0,
                     "cannot virtualize %s: none of its datasets is a verified copy", path);
     else
-        return g_steal_pointer(&plan);
+        return plan;
+    view_plan_free(plan);
     return NULL;
 }
 

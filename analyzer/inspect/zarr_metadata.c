@@ -35,9 +35,11 @@ static void append_real(GString *out, double number)
 static GPtrArray *read_strings(hid_t attribute, hid_t type, size_t count)
 {
     size_t size = H5Tget_size(type);
-    g_autofree char *buffer = g_malloc0_n(count + 1, size);
-    if (H5Tget_class(type) != H5T_STRING || H5Aread(attribute, type, buffer) < 0)
+    char *buffer = g_malloc0_n(count + 1, size);
+    if (H5Tget_class(type) != H5T_STRING || H5Aread(attribute, type, buffer) < 0) {
+        g_free(buffer);
         return NULL;
+    }
     GPtrArray *strings = g_ptr_array_new_with_free_func(g_free);
     for (size_t index = 0; index < count; index++) {
         if (!type_is_variable(type)) {
@@ -48,6 +50,7 @@ static GPtrArray *read_strings(hid_t attribute, hid_t type, size_t count)
         g_ptr_array_add(strings, g_strdup(text ? text : ""));
         H5free_memory(text);
     }
+    g_free(buffer);
     return strings;
 }
 
