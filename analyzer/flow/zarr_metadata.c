@@ -141,7 +141,7 @@ bool zarr_parse_key(const char *key, int rank, int64_t *place)
 {
     if (rank <= 0)
         return strcmp(key, "c") == 0 || strcmp(key, "0") == 0;
-    if (g_str_has_prefix(key, "c/") || g_str_has_prefix(key, "c."))
+    if (key[0] == 'c' && (key[1] == '/' || key[1] == '.'))
         key += 2;
     for (int axis = 0; axis < rank; axis++) {
         char *end;
