@@ -147,7 +147,7 @@ static void follow_edge(Rank *ranks, GPtrArray *ready, const Phase *from, Phase 
 
 static void set_levels(const Workflow *workflow)
 {
-    g_autofree Rank *ranks = g_new0(Rank, list_length(workflow->phases));
+    Rank *ranks = g_new0(Rank, list_length(workflow->phases));
     FOR_EACH (Dependency, dependency, workflow->dependencies) {
         Rank *from = &ranks[dependency->from->index];
         if (from->outputs++ == 0)
@@ -169,6 +169,7 @@ static void set_levels(const Workflow *workflow)
         if (phase != current_phase(phase->task))
             follow_edge(ranks, ready, phase, g_ptr_array_index(workflow->phases, phase->index + 1));
     }
+    g_free(ranks);
 }
 
 void phases_connect(Workflow *workflow)

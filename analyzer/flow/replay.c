@@ -318,7 +318,8 @@ static void replay_in_order(Replay *replay, Reel *reels, guint length)
 
 void replay_dataset(const Workflow *workflow, Dataset *dataset, const guint *cycles)
 {
-    g_autofree Reel *reels = g_new0(Reel, list_length(dataset->accesses));
+    g_autoptr(GArray) all = g_array_new(FALSE, TRUE, sizeof(Reel));
+    Reel *reels = (Reel *)g_array_set_size(all, list_length(dataset->accesses))->data;
     guint length = 0;
     FOR_EACH (Access, access, dataset->accesses) {
         if (!access->operations || !access->operations->len)

@@ -41,7 +41,8 @@ static Time held_by(const GPtrArray *turns, const Time *sums, guint count, Time 
 static bool measure(const GPtrArray *turns, Contention *contention)
 {
     *contention = (Contention){.began = TIME_NEVER, .ended = INT64_MIN};
-    g_autofree Time *sums = g_new0(Time, turns->len + 1);
+    g_autoptr(GArray) totals = g_array_new(FALSE, TRUE, sizeof(Time));
+    Time *sums = (Time *)g_array_set_size(totals, turns->len + 1)->data;
     g_autoptr(GHashTable) last_turns = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) presence = g_array_new(FALSE, FALSE, sizeof(Stretch));
     FOR_EACH (Opening, turn, turns) {
