@@ -46,10 +46,26 @@ static bool touches(const Task *task, const Scope *scope)
     return false;
 }
 
+/* Such as the file with which Python tries out its temporary folder. */
+static bool is_probe(const File *file)
+{
+    enum { LARGEST = 64 };
+    if (file->kind != FILE_PLAIN || file->fate != FATE_REMOVED || file->stamp.size > LARGEST)
+        return false;
+    FOR_EACH (Opening, opening, file->openings)
+        if (opening->task != file->creator ||
+            traffic_of_action(&opening->traffic, TRACE_WRITE).bytes > LARGEST)
+            return false;
+    return true;
+}
+
 /* Data needs a task that is shown. So does a task, if the filter names data alone. */
 static void hide_strays(Graph *graph, const Scope *kept)
 {
     g_autofree bool *connected = g_new0(bool, graph->nodes->len);
+    FOR_EACH (Node, node, graph->nodes)
+        if (node->place.file && is_probe(node->place.file))
+            node->hidden = true;
     FOR_EACH (Edge, edge, graph->edges)
         if (edge->kind != EDGE_SEQUEL && !edge->from->hidden && !edge->to->hidden)
             connected[edge->from->index] = connected[edge->to->index] = true;

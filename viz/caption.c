@@ -42,6 +42,21 @@ static bool can_cut(const char *name, size_t at, size_t kept)
     return ((unsigned char)name[at] & 0xc0) != 0x80 && !g_ascii_isdigit(name[kept]);
 }
 
+/* What all have between their first `head` and last `tail` bytes, but for numbers; else a star. */
+static char *common_middle(const GPtrArray *names, size_t head, size_t tail)
+{
+    g_autofree char *common = NULL;
+    FOR_EACH (const char, name, names) {
+        g_autofree char *middle = g_strndup(name + head, strlen(name) - head - tail);
+        g_autofree char *pattern = name_pattern(middle);
+        if (common && !g_str_equal(common, pattern))
+            return g_strdup("*");
+        if (!common)
+            common = g_steal_pointer(&pattern);
+    }
+    return g_steal_pointer(&common);
+}
+
 /* The one name that all have, or what they share around a star: "sim*.h5". */
 static char *common_name(const GPtrArray *names)
 {
@@ -68,7 +83,8 @@ static char *common_name(const GPtrArray *names)
         tail--;
     if (head + tail == 0)
         return g_strdup_printf("%s, …", first);
-    return g_strdup_printf("%.*s*%s", (int)head, first, first + length - tail);
+    g_autofree char *middle = common_middle(names, head, tail);
+    return g_strdup_printf("%.*s%s%s", (int)head, first, middle, first + length - tail);
 }
 
 static void add_detail(GString *detail, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -280,6 +280,20 @@ static void set_defaults(const Drawing *drawing)
     set_markup(graph, "label", legend);
 }
 
+/* Graphviz starts from the order of creation, upwards. This has names and addresses run down. */
+static int by_column_and_upwards(const void *first, const void *second)
+{
+    const Shape *a = *(Shape *const *)first, *b = *(Shape *const *)second;
+    const Node *in_a = a->nodes->pdata[0], *in_b = b->nodes->pdata[0];
+    if (a->column != b->column)
+        return COMPARE(a->column, b->column);
+    if (a->frame != b->frame)
+        return COMPARE(b->frame ? b->frame->index + 1 : 0, a->frame ? a->frame->index + 1 : 0);
+    if (in_a->start != in_b->start)
+        return COMPARE(in_b->start, in_a->start);
+    return COMPARE(b->index, a->index);
+}
+
 Drawing *drawing_new(const Figure *figure, bool ribbons)
 {
     Drawing *drawing = g_new(Drawing, 1);
@@ -293,7 +307,10 @@ Drawing *drawing_new(const Figure *figure, bool ribbons)
     set_defaults(drawing);
     FOR_EACH (Frame, frame, figure->frames)
         drawing->clusters[frame->index] = draw_frame(drawing->graph, figure, frame);
-    FOR_EACH (Shape, shape, figure->shapes) {
+    g_autoptr(GPtrArray) shapes = g_ptr_array_new();
+    g_ptr_array_extend(shapes, figure->shapes, NULL, NULL);
+    g_ptr_array_sort(shapes, by_column_and_upwards);
+    FOR_EACH (Shape, shape, shapes) {
         Agraph_t *parent = shape->frame ? drawing->clusters[shape->frame->index] : drawing->graph;
         drawing->nodes[shape->index] = draw_shape(parent, figure, shape);
     }

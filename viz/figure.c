@@ -32,8 +32,7 @@ typedef struct {
     GHashTable *patterns;            /* a name's address -> its pattern */
 } Folder;
 
-/* `name` with a star for each number in it. */
-static char *name_pattern(const char *name)
+char *name_pattern(const char *name)
 {
     /* The digits of an extension, as in ".h5", are no number. */
     const char *extension = strrchr(name, '.');

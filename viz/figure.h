@@ -49,6 +49,9 @@ Figure *figure_fold(const Graph *graph, const FoldOptions *options);
 void figure_free(Figure *figure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figure, figure_free)
 
+/* `name` with a star for each number in it. The caller frees it. */
+char *name_pattern(const char *name);
+
 /* The last step of figure_fold(). */
 void figure_assign_columns(Figure *figure);
 

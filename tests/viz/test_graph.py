@@ -210,4 +210,7 @@ def test_hosts_are_kept_apart(box):
         with closing(sqlite3.connect(newest)) as database, database:
             database.execute("UPDATE process SET host = ?1, boot = ?1", [host])
     tasks = Drawing(box, "--group", "host").of_kind("task")
-    assert [node["lines"] for node in tasks] == [["simulate", "2 tasks · north"], ["simulate#3", "south"]]
+    assert sorted(node["lines"] for node in tasks) == [
+        ["simulate", "2 tasks · north"],
+        ["simulate#3", "south"],
+    ]
