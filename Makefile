@@ -28,6 +28,7 @@ all: configure
 # Compared by content: a checkout changes the file's time, and re-creating takes a minute. An
 # environment holds its own path, so one that was moved or copied is made anew too.
 env:
+	@test $(words $(CURDIR)) = 1 || { echo "Conda's packages do not work below a path with a space: move this checkout. PREFIX may have one." >&2; exit 1; }
 	@cmp -s environment.yml .env/environment.yml && \
 	  grep -qsF "$(realpath .env)" .env/lib/pkgconfig/glib-2.0.pc || { \
 	  test -n "$(CONDA)" || { echo "DaYu takes its libraries from conda-forge: install micromamba, mamba or conda, and put it on PATH." >&2; \
