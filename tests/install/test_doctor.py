@@ -146,7 +146,13 @@ def test_tells_of_a_command_that_fails(box):
 
 
 def test_an_interrupted_command_is_still_diagnosed(box):
-    script = box.command("import time; h5py.File('a.h5', 'w')['x'] = 1; print(flush=True); time.sleep(60)")
+    script = box.command("""
+        import signal, time
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job starts with it ignored
+        h5py.File("a.h5", "w")["x"] = 1
+        print(flush=True)
+        time.sleep(60)
+    """)
     with subprocess.Popen(
         ["dayu-analyze", "doctor", "--", *script],
         cwd=box.folder,

@@ -136,9 +136,7 @@ def test_every_package_has_the_programs_version(box):
 def test_a_build_for_compute_nodes_needs_no_library_of_the_analyzer(box):
     options = ["-DDAYU_BUILD_ANALYZER=OFF", "-DDAYU_BUILD_TESTS=OFF", f"-DCMAKE_PREFIX_PATH={LIBRARIES}"]
     box.run(["cmake", "-S", SOURCE, "-B", "build", "-G", "Ninja", *options])
-    assert not re.search(
-        "GLIB|GRAPHVIZ|JANSSON|CMOCKA", (box / "build/CMakeCache.txt").read_text()
-    )
+    assert not re.search("GLIB|GRAPHVIZ|JANSSON|CMOCKA", (box / "build/CMakeCache.txt").read_text())
 
 
 def test_make_says_what_to_install_without_conda(box):
