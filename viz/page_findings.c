@@ -60,10 +60,13 @@ static const char *say_subject(const Workflow *workflow, const Subject *subject)
 static json_t *finding_entry(const Page *page, const Finding *finding)
 {
     const Workflow *workflow = page->workflow;
-    const char *about = finding->subjects && finding->subjects->len
-                            ? say_subject(workflow, &g_array_index(finding->subjects, Subject, 0))
-                            : say_tasks(workflow, finding->tasks);
-    return json_pack("{so so so so so}", "about", text_json(about), "message",
+    guint subjects = finding->subjects->len;
+    g_autoptr(GString) about =
+        g_string_new(subjects ? say_subject(workflow, &g_array_index(finding->subjects, Subject, 0))
+                              : say_tasks(workflow, finding->tasks));
+    if (subjects > 1)
+        g_string_append_printf(about, " (+%s)", say_number(subjects - 1).text);
+    return json_pack("{so so so so so}", "about", text_json(about->str), "message",
                      text_json(finding->message), "advice", text_json(finding->advice), "evidence",
                      lines(finding->evidence), "unseen", lines(finding->unseen));
 }

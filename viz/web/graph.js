@@ -135,8 +135,7 @@ const graphView = {
   },
 
   members(shape) {
-    const kind = ["tasks", "datasets", "files"].find((key) => shape[key].length) ?? "tasks";
-    return shape[kind].map((index) => entities[kind].get(index));
+    return Object.keys(entities).flatMap((kind) => shape[kind].map((index) => entities[kind].get(index)));
   },
 
   // A folded shape matches if anything in it does.
