@@ -202,6 +202,8 @@ static void explain_silence(Checkup *checkup, const Trial *trial, bool saw_hdf5)
 void diagnose_trial(Checkup *checkup, const Trial *trial)
 {
     check_status(checkup, trial->status);
+    if (trial->programs->len == 1)
+        return; /* dayu-run alone: the command never started */
     say_what_was_traced(checkup, trial);
 
     guint remarks_before = checkup->remarks->len;

@@ -140,7 +140,8 @@ def test_says_when_there_was_no_hdf5_io(box):
 
 
 def test_tells_of_a_command_that_fails(box):
-    assert "not found" in doctor(box, "no-such-program")[0]["command-failed"]
+    problems, _ = doctor(box, "no-such-program")
+    assert list(problems) == ["command-failed"] and "not found" in problems["command-failed"]
     assert "status 3" in doctor(box, "sh", "-c", "exit 3")[0]["command-failed"]
     assert "Killed" in doctor(box, "sh", "-c", "kill -9 $$")[0]["command-failed"]
 
