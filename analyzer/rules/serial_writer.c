@@ -85,14 +85,29 @@ static void add_writes(Output *output, const Workflow *workflow, const Access *a
     }
 }
 
+/* A scheduler's tasks may be too short to overlap, while its worker processes do. */
+static guint count_lanes(const Stage *stage)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Stretch));
+    g_autoptr(GArray) workers = g_array_new(FALSE, FALSE, sizeof(Stretch));
+    FOR_EACH (Task, task, stage->tasks) {
+        if (!task->declared)
+            continue;
+        Process *worker = g_ptr_array_index(task->processes, 0);
+        g_array_append_vals(tasks, &(Stretch){task->began, task->ended}, 1);
+        if (g_hash_table_add(seen, worker))
+            g_array_append_vals(workers, &(Stretch){task->began, worker->ended}, 1);
+    }
+    guint by_tasks = stretches_most_at_once(tasks), by_workers = stretches_most_at_once(workers);
+    return MAX(by_tasks, by_workers);
+}
+
 static Output measure(const Workflow *workflow, Stage *stage)
 {
     Output output = {.stage = stage};
     g_autoptr(GHashTable) by_process = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GArray) lives = g_array_new(FALSE, FALSE, sizeof(Stretch));
     FOR_EACH (Task, task, stage->tasks) {
-        if (task->declared)
-            g_array_append_vals(lives, &(Stretch){task->began, task->ended}, 1);
         FOR_EACH (Access, access, task->accesses) {
             if (counts(access) && !access->dataset->mappings)
                 output.read += (double)access->calls[TRACE_READ].bytes;
@@ -100,7 +115,7 @@ static Output measure(const Workflow *workflow, Stage *stage)
                 add_writes(&output, workflow, access, by_process);
         }
     }
-    output.lanes = stretches_most_at_once(lives);
+    output.lanes = count_lanes(stage);
     return output;
 }
 
