@@ -40,8 +40,10 @@ env:
 configure: env
 	@cmake -S . -B "$(BUILD)" -G Ninja -DCMAKE_PREFIX_PATH="$(ENV)" $(CMAKE_FLAGS) >/dev/null
 
+# zsh and dash leave the tilde of PREFIX=~/dayu to the program.
 install: all
-	@cmake --install "$(BUILD)" --prefix "$(PREFIX)" >/dev/null
+	@prefix="$(PREFIX)"; case $$prefix in "~" | "~/"*) prefix=$$HOME$${prefix#?};; esac; \
+	  cmake --install "$(BUILD)" --prefix "$$prefix" >/dev/null
 	@echo "Installed in $(PREFIX). Put its bin/ on PATH, and check it with: dayu-analyze doctor"
 
 # For developers: an installation that uses .env in place, and so takes no time.
