@@ -10,6 +10,29 @@ static gboolean in_full;
 static Workflow *volatile workflow;
 static Analysis *volatile analysis;
 
+static bool write_text(const Analysis *report, FILE *output, GError **error G_GNUC_UNUSED)
+{
+    report_write_text(report, in_full, output);
+    return true;
+}
+
+static bool write_json(const Analysis *report, FILE *output, GError **error G_GNUC_UNUSED)
+{
+    report_write_json(report, output);
+    return true;
+}
+
+/* The first is the default. */
+#define FORMATS(ROW)                                                                               \
+    ROW("text", write_text)                                                                        \
+    ROW("json", write_json)                                                                        \
+    ROW("html", html_write)
+
+#define NAME(name, writer) name,
+#define WRITER(name, writer) writer,
+static const char *const formats[] = {FORMATS(NAME) NULL};
+static bool (*const writers[])(const Analysis *, FILE *, GError **) = {FORMATS(WRITER)};
+
 static Status run(Invocation *invocation, GError **error)
 {
     int failing = failing_severity(fail_on, error);
@@ -21,11 +44,8 @@ static Status run(Invocation *invocation, GError **error)
         return STATUS_ERROR;
     analysis = invocation_analyze(invocation, workflow);
 
-    if (g_str_equal(invocation->format, "json"))
-        report_write_json(analysis, invocation->output);
-    else if (g_str_equal(invocation->format, "text"))
-        report_write_text(analysis, in_full, invocation->output);
-    else if (!html_write(analysis, invocation->output, error))
+    if (!writers[choose("--format", invocation->format, formats, NULL)](analysis,
+                                                                        invocation->output, error))
         return STATUS_ERROR;
 
     FOR_EACH (Finding, finding, analysis->findings)
@@ -46,7 +66,7 @@ const Command report_command = {
     .min_arguments = 1,
     .max_arguments = -1,
     .flags = TAKES_TRACE | TAKES_RULES,
-    .formats = (const char *const[]){"text", "json", "html", NULL},
+    .formats = formats,
     .options =
         (const GOptionEntry[]){
             {"all", 'a', 0, G_OPTION_ARG_NONE, &in_full,

@@ -105,6 +105,22 @@ static char *shared_folder(const GPtrArray *files)
     return length > 1 ? g_strndup(first, length) : g_strdup("");
 }
 
+/* A log or an input that lies far from the working folder would make every name long. */
+static char *root_folder(const Workflow *workflow)
+{
+    g_autofree char *shared = shared_folder(workflow->files);
+    const Process *first =
+        workflow->processes->len ? g_ptr_array_index(workflow->processes, 0) : NULL;
+    if (!first || !first->directory || !*first->directory)
+        return g_steal_pointer(&shared);
+    g_autofree char *working = g_strconcat(first->directory, "/", NULL);
+    FOR_EACH (File, file, workflow->files)
+        if (file->datasets && g_str_has_prefix(file->path, working) &&
+            g_str_has_prefix(working, shared))
+            return g_steal_pointer(&working);
+    return g_steal_pointer(&shared);
+}
+
 void workflow_settle(Workflow *workflow)
 {
     g_ptr_array_sort(workflow->files, compare_files);
@@ -124,6 +140,6 @@ void workflow_settle(Workflow *workflow)
     FOR_EACH (Task, task, workflow->tasks)
         sum_io_time(task);
 
-    g_autofree char *root = shared_folder(workflow->files);
+    g_autofree char *root = root_folder(workflow);
     workflow->root = workflow_keep(workflow, root);
 }

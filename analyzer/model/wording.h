@@ -19,7 +19,7 @@ Words say_count(int64_t number, const char *noun); /* "1 task", "12,000 tasks" *
 
 /* These live as long as the workflow. */
 
-/* The path from the folder that all the workflow's files share: "out/sim0.h5". */
+/* The path from workflow->root, if the file is below it: "out/sim0.h5". */
 const char *say_file(const Workflow *workflow, const File *file);
 
 /* "out/sim0.h5:/contact_map", or the file alone if it is a plain one. */

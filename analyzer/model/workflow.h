@@ -39,7 +39,7 @@ struct Workflow {
     bool complete;       /* nothing skipped or lost, and every process finished */
     bool plain_files;    /* every process had its plain-file I/O traced */
     bool lossy;          /* some process lost operations */
-    const char *root;    /* the folder that all files share, with its last slash; or "" */
+    const char *root;    /* the folder that reports name files from, with its last slash; or "" */
     guint clocks;
     guint runs; /* of the workflow, that were analyzed as one */
     Time skew;  /* how far two clocks may be apart, where file stamps do not settle it */

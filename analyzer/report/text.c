@@ -5,7 +5,7 @@
 #include "report/summary.h"
 #include "report/terminal.h"
 
-enum { FINDING_INDENT = 12, MOST_EXPLAINED = 4, MOST_SHOWN = 12 };
+enum { FINDING_INDENT = 12, MOST_EXPLAINED = 4, MOST_NAMED = 8 };
 
 typedef struct {
     const Analysis *analysis;
@@ -92,28 +92,36 @@ static void put_group(Page *page, const GPtrArray *group, bool explained)
     }
 }
 
+/* Brief, it explains the first findings, one of each rule, and names the others. */
 static void put_findings(Page *page)
 {
     g_autoptr(GPtrArray) groups = findings_group_alike(page->analysis->findings);
-    bool any_brief = false;
+    g_autoptr(GHashTable) explained_rules = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
     FOR_EACH (GPtrArray, group, groups) {
-        if (!page->in_full && group_index == MOST_SHOWN)
-            break;
-        bool explained = page->in_full || group_index < MOST_EXPLAINED;
-        if (!any_brief)
+        const Finding *first = g_ptr_array_index(group, 0);
+        bool outranked = first->severity == SEVERITY_NOTE && others->len;
+        if (page->in_full || (!outranked && g_hash_table_size(explained_rules) < MOST_EXPLAINED &&
+                              g_hash_table_add(explained_rules, (char *)first->rule))) {
             terminal_end(&page->terminal);
-        any_brief = !explained;
-        put_group(page, group, explained);
+            put_group(page, group, true);
+        } else {
+            g_ptr_array_add(others, group);
+        }
     }
-    if (any_brief) {
-        terminal_begin(&page->terminal, FINDING_INDENT, STYLE_PLAIN, "");
-        if (groups->len > MOST_SHOWN)
-            terminal_put(&page->terminal, STYLE_DIM, "And %s more. ",
-                         say_number(groups->len - MOST_SHOWN).text);
-        terminal_put(&page->terminal, STYLE_DIM,
-                     "--all gives the evidence and the advice for every finding.");
-        terminal_end(&page->terminal);
-    }
+    if (!others->len)
+        return;
+    terminal_end(&page->terminal);
+    FOR_EACH (GPtrArray, group, others)
+        if (group_index < MOST_NAMED)
+            put_group(page, group, false);
+    terminal_begin(&page->terminal, FINDING_INDENT, STYLE_PLAIN, "");
+    if (others->len > MOST_NAMED)
+        terminal_put(&page->terminal, STYLE_DIM, "And %s more. ",
+                     say_number(others->len - MOST_NAMED).text);
+    terminal_put(&page->terminal, STYLE_DIM,
+                 "--all gives the evidence and the advice for every finding.");
+    terminal_end(&page->terminal);
 }
 
 static void put_summary(Page *page)
