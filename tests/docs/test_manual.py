@@ -26,7 +26,8 @@ def test_the_tutorial(box):
     for verdict in ("unused-output (likely)", "unused-output (certain)", "redundant-aggregation (certain)"):
         assert verdict in shown
     written = []
-    for box.trace in (box / "dayu-trace", box / "after"):
+    for trace in ("dayu-trace", "after"):
+        box.trace = box / trace
         written.append(box.report()["summary"]["bytes_written"])
     assert round(written[0] / written[1], 2) == 3
     assert (box / "flow.svg").stat().st_size and (box / "report.html").stat().st_size
