@@ -2,7 +2,7 @@ dayu_layer(trace .)
 target_include_directories(dayu_trace SYSTEM PRIVATE ${SQLite3_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR}
                                                      ${HDF5_INCLUDE_DIR})
 # Only trace_read needs it: a library that does not call that comes out free of SQLite.
-target_link_libraries(dayu_trace PRIVATE ${SQLite3_LIBRARIES})
+target_link_libraries(dayu_trace PRIVATE ${SQLite3_LIBRARIES} Threads::Threads)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS schema.sql)
 file(READ schema.sql schema HEX)
