@@ -80,7 +80,7 @@ def print_study(study, plain, advised):
     before, after = median(plain, io_seconds), median(advised, io_seconds)
     print_times("I/O of the workflow", before, after)
     print_times("run time", median(plain, span, stages), median(advised, span, stages))
-    print(f"  I/O gain above the paper's {STUDIES[study]}x: {verdict(before / after > STUDIES[study])}")
+    print(f"  whole I/O gain above the paper's {STUDIES[study]}x: {verdict(before / after > STUDIES[study])}")
 
     applied = {finding["rule"] for report in plain for finding in report["findings"]} - PLACEMENT
     for rule in sorted(applied):
