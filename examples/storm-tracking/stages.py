@@ -86,7 +86,8 @@ def matchpf(advised):
 
 def robustmcs(advised):
     table = load("mcs_tracks_pf.nc")
-    wet = table["rain"].max(axis=1) > 5
+    rain = table["rain"].sum(axis=1)
+    wet = rain > np.quantile(rain, 0.02)
     save("mcs_tracks_robust.nc", **by_track({name: values[wet] for name, values in table.items()}))
 
 

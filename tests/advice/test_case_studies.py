@@ -66,6 +66,7 @@ def test_storm_tracking(tmp_path):
     assert report.subjects("late-input") == {"precipitation.nc", "landmask.nc"}
     assert report.subjects("unused-output", severity="warning") == {"trackstats.nc:/footprint"}
     assert report.subjects("scattered-datasets", severity="warning") == {"mcs_series.nc"}
+    assert not report.findings("redundant-copy")
 
     advised = run(tmp_path / "advised", "storm-tracking", "--advised", FRAMES=6)
     assert_advice_works(plain, advised, ["mcs_final.nc"], {"scattered-datasets", "unused-output"})
