@@ -141,9 +141,9 @@ static struct trace_file *current_row(const struct descriptor *entry)
     return entry->epoch == dayu_record_epoch ? entry->row : NULL;
 }
 
-__attribute__((noinline)) static void describe_again(struct descriptor *entry)
+static void describe_again(struct descriptor *entry)
 {
-    char path[PATH_MAX];
+    SCOPED_PATH path = dayu_record_borrow_path();
     struct stat status;
 
     while (atomic_exchange(&entry->describing, true))
@@ -177,9 +177,9 @@ static bool wrote_document(const struct descriptor *entry)
     return entry->is_document && (entry->mode & TRACE_MODE_WRITE);
 }
 
-__attribute__((noinline)) static void record_document(int number)
+static void record_document(int number)
 {
-    char path[PATH_MAX];
+    SCOPED_PATH path = dayu_record_borrow_path();
     if (path_of_descriptor(number, path))
         document_record(path);
 }
@@ -217,9 +217,9 @@ static void untie_stream(int number)
         entry->stream.file = NULL;
 }
 
-__attribute__((noinline)) static void trace_opening(int number, bool fresh, int64_t began)
+static void trace_opening(int number, bool fresh, int64_t began)
 {
-    char path[PATH_MAX];
+    SCOPED_PATH path = dayu_record_borrow_path();
     int64_t busy = dayu_record_now() - began;
     struct descriptor *entry = examine(number, fresh ? TRACE_MODE_FRESH : 0, began, path);
 
@@ -251,9 +251,9 @@ void descriptor_opened(int number, const char *given_path, bool fresh, int64_t b
     tracer_leave();
 }
 
-__attribute__((noinline)) static void adopt(int number)
+static void adopt(int number)
 {
-    char path[PATH_MAX];
+    SCOPED_PATH path = dayu_record_borrow_path();
     examine(number, TRACE_MODE_INHERITED, dayu_record_now(), path);
 }
 
@@ -324,7 +324,7 @@ void descriptor_closed(struct closing closing)
 void descriptor_closed_stream(struct closing closing, const char *path)
 {
     descriptor_closed(closing);
-    if (!closing.row || closing.epoch != dayu_record_epoch || !tracer_enter())
+    if (!path || !closing.row || closing.epoch != dayu_record_epoch || !tracer_enter())
         return;
     dayu_record_file_close(closing.row, -1, path);
     if ((closing.row->mode & TRACE_MODE_WRITE) && document_has_name(path))

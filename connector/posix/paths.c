@@ -20,7 +20,7 @@ bool path_of_descriptor(int descriptor, char *path)
     link -= sizeof folder - 1;
     memcpy(link, folder, sizeof folder - 1);
 
-    ssize_t length = readlink(link, path, PATH_MAX - 1);
+    ssize_t length = path ? readlink(link, path, PATH_MAX - 1) : -1;
     if (length <= 0 || path[0] != '/')
         return false;
     path[length] = '\0';
@@ -49,7 +49,10 @@ bool path_of_entry(int at, const char *name, char *path)
     while (last > 0 && name[last - 1] != '/')
         last--;
 
-    char folder[PATH_MAX] = "";
+    SCOPED_PATH folder = dayu_record_borrow_path();
+    if (!folder)
+        return false;
+    folder[0] = '\0';
     if (name[0] != '/' && at != AT_FDCWD && !path_of_descriptor(at, folder))
         return false;
     if (!append_name(folder, name, last) || !dayu_record_resolve(folder[0] ? folder : ".", path))

@@ -1,4 +1,4 @@
-/* Absolute, resolved paths, each written to PATH_MAX bytes. */
+/* Absolute, resolved paths, each written to PATH_MAX bytes. Both fail if `path` is NULL. */
 #ifndef DAYU_POSIX_PATHS_H
 #define DAYU_POSIX_PATHS_H
 

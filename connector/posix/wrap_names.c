@@ -53,7 +53,8 @@ static void record_swap(const char *first, const char *second, int64_t began)
 
 static void record_new_name(const struct names *names, enum trace_event_kind kind, bool swap)
 {
-    char old_path[PATH_MAX], new_path[PATH_MAX];
+    SCOPED_PATH old_path = dayu_record_borrow_path();
+    SCOPED_PATH new_path = dayu_record_borrow_path();
     mode_t type = type_of(names->new_at, names->new_name);
 
     /* The type is unknown if someone has moved the file on already. */
@@ -136,10 +137,9 @@ static struct removal removing(int at, const char *name)
 
 static int removed(struct removal removal, int result)
 {
-    char path[PATH_MAX];
-
     if (result != 0 || !removal.is_file || !tracer_enter())
         return result;
+    SCOPED_PATH path = dayu_record_borrow_path();
     if (path_of_entry(removal.at, removal.name, path) && filter_wants(path))
         record((struct trace_event){
             .kind = TRACE_EVENT_FILE_REMOVE, .path = path, .time = removal.began});
@@ -173,11 +173,11 @@ static void record_resize(const char *path, off_t size, int64_t began)
 
 DAYU_EXPORT int truncate(const char *name, off_t size)
 {
-    char path[PATH_MAX];
     int64_t began = tracer_now();
     int result = NEXT(truncate)(name, size);
 
     if (result == 0 && enter()) {
+        SCOPED_PATH path = dayu_record_borrow_path();
         if (dayu_record_resolve(name, path) && filter_wants(path))
             record_resize(path, size, began);
         tracer_leave();
@@ -187,13 +187,13 @@ DAYU_EXPORT int truncate(const char *name, off_t size)
 
 DAYU_EXPORT int ftruncate(int number, off_t size)
 {
-    char path[PATH_MAX];
     struct stat status;
     int64_t began = tracer_now();
     int result = NEXT(ftruncate)(number, size);
     struct descriptor *descriptor = descriptor_find(number);
 
     if (result == 0 && descriptor && enter()) {
+        SCOPED_PATH path = dayu_record_borrow_path();
         descriptor->stream.file_end = size;
         bool has_name = fstat(number, &status) == 0 && status.st_nlink > 0;
         if (has_name && descriptor_row(descriptor) && path_of_descriptor(number, path))

@@ -55,7 +55,7 @@ DAYU_EXPORT FILE *fopen(const char *path, const char *mode)
 
 DAYU_EXPORT FILE *freopen(const char *path, const char *mode, FILE *file)
 {
-    char old_path[PATH_MAX];
+    SCOPED_PATH old_path = dayu_record_borrow_path();
     bool fresh = makes_fresh(path, mode);
     struct closing closing = descriptor_closing_stream(number_of(file), old_path);
     int64_t began = tracer_now();
@@ -77,7 +77,7 @@ DAYU_EXPORT FILE *fdopen(int number, const char *mode)
 
 DAYU_EXPORT int fclose(FILE *file)
 {
-    char path[PATH_MAX];
+    SCOPED_PATH path = dayu_record_borrow_path();
     struct closing closing = descriptor_closing_stream(number_of(file), path);
     int result = NEXT(fclose)(file);
     descriptor_closed_stream(closing, path);

@@ -113,9 +113,9 @@ static bool append_components(char *resolved, const char *rest)
 
 static bool resolve_existing_part(const char *path, char *resolved)
 {
-    char prefix[PATH_MAX];
+    SCOPED_PATH prefix = dayu_record_borrow_path();
     size_t length = strlen(path);
-    if (length >= sizeof prefix)
+    if (!prefix || length >= PATH_MAX)
         return false;
     memcpy(prefix, path, length);
     while (length) {
@@ -132,7 +132,7 @@ bool dayu_record_resolve(const char *path, char *resolved)
 {
     int error = errno;
     bool done =
-        path && *path && (realpath(path, resolved) || resolve_existing_part(path, resolved));
+        resolved && path && *path && (realpath(path, resolved) || resolve_existing_part(path, resolved));
     errno = error;
     return done;
 }
@@ -151,7 +151,7 @@ static bool resolve_descriptor(int descriptor, char *resolved)
 
 static const char *find_path(const char *given, int descriptor, bool unlinked, char *resolved)
 {
-    bool by_descriptor = descriptor >= 0 && (!unlinked || !given);
+    bool by_descriptor = resolved && descriptor >= 0 && (!unlinked || !given);
     if (by_descriptor && resolve_descriptor(descriptor, resolved))
         return resolved;
     return dayu_record_resolve(given, resolved) ? resolved : given;
@@ -160,7 +160,7 @@ static const char *find_path(const char *given, int descriptor, bool unlinked, c
 struct trace_file *dayu_record_file_open(const struct trace_file *row, int descriptor)
 {
     int error = errno;
-    char resolved[PATH_MAX];
+    SCOPED_PATH resolved = dayu_record_borrow_path();
     struct stamp stamp = take_stamp(descriptor, row->path);
     struct trace_file file = {
         .path = find_path(row->path, descriptor, stamp.unlinked, resolved),

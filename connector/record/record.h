@@ -51,7 +51,14 @@ DAYU_EXPORT struct trace_file *dayu_record_file_open(const struct trace_file *ro
 DAYU_EXPORT void dayu_record_file_close(struct trace_file *stored, int descriptor,
                                         const char *path);
 
-/* Makes `path` absolute and resolves it, as far as it exists, into PATH_MAX bytes. */
+/* Lends PATH_MAX bytes that are not on the stack; NULL if memory ran out. Async-signal-safe. A
+ * variable declared as SCOPED_PATH gives them back at the end of its scope. */
+DAYU_EXPORT char *dayu_record_borrow_path(void);
+DAYU_EXPORT void dayu_record_return_path(char *const *path);
+#define SCOPED_PATH __attribute__((cleanup(dayu_record_return_path))) char *const
+
+/* Makes `path` absolute and resolves it, as far as it exists, into PATH_MAX bytes. Fails if
+ * `resolved` is NULL. */
 DAYU_EXPORT bool dayu_record_resolve(const char *path, char *resolved);
 
 /* Records one request (count 1; task and thread are filled in), by extending the run *last if it

@@ -124,6 +124,14 @@ def test_under_an_allocator_that_does_io_before_any_constructor(box):
     assert ranges(box, "in", "read") == ranges(box, "out", "write") == [(0, 10000)]
 
 
+def test_small_stacks_suffice(box):
+    source = Path(__file__).parent / "programs/small_stacks.c"
+    box.run(["cc", source, "-o", "small_stacks", "-pthread", "-Wl,-z,now"])
+    box.launched("t", ["./small_stacks"])
+    assert ranges(box, "thread.tmp", "write") == [(0, 6)]
+    assert ranges(box, "handler.txt", "write") == [(0, 7)]
+
+
 def test_names(box):
     script = "mkdir d; ln in d/a; mv d e; truncate -s 5 e/a; ln -s in soft; rm soft; rm -r e"
     box.launched("t", ["sh", "-c", script])
