@@ -77,13 +77,16 @@ static void examine_core(struct open_file *file)
         process->no_offsets = 1;
 }
 
-/* h5py names such a file by the object's repr, as in <_io.BufferedReader name='data.h5'>. */
+/* h5py names such a file by the object's repr, as in <_io.FileIO name='data.h5' mode='rb'>. A name
+ * that holds a single quote stands in double ones. */
 static void examine_python(struct open_file *file)
 {
-    const char *begin = strstr(file->path, " name='"), *end = strrchr(file->path, '\'');
-    if (begin && end >= (begin += strlen(" name='")))
-        set_path(file, begin, end - begin);
-    if (!begin || access(file->path, F_OK) != 0)
+    const char *label = strstr(file->path, " name=");
+    const char *quote = label ? label + strlen(" name=") : "";
+    const char *end = *quote == '\'' || *quote == '"' ? strchr(quote + 1, *quote) : NULL;
+    if (end)
+        set_path(file, quote + 1, end - quote - 1);
+    if (!end || access(file->path, F_OK) != 0)
         file->mode |= TRACE_MODE_MEMORY;
 }
 

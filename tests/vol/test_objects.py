@@ -110,6 +110,11 @@ def test_python_file_object_is_known_by_its_name(box):
     assert [(o.file, o.dataset) for o in operations(box)] == [("f.h5", "/x")]
 
 
+def test_unbuffered_file_object_with_a_quote_in_its_name(box):
+    box.traced("task", """with h5py.File(open("o'b.h5", "w+b", buffering=0), "w") as f: f["x"] = [1]""")
+    assert [(o.file, o.dataset) for o in operations(box)] == [("o'b.h5", "/x")]
+
+
 def test_descriptions(box):
     box.run("""
         with h5py.File("f.h5", "w", userblock_size=512) as f:
