@@ -13,7 +13,7 @@ const char other_connector_advice[] =
 char *connector_name(const char *value)
 {
     const char *start = value ? value + strspn(value, BLANKS) : "";
-    return g_strndup(start, strcspn(start, BLANKS));
+    return g_strndup(start, strcspn(start, ";," BLANKS));
 }
 
 char *plugin_folder(const char *value, char **missing)

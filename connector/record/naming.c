@@ -25,6 +25,8 @@ static const char *const script_endings[] = {".py", ".pyc", ".sh", ".bash", ".R"
 static const char *const untelling_names[] = {"wrap", "sbatch", "interactive", "bash",   "sh",
                                               "zsh",  "tcsh",   "STDIN",       "(null)", NULL};
 
+static const char *const launchers[] = {"mpiexec", "mpiexec.hydra", "mpirun", "srun", NULL};
+
 static bool is_among(const char *word, const char *const *choices)
 {
     while (*choices && strcmp(word, *choices) != 0)
@@ -131,8 +133,24 @@ static const char *find_r_script(const char *const *words)
     return NULL;
 }
 
+/* Returns the command that a launcher starts. Which of its flags take a value is unknown, so a word
+ * after a flag is taken for one unless it is an interpreter. */
+static const char *const *skip_launcher(const char *const *words)
+{
+    if (!words[0] || !is_among(last_component(words[0]), launchers))
+        return words;
+    for (const char *const *word = words + 1; *word; word++) {
+        const char *before = word[-1];
+        bool follows_flag = before[0] == '-' && !strchr(before, '=');
+        if (**word != '-' && (!follows_flag || find_interpreter(last_component(*word))))
+            return word;
+    }
+    return words;
+}
+
 void naming_from_command(const char *const *words, char name[OPTIONS_MAX_NAME])
 {
+    words = skip_launcher(words);
     const char *program = words[0] ? last_component(words[0]) : "";
     const struct interpreter *interpreter = find_interpreter(program);
     const char *script = interpreter ? find_script(interpreter, words + 1) : NULL;

@@ -8,6 +8,7 @@
 #include <H5PLextern.h>
 #include <errno.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,11 +101,34 @@ static const H5VL_class_t *stacked_class(struct connector *connector, int value)
     return class;
 }
 
+/* HDF5 takes the string's first word for the connector's name, and the program fails if none
+ * answers to it. So this one also answers to "dayu;" and "dayu;task=a". Returns NULL for another's
+ * name. */
+static const char *name_as_typed(void)
+{
+    static char name[2 * PATH_MAX];
+    const char *choice = getenv("HDF5_VOL_CONNECTOR");
+    if (!choice)
+        return NULL;
+    choice += strspn(choice, BLANKS);
+    if (strcspn(choice, ";," BLANKS) != strlen(CONNECTOR_NAME) ||
+        strncmp(choice, CONNECTOR_NAME, strlen(CONNECTOR_NAME)) != 0)
+        return NULL;
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(choice, BLANKS), choice);
+    return name;
+}
+
+static const char *own_name(void)
+{
+    const char *typed = name_as_typed();
+    return typed ? typed : CONNECTOR_NAME;
+}
+
 static void build_class(struct connector *connector)
 {
     H5VL_class_t *class = &connector->class;
     *class = connector->under;
-    class->name = CONNECTOR_NAME;
+    class->name = own_name();
     class->value = CONNECTOR_VALUE;
     class->initialize = on_initialize;
     class->terminate = on_terminate;
@@ -154,18 +178,13 @@ static const H5VL_class_t *stand_aside(const struct hdf5 *hdf5, const void *call
                                             "functions; its calls are not traced");
     /* The trace must show that this process may have read anything. */
     dayu_record_task();
-    return hdf5_inert_class(caller, CONNECTOR_NAME, CONNECTOR_VALUE);
+    return hdf5_inert_class(caller, own_name(), CONNECTOR_VALUE);
 }
 
 static bool is_selected(void)
 {
     const char *choice = getenv("HDF5_VOL_CONNECTOR");
-    if (!choice)
-        return false;
-    choice += strspn(choice, BLANKS);
-    size_t length = strcspn(choice, BLANKS);
-    return (length == strlen(CONNECTOR_NAME) && memcmp(choice, CONNECTOR_NAME, length) == 0) ||
-           strstr(choice, AS_UNDERLYING);
+    return name_as_typed() || (choice && strstr(choice, AS_UNDERLYING));
 }
 
 DAYU_EXPORT H5PL_type_t H5PLget_plugin_type(void)

@@ -51,7 +51,7 @@ def test_says_what_was_traced_and_leaves_no_trace(box):
         ({"HDF5_VOL_CONNECTOR": "dayu", "HDF5_PLUGIN_PATH": PREFIX / "lib"}, "plugin-not-on-path"),
         ({"HDF5_VOL_CONNECTOR": "dayu", "HDF5_PLUGIN_PATH": f"/gone:{PLUGINS}"}, "missing-plugin-folder"),
         ({"HDF5_VOL_CONNECTOR": "DaYu"}, "connector-misspelt"),
-        ({"HDF5_VOL_CONNECTOR": "dayu;task=a"}, "connector-misspelt"),
+        ({"HDF5_VOL_CONNECTOR": "DaYu task=a"}, "connector-misspelt"),
         ({"HDF5_VOL_CONNECTOR": "async under_vol=0"}, "other-connector"),
         ({"DAYU_DIRS": "trace"}, "unknown-variable"),
         ({"DAYU_DIR": "/proc/sys/trace"}, "unwritable-folder"),

@@ -57,6 +57,19 @@ def test_the_connector_string_beats_the_variables(box, program):
     assert box.query("SELECT name, content, run FROM task, process") == [("sim", 1, "monday")]
 
 
+@pytest.mark.parametrize("connector, name", [("dayu;", "t"), ("dayu;task=a", "a"), ("dayu, task=a", "a")])
+def test_options_may_follow_without_a_space(box, program, connector, name):
+    assert box.traced("t", program, HDF5_VOL_CONNECTOR=connector).stderr == ""
+    assert names(box) == [name]
+
+
+def test_a_launcher_does_not_name_the_task(box, program):
+    (box / "mpiexec").write_text('#!/bin/sh\nshift 4; exec "$@"\n')
+    (box / "mpiexec").chmod(0o755)
+    box.run(["dayu-run", "--dir", box.trace, "./mpiexec", "-n", 1, "--bind-to=core", "-l=1", *program])
+    assert names(box) == ["rows"]
+
+
 def test_a_bad_option_costs_one_warning(box, program):
     (warning,) = box.traced("job", program, HDF5_VOL_CONNECTOR="dayu taks=sim").stderr.splitlines()
     assert "'taks'" in warning and "'task'" in warning
