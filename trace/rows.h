@@ -36,7 +36,8 @@ enum trace_table {
 enum trace_ending {
     TRACE_ENDING_UNSEEN, /* killed, or still running */
     TRACE_ENDING_EXIT,
-    TRACE_ENDING_EXEC
+    TRACE_ENDING_EXEC,
+    TRACE_ENDING_DISMISSED /* a Python worker, whose parent sent it SIGTERM */
 };
 
 /* In a merged file, the process with this uid stands for the inputs that were skipped: each is a

@@ -2,6 +2,7 @@
 #include "next.h"
 #include "tracer.h"
 
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -31,7 +32,7 @@ static void before_exec(void)
     note_ending(TRACE_ENDING_EXEC);
 }
 
-static int exec_failed(int result)
+static int goes_on(int result)
 {
     note_ending(TRACE_ENDING_UNSEEN);
     return result;
@@ -40,59 +41,38 @@ static int exec_failed(int result)
 DAYU_EXPORT int execve(const char *path, char *const arguments[], char *const environment[])
 {
     before_exec();
-    return exec_failed(NEXT(execve)(path, arguments, environment));
+    return goes_on(NEXT(execve)(path, arguments, environment));
 }
 
 DAYU_EXPORT int execv(const char *path, char *const arguments[])
 {
     before_exec();
-    return exec_failed(NEXT(execv)(path, arguments));
+    return goes_on(NEXT(execv)(path, arguments));
 }
 
 DAYU_EXPORT int execvp(const char *name, char *const arguments[])
 {
     before_exec();
-    return exec_failed(NEXT(execvp)(name, arguments));
+    return goes_on(NEXT(execvp)(name, arguments));
 }
 
 DAYU_EXPORT int execvpe(const char *name, char *const arguments[], char *const environment[])
 {
     before_exec();
-    return exec_failed(NEXT(execvpe)(name, arguments, environment));
+    return goes_on(NEXT(execvpe)(name, arguments, environment));
 }
 
 DAYU_EXPORT int fexecve(int number, char *const arguments[], char *const environment[])
 {
     before_exec();
-    return exec_failed(NEXT(fexecve)(number, arguments, environment));
-}
-
-enum list_form { LIST_WITH_PATH, LIST_WITH_NAME, LIST_WITH_ENVIRONMENT };
-
-static int exec_list(enum list_form form, const char *program, const char *first, va_list rest)
-{
-    size_t count = 1;
-    va_list counting;
-    va_copy(counting, rest);
-    for (const char *word = first; word; word = va_arg(counting, const char *))
-        count++;
-    va_end(counting);
-
-    char *arguments[count];
-    arguments[0] = (char *)first;
-    for (size_t i = 1; i < count; i++)
-        arguments[i] = va_arg(rest, char *);
-
-    if (form == LIST_WITH_ENVIRONMENT)
-        return execve(program, arguments, va_arg(rest, char *const *));
-    return form == LIST_WITH_NAME ? execvp(program, arguments) : execv(program, arguments);
+    return goes_on(NEXT(fexecve)(number, arguments, environment));
 }
 
 DAYU_EXPORT int execl(const char *path, const char *first, ...)
 {
     va_list rest;
     va_start(rest, first);
-    int result = exec_list(LIST_WITH_PATH, path, first, rest);
+    int result = dayu_record_exec_list(DAYU_EXECL, path, first, rest);
     va_end(rest);
     return result;
 }
@@ -101,7 +81,7 @@ DAYU_EXPORT int execlp(const char *name, const char *first, ...)
 {
     va_list rest;
     va_start(rest, first);
-    int result = exec_list(LIST_WITH_NAME, name, first, rest);
+    int result = dayu_record_exec_list(DAYU_EXECLP, name, first, rest);
     va_end(rest);
     return result;
 }
@@ -110,7 +90,22 @@ DAYU_EXPORT int execle(const char *path, const char *first, ...)
 {
     va_list rest;
     va_start(rest, first);
-    int result = exec_list(LIST_WITH_ENVIRONMENT, path, first, rest);
+    int result = dayu_record_exec_list(DAYU_EXECLE, path, first, rest);
     va_end(rest);
     return result;
+}
+
+/* The parent leaves by a call of _exit inside the C library. */
+DAYU_EXPORT int daemon(int keep_folder, int keep_streams)
+{
+    tracer_wind_up(false);
+    note_ending(TRACE_ENDING_EXIT);
+    return goes_on(NEXT(daemon)(keep_folder, keep_streams));
+}
+
+DAYU_EXPORT int kill(pid_t pid, int signal)
+{
+    if (tracer_started())
+        dayu_record_signalling(pid, signal);
+    return NEXT(kill)(pid, signal);
 }

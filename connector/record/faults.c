@@ -1,9 +1,13 @@
+#include "record/identity.h"
 #include "record/recorder.h"
 #include "record/system.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -34,6 +38,20 @@ static bool may_write_standard_error(void)
            now.st_ino == standard_error.st_ino;
 }
 
+/* A task's workers and ranks all meet the same fault. The trace folder may be that fault, so the
+ * first to warn leaves a mark among the temporary files. A link needs no descriptor. */
+static bool is_first_to_warn(const char *text)
+{
+    static char mark[PATH_MAX];
+    const char *key = identity_task()->key, *folder = getenv("TMPDIR");
+    uint64_t hash = system_hash(SYSTEM_HASH_SEED, key, strlen(key));
+    hash = system_hash(hash, text, strlen(text));
+    hash = system_hash(hash, &standard_error.st_ino, sizeof standard_error.st_ino);
+    snprintf(mark, sizeof mark, "%s/dayu-warned-%016" PRIx64, folder && *folder ? folder : "/tmp",
+             hash);
+    return symlink("/dev/null", mark) == 0 || errno != EEXIST;
+}
+
 static void print(const char *text)
 {
     static char line[MAX_WARNING + sizeof "dayu: \n"];
@@ -41,7 +59,8 @@ static void print(const char *text)
     for (int i = 0; i < length - 1; i++)
         if ((unsigned char)line[i] < ' ')
             line[i] = '?';
-    if (may_write_standard_error() && syscall(SYS_write, STDERR_FILENO, line, (size_t)length) < 0)
+    if (may_write_standard_error() && is_first_to_warn(text) &&
+        syscall(SYS_write, STDERR_FILENO, line, (size_t)length) < 0)
         system_discard_signal(errno);
 }
 

@@ -131,8 +131,8 @@ static bool resolve_existing_part(const char *path, char *resolved)
 bool dayu_record_resolve(const char *path, char *resolved)
 {
     int error = errno;
-    bool done =
-        resolved && path && *path && (realpath(path, resolved) || resolve_existing_part(path, resolved));
+    bool done = resolved && path && *path &&
+                (realpath(path, resolved) || resolve_existing_part(path, resolved));
     errno = error;
     return done;
 }

@@ -89,6 +89,20 @@ static uint64_t find_root(void)
     return lineage_hash(&root);
 }
 
+bool identity_has_worker(int pid)
+{
+    struct lineage_process process;
+    for (int i = 0; i < MAX_ANCESTORS && pid > 0 && lineage_read_process(pid, &process); i++) {
+        lineage_read_command(pid, &command);
+        if (!process.only_forked && !is_pool_worker(command.words))
+            return false;
+        pid = process.parent;
+        if (pid == recorder.pid)
+            return true;
+    }
+    return false;
+}
+
 /* A process below dayu-run that was given another name is another task. */
 static bool inherit_task(void)
 {

@@ -21,6 +21,9 @@ void identity_configure(const char *name, const char *run);
 
 const struct identity_task *identity_task(void);
 
+/* Whether `pid` is a forked or pool worker of this process. */
+bool identity_has_worker(int pid);
+
 /* When the process began, on its own clock. */
 int64_t identity_born(void);
 

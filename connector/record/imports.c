@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <link.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -30,7 +31,7 @@ static void watched_exit(int status)
     _exit(status);
 }
 
-static int exec_failed(int result)
+static int goes_on(int result)
 {
     dayu_record_ending(TRACE_ENDING_UNSEEN);
     return result;
@@ -39,31 +40,76 @@ static int exec_failed(int result)
 static int watched_execv(const char *path, char *const *words)
 {
     dayu_record_ending(TRACE_ENDING_EXEC);
-    return exec_failed(execv(path, words));
+    return goes_on(execv(path, words));
 }
 
 static int watched_execvp(const char *path, char *const *words)
 {
     dayu_record_ending(TRACE_ENDING_EXEC);
-    return exec_failed(execvp(path, words));
+    return goes_on(execvp(path, words));
 }
 
 static int watched_execve(const char *path, char *const *words, char *const *variables)
 {
     dayu_record_ending(TRACE_ENDING_EXEC);
-    return exec_failed(execve(path, words, variables));
+    return goes_on(execve(path, words, variables));
+}
+
+static int watched_execl(const char *program, const char *first, ...)
+{
+    va_list rest;
+    va_start(rest, first);
+    int result = dayu_record_exec_list(DAYU_EXECL, program, first, rest);
+    va_end(rest);
+    return result;
+}
+
+static int watched_execlp(const char *program, const char *first, ...)
+{
+    va_list rest;
+    va_start(rest, first);
+    int result = dayu_record_exec_list(DAYU_EXECLP, program, first, rest);
+    va_end(rest);
+    return result;
+}
+
+static int watched_execle(const char *program, const char *first, ...)
+{
+    va_list rest;
+    va_start(rest, first);
+    int result = dayu_record_exec_list(DAYU_EXECLE, program, first, rest);
+    va_end(rest);
+    return result;
+}
+
+/* The parent leaves by a call of _exit inside the C library. */
+static int watched_daemon(int keep_folder, int keep_streams)
+{
+    dayu_record_ending(TRACE_ENDING_EXIT);
+    return goes_on(daemon(keep_folder, keep_streams));
+}
+
+static int watched_kill(pid_t pid, int signal)
+{
+    dayu_record_signalling(pid, signal);
+    return kill(pid, signal);
 }
 
 static uintptr_t replacement_for(const char *name)
 {
-    if (!strcmp(name, "_exit") || !strcmp(name, "_Exit"))
-        return (uintptr_t)watched_exit;
-    if (!strcmp(name, "execv"))
-        return (uintptr_t)watched_execv;
-    if (!strcmp(name, "execvp"))
-        return (uintptr_t)watched_execvp;
-    if (!strcmp(name, "execve"))
-        return (uintptr_t)watched_execve;
+    const struct {
+        const char *name;
+        uintptr_t function;
+    } replacements[] = {
+        {"_exit", (uintptr_t)watched_exit},    {"_Exit", (uintptr_t)watched_exit},
+        {"execv", (uintptr_t)watched_execv},   {"execvp", (uintptr_t)watched_execvp},
+        {"execve", (uintptr_t)watched_execve}, {"execl", (uintptr_t)watched_execl},
+        {"execlp", (uintptr_t)watched_execlp}, {"execle", (uintptr_t)watched_execle},
+        {"daemon", (uintptr_t)watched_daemon}, {"kill", (uintptr_t)watched_kill},
+    };
+    for (size_t i = 0; i < sizeof replacements / sizeof *replacements; i++)
+        if (name[0] == replacements[i].name[0] && !strcmp(name, replacements[i].name))
+            return replacements[i].function;
     return 0;
 }
 

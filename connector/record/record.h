@@ -6,6 +6,7 @@
 
 #include "trace/rows.h"
 
+#include <stdarg.h>
 #include <stdbool.h>
 
 #define DAYU_EXPORT __attribute__((visibility("default")))
@@ -80,6 +81,14 @@ DAYU_EXPORT void dayu_record_fault(enum dayu_fault fault, const char *format, ..
 /* Notes how the process is about to end without running exit handlers. Async-signal-safe. After an
  * exec that failed, call it again with TRACE_ENDING_UNSEEN. TRACE_ENDING_EXIT folds the spool. */
 DAYU_EXPORT void dayu_record_ending(enum trace_ending ending);
+
+/* Does what execl, execlp or execle does, and notes the ending. */
+enum dayu_exec_form { DAYU_EXECL, DAYU_EXECLP, DAYU_EXECLE };
+DAYU_EXPORT int dayu_record_exec_list(enum dayu_exec_form form, const char *program,
+                                      const char *first, va_list rest);
+
+/* To be called before `kill`, which may be the orderly end of a worker. */
+DAYU_EXPORT void dayu_record_signalling(int pid, int signal);
 
 /* Has `last_words` called at exit, after every destructor and before the spool is folded. */
 DAYU_EXPORT void dayu_record_at_exit(void (*last_words)(void));

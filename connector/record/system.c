@@ -36,6 +36,11 @@ int system_unlink(const char *path)
     return (int)syscall(SYS_unlinkat, AT_FDCWD, path, 0);
 }
 
+long system_read_at(int descriptor, void *bytes, size_t size, uint64_t offset)
+{
+    return syscall(SYS_pread64, descriptor, bytes, size, offset);
+}
+
 int system_write_at(int descriptor, const void *bytes, size_t size, uint64_t offset)
 {
     for (size_t done = 0; done < size;) {
@@ -80,15 +85,17 @@ void *system_map(void *address, size_t size, int descriptor, uint64_t offset)
 
 size_t system_read_text(const char *path, char *text, size_t capacity)
 {
-    long length = 0;
+    size_t length = 0;
     int descriptor = system_open(path, O_RDONLY | O_NONBLOCK);
     if (descriptor >= 0) {
-        length = syscall(SYS_read, descriptor, text, capacity - 1);
+        /* Long files of /proc come a page at a time. */
+        long part;
+        while ((part = syscall(SYS_read, descriptor, text + length, capacity - 1 - length)) > 0)
+            length += (size_t)part;
         system_close(descriptor);
     }
-    length = length < 0 ? 0 : length;
     text[length] = '\0';
-    return (size_t)length;
+    return length;
 }
 
 void system_discard_signal(int error)

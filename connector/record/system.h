@@ -14,6 +14,7 @@ int system_open(const char *path, int flags);
 int system_close(int descriptor);
 int system_rename(const char *from, const char *to);
 int system_unlink(const char *path);
+long system_read_at(int descriptor, void *bytes, size_t size, uint64_t offset);
 int system_write_at(int descriptor, const void *bytes, size_t size, uint64_t offset);
 int system_make_folders(const char *path);
 

@@ -141,6 +141,47 @@ def test_workers_belong_to_their_parents_task(box, method):
     assert suffixes(box.trace) == [".sqlite"] * 2
 
 
+def test_endings_of_c_programs_are_complete(box):
+    program = box.compile("tests/record/endings.c")
+    for ending in ("execl", "execlp", "execle", "daemon"):
+        for run in (box.traced, box.launched):
+            assert run(ending, [program, ending]).stdout == "ended\n"
+    assert [task["complete"] for task in read_report(box)["tasks"]] == [True] * 8
+
+
+@pytest.mark.parametrize(
+    "how, method, work, complete",
+    [
+        ("traced", "fork", "file.close()", True),
+        ("launched", "forkserver", "file.close()", True),
+        ("traced", "fork", "still_open.append(file)", False),
+    ],
+)
+def test_workers_that_their_pool_terminates(box, how, method, work, complete):
+    script = f"""
+        import multiprocessing, signal
+        still_open = []
+        def work():
+            file = h5py.File("out.h5", "w")
+            file["x"] = [1]
+            {work}
+            multiprocessing.util.Finalize(None, signal.pause, exitpriority=0)  # the signal must win
+        if __name__ == "__main__":
+            with multiprocessing.get_context({method!r}).Pool(1) as pool:
+                pool.apply(work)
+    """
+    getattr(box, how)("job", script)
+    report = read_report(box)
+    assert (writes_by_task(report), report["complete"]) == ({"job": 1}, complete)
+    assert ".spool" in suffixes(box.trace)
+
+
+def test_a_task_warns_once_however_many_processes_it_has(box, rows):
+    box.trace = "/dev/null/trace"
+    for _ in range(2):
+        assert_one_warning(box.launched("t", ["sh", "-c", f"{rows} a 1; {rows} b 1"]), box.trace)
+
+
 def assert_one_warning(done, *words):
     (warning,) = done.stderr.splitlines()
     assert all(word in warning for word in words), warning
