@@ -47,6 +47,7 @@ struct dataset {
     bool lacks_address;
     int64_t address;
     int64_t fixed_size; /* of an element, without its variable-length parts */
+    int members;        /* of a compound type; else 0 */
     int chunk_rank;
     int64_t chunk[TRACE_MAX_RANK];
 };

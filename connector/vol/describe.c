@@ -143,6 +143,8 @@ static void find_type(struct connector *connector, struct dataset *dataset,
     if (id < 0)
         return;
     describe_type(connector->hdf5, id, type);
+    if (type->name.text[0] == '{')
+        dataset->members = connector->hdf5->H5Tget_nmembers(id);
     if (!creation)
         connector->hdf5->H5Tclose(id);
     dataset->variable = type->variable;

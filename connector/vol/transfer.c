@@ -86,6 +86,14 @@ static void take_content(struct connector *connector, const struct transfer *tra
     content_take(connector, dataset, &moved, call);
 }
 
+/* Such a write leaves the other members of each element as they were. */
+static bool has_fewer_members(const struct connector *connector, const struct dataset *dataset,
+                              hid_t memory_type)
+{
+    return dataset->members > 1 && connector->hdf5->H5Tget_class(memory_type) == H5T_COMPOUND &&
+           connector->hdf5->H5Tget_nmembers(memory_type) < dataset->members;
+}
+
 static void record_transfer(struct connector *connector, struct transfer *transfer, size_t i,
                             struct dataset *dataset)
 {
@@ -108,6 +116,9 @@ static void record_transfer(struct connector *connector, struct transfer *transf
         dataset_update_address(connector, dataset, transfer->list);
     if (dataset->layout == TRACE_LAYOUT_VIRTUAL)
         virtual_record_transfer(connector, dataset, &selection, call.time, transfer->list);
+    if (call.action == TRACE_WRITE && selection.elements &&
+        has_fewer_members(connector, dataset, transfer->memory_types[i]))
+        selection.kind = SELECTION_UNKNOWN;
     if (connector->options->content && !transfer->deferred &&
         dataset->layout != TRACE_LAYOUT_VIRTUAL)
         take_content(connector, transfer, i, dataset, &selection, &call);
