@@ -1,5 +1,6 @@
 /* The blocks of a virtual dataset are those of its sources, cut to what each mapping shows. */
 #include "inspect/boxes.h"
+#include "inspect/references.h"
 #include "inspect/storage.h"
 
 #include <limits.h>
@@ -194,44 +195,10 @@ static void project(const Block *source, void *context)
     cut(projection, source, 0, &part, &box);
 }
 
-/* Looks where HDF5 does: at the name itself, beside the view, and in the current folder. */
-static char *find_source(const char *name, const char *view_path)
-{
-    if (strcmp(name, ".") == 0)
-        return g_strdup(view_path);
-    g_autofree char *folder = g_path_get_dirname(view_path);
-    g_autofree char *tail = g_path_is_absolute(name) ? g_path_get_basename(name) : g_strdup(name);
-    g_autofree char *beside = g_build_filename(folder, tail, NULL);
-    const char *places[] = {g_path_is_absolute(name) ? name : beside, beside, tail};
-    char resolved[PATH_MAX];
-    for (size_t index = 0; index < G_N_ELEMENTS(places); index++)
-        if (realpath(places[index], resolved))
-            return g_strdup(resolved);
-    return NULL;
-}
-
-/* Returns the pattern with %b as `number`, and notes whether it has one. */
-static char *expand(const char *pattern, int64_t number, bool *numbered)
-{
-    GString *text = g_string_new("");
-    for (const char *at = pattern; *at; at++) {
-        if (at[0] == '%' && at[1] == 'b') {
-            g_string_append_printf(text, "%" G_GINT64_FORMAT, number);
-            *numbered = true;
-            at++;
-            continue;
-        }
-        g_string_append_c(text, *at);
-        if (at[0] == '%' && at[1] == '%')
-            at++;
-    }
-    return g_string_free(text, FALSE);
-}
-
 static unsigned list_source(const View *view, const char *file_name, const char *dataset_name,
                             hid_t selection, Projection projection, int view_open)
 {
-    g_autofree char *path = find_source(file_name, view->path);
+    g_autofree char *path = references_find_file(file_name, view->path);
     g_auto(Handle) file = path ? library_open_file(path, NULL) : H5I_INVALID_HID;
     g_auto(Handle) dataset = file < 0 ? H5I_INVALID_HID : H5Dopen2(file, dataset_name, H5P_DEFAULT);
     if (dataset < 0)
@@ -275,8 +242,8 @@ static unsigned list_mapping(const View *view, size_t index)
     unsigned obstacles = 0;
     for (int64_t number = 0;; number++) {
         bool numbered = false;
-        g_autofree char *file_name = expand(file_pattern, number, &numbered);
-        g_autofree char *dataset_name = expand(dataset_pattern, number, &numbered);
+        g_autofree char *file_name = references_expand(file_pattern, number, &numbered);
+        g_autofree char *dataset_name = references_expand(dataset_pattern, number, &numbered);
         if (!numbered || open < 0)
             return list_source(view, file_name, dataset_name, selection, whole, open);
         if (number == whole.view.spans[open].count)

@@ -5,7 +5,7 @@
 
 typedef struct {
     GPtrArray *datasets, *files; /* kept, and to be followed in turn */
-    GHashTable *linking;         /* those files */
+    GHashTable *listed;          /* both */
 } Reach;
 
 /* A name is its own glob, even if it has brackets. */
@@ -35,7 +35,7 @@ static bool file_matches(const char *typed, const char *path)
     return false;
 }
 
-static bool dataset_matches(const char *glob, const char *name)
+bool keep_dataset_matches(const char *glob, const char *name)
 {
     if (*glob == '/')
         return !glob[1] || glob_matches(glob, name);
@@ -45,7 +45,7 @@ static bool dataset_matches(const char *glob, const char *name)
 
 static void keep_dataset(Reach *reach, Dataset *dataset)
 {
-    if (dataset && !dataset->kept) {
+    if (dataset && g_hash_table_add(reach->listed, dataset)) {
         dataset->kept = true;
         g_ptr_array_add(reach->datasets, dataset);
     }
@@ -54,7 +54,7 @@ static void keep_dataset(Reach *reach, Dataset *dataset)
 /* The trace does not say where in its file a link stands, so keeping any part keeps all links. */
 static void keep_links(Reach *reach, File *file)
 {
-    if (file->links && g_hash_table_add(reach->linking, file))
+    if (file->links && g_hash_table_add(reach->listed, file))
         g_ptr_array_add(reach->files, file);
 }
 
@@ -63,7 +63,7 @@ static bool keep_in_file(Reach *reach, File *file, const char *dataset_glob)
     bool matched = file->links != NULL;
     keep_links(reach, file);
     FOR_EACH (Dataset, dataset, file->datasets) {
-        if (!dataset_glob || (dataset->name && dataset_matches(dataset_glob, dataset->name))) {
+        if (!dataset_glob || (dataset->name && keep_dataset_matches(dataset_glob, dataset->name))) {
             keep_dataset(reach, dataset);
             matched = true;
         }
@@ -93,15 +93,42 @@ static void keep_linked(Reach *reach, const Workflow *workflow, const ExternalLi
         keep_in_file(reach, link->target, NULL); /* by a soft link, to who knows which */
 }
 
+static bool keep_pattern_on_disk(Disk *disk, const char *pattern)
+{
+    bool matched = disk_keep(disk, pattern, NULL);
+    for (const char *colon = strchr(pattern, ':'); colon; colon = strchr(colon + 1, ':')) {
+        g_autofree char *file_glob = g_strndup(pattern, (gsize)(colon - pattern));
+        matched = disk_keep(disk, *file_glob ? file_glob : "*", colon + 1) || matched;
+    }
+    return matched;
+}
+
+/* A view shows whatever has its source's name, also a file that took the name later. */
+static void keep_sources(Reach *reach, const Workflow *workflow, const Dataset *view)
+{
+    FOR_EACH_VALUE (Mapping, mapping, view->mappings) {
+        keep_dataset(reach, mapping->source);
+        const File *last = mapping->source ? mapping->source->file : NULL;
+        while (last && last->successor)
+            last = last->successor;
+        if (last)
+            keep_dataset(reach, workflow_dataset_named(workflow, last, mapping->source_dataset,
+                                                       TIME_NEVER - 1));
+    }
+}
+
 bool keep_mark(Workflow *workflow, char *const *patterns)
 {
+    if (!patterns || !*patterns)
+        return false;
+    g_autoptr(Disk) disk = disk_new(workflow);
     g_autoptr(GPtrArray) datasets = g_ptr_array_new();
     g_autoptr(GPtrArray) files = g_ptr_array_new();
-    g_autoptr(GHashTable) linking = g_hash_table_new(NULL, NULL);
-    Reach reach = {datasets, files, linking};
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    Reach reach = {datasets, files, listed};
     bool any_matched = false;
-    for (; patterns && *patterns; patterns++) {
-        bool matched = false;
+    for (; *patterns; patterns++) {
+        bool matched = keep_pattern_on_disk(disk, *patterns);
         FOR_EACH (File, file, workflow->files)
             matched = keep_pattern(&reach, file, *patterns) || matched;
         if (!matched)
@@ -112,7 +139,7 @@ bool keep_mark(Workflow *workflow, char *const *patterns)
         FOR_EACH_VALUE (ExternalLink, link, file->links)
             keep_linked(&reach, workflow, link);
     FOR_EACH (Dataset, dataset, datasets)
-        FOR_EACH_VALUE (Mapping, mapping, dataset->mappings)
-            keep_dataset(&reach, mapping->source);
+        keep_sources(&reach, workflow, dataset);
+    disk_keep_sources(disk, datasets);
     return any_matched;
 }
