@@ -25,25 +25,6 @@ static gboolean attribute_equal(const void *first, const void *second)
     return a->file == b->file && a->token == b->token && strcmp(a->name, b->name) == 0;
 }
 
-/* Libraries read these to open a file or to learn a shape, which is no use of its values. */
-static bool is_bookkeeping(const char *name)
-{
-    static const char *const names[] = {"CLASS",
-                                        "NAME",
-                                        "DIMENSION_LIST",
-                                        "DIMENSION_LABELS",
-                                        "REFERENCE_LIST",
-                                        "TITLE",
-                                        "VERSION",
-                                        "PYTABLES_FORMAT_VERSION",
-                                        "FLAVOR",
-                                        "_NCProperties",
-                                        "_nc3_strict",
-                                        "_FillValue",
-                                        NULL};
-    return g_str_has_prefix(name, "_Netcdf4") || g_strv_contains(names, name);
-}
-
 /* CF's auxiliary coordinates and cell bounds are no dimension scales, so only their names tell. */
 static bool is_named_like_a_coordinate(const char *path)
 {
@@ -55,15 +36,26 @@ static bool is_named_like_a_coordinate(const char *path)
            g_str_has_suffix(name, "_bounds");
 }
 
+/* PyTables, and so pandas, keeps a table's indexes in hidden groups, which only queries read. */
+static bool is_table_index(const Dataset *dataset)
+{
+    return strstr(dataset->name, "/_i_") != NULL;
+}
+
 static void mark_coordinate(const Workflow *workflow, const File *file,
                             const struct trace_attribute *row, Time time)
 {
     bool is_scale = strcmp(row->name, "REFERENCE_LIST") == 0 ||
                     (strcmp(row->name, "CLASS") == 0 && row->bytes == sizeof "DIMENSION_SCALE");
-    if (!is_scale && strcmp(row->name, "DIMENSION_LIST") != 0)
+    bool has_class = strcmp(row->name, "CLASS") == 0;
+    bool has_scales = strcmp(row->name, "DIMENSION_LIST") == 0;
+    if (!is_scale && !has_class && !has_scales)
         return;
     Dataset *dataset = workflow_dataset_at(workflow, file, row->token, time);
-    if (dataset && (is_scale || (dataset->rank <= 2 && is_named_like_a_coordinate(dataset->name))))
+    if (!dataset)
+        return;
+    if (is_scale || (has_class && is_table_index(dataset)) ||
+        (has_scales && dataset->rank <= 2 && is_named_like_a_coordinate(dataset->name)))
         dataset->coordinate = true;
 }
 
@@ -77,7 +69,7 @@ static void survey(const Workflow *workflow, GHashTable *attributes, const Recor
     Tally *tally = &opening->attributes[row->action];
     *tally = (Tally){tally->count + 1, tally->bytes + row->bytes, tally->busy + row->busy};
     mark_coordinate(workflow, opening->file, row, recording_time(recording, row->time));
-    if (workflow->tasks->len == 1 || is_bookkeeping(row->name))
+    if (workflow->tasks->len == 1 || attribute_is_bookkeeping(row->name))
         return;
 
     Attribute wanted = {.file = opening->file, .token = row->token, .name = row->name};

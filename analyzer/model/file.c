@@ -85,3 +85,21 @@ Time dataset_ended(const Dataset *dataset)
 {
     return MIN(dataset->deleted, dataset->file->ended);
 }
+
+bool attribute_is_bookkeeping(const char *name)
+{
+    static const char *const names[] = {"CLASS",
+                                        "NAME",
+                                        "DIMENSION_LIST",
+                                        "DIMENSION_LABELS",
+                                        "REFERENCE_LIST",
+                                        "TITLE",
+                                        "VERSION",
+                                        "PYTABLES_FORMAT_VERSION",
+                                        "FLAVOR",
+                                        "_NCProperties",
+                                        "_nc3_strict",
+                                        "_FillValue",
+                                        NULL};
+    return g_str_has_prefix(name, "_Netcdf4") || g_strv_contains(names, name);
+}

@@ -168,4 +168,7 @@ int64_t dataset_bytes(const Dataset *dataset, int64_t elements);
 /* When it or its file ceased to be, or TIME_NEVER. */
 Time dataset_ended(const Dataset *dataset);
 
+/* Libraries read these to open a file or to learn a shape, which is no use of its values. */
+bool attribute_is_bookkeeping(const char *name);
+
 #endif

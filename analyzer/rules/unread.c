@@ -12,6 +12,8 @@ struct Survey {
     GPtrArray *unfinished; /* Task */
     GHashTable *series_of; /* by version */
     GArray *series_lengths;
+    GHashTable *missed;    /* datasets that a read looked for in vain */
+    GHashTable *presented; /* datasets that the last stage put in a view, linked or renamed */
 };
 
 static guint run_of(const Task *task)
@@ -88,6 +90,44 @@ static void survey_series(Survey *survey)
     }
 }
 
+static const Stage *last_stage(const Workflow *workflow)
+{
+    return g_ptr_array_index(workflow->stages, workflow->stages->len - 1);
+}
+
+static void present(Survey *survey, Dataset *dataset)
+{
+    if (!dataset || !g_hash_table_add(survey->presented, dataset))
+        return;
+    FOR_EACH_VALUE (Mapping, mapping, dataset->mappings)
+        present(survey, mapping->source);
+}
+
+static void present_file(Survey *survey, GHashTable *files, File *file)
+{
+    const GPtrArray *datasets = g_hash_table_add(files, file) ? file->datasets : NULL;
+    FOR_EACH (Dataset, dataset, datasets)
+        present(survey, dataset);
+}
+
+/* Such a stage did not run without the data: it made it the result. */
+static void survey_presented(Survey *survey)
+{
+    const Workflow *workflow = survey->analysis->workflow;
+    g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Dataset, view, workflow->datasets)
+        if (view->mappings && view->creator && view->creator->stage == last_stage(workflow))
+            present(survey, view);
+    FOR_EACH (File, file, workflow->files) {
+        FOR_EACH_VALUE (ExternalLink, link, file->links)
+            if (file->creator && file->creator->stage == last_stage(workflow))
+                present_file(survey, files, link->target);
+        FOR_EACH_VALUE (Alteration, alteration, file->alterations)
+            if (alteration->task && alteration->task->stage == last_stage(workflow))
+                present_file(survey, files, file);
+    }
+}
+
 /* A pool's workers are often killed once their work is done. Their parent then outlives them. */
 static bool was_cut_short(const Task *task)
 {
@@ -116,6 +156,11 @@ Survey *survey_new(const Analysis *analysis)
             g_ptr_array_add(survey->unfinished, task);
     survey_uses(survey);
     survey_series(survey);
+    survey->presented = g_hash_table_new(NULL, NULL);
+    survey_presented(survey);
+    survey->missed = g_hash_table_new(NULL, NULL);
+    FOR_EACH_VALUE (MissingRead, read, workflow->missing_reads)
+        g_hash_table_add(survey->missed, read->source);
     return survey;
 }
 
@@ -126,6 +171,8 @@ void survey_free(Survey *survey)
     g_ptr_array_unref(survey->unfinished);
     g_hash_table_unref(survey->series_of);
     g_array_unref(survey->series_lengths);
+    g_hash_table_unref(survey->missed);
+    g_hash_table_unref(survey->presented);
     g_free(survey);
 }
 
@@ -196,11 +243,11 @@ static Unread judge_survivor(const Survey *survey, const Version *version)
             return (Unread){
                 .reason = UNREAD_SIDE_OUTPUT, .witness = output->to->task, .sibling = passed_on};
     }
-    const GPtrArray *stages = survey->analysis->workflow->stages;
-    const Stage *last = g_ptr_array_index(stages, stages->len - 1);
+    const Stage *last = last_stage(survey->analysis->workflow);
     const Task *newcomer = g_ptr_array_index(last->tasks, 0);
     if (last != version->producer->stage && last->began > version->last &&
-        run_of(newcomer) == run_of(version->producer))
+        run_of(newcomer) == run_of(version->producer) &&
+        !g_hash_table_contains(survey->presented, dataset))
         return (Unread){.reason = UNREAD_LEFT_BEHIND, .witness = newcomer};
     return (Unread){.reason = UNREAD_RESULT};
 }
@@ -212,6 +259,9 @@ Unread survey_judge(const Survey *survey, const Version *version)
     Time ended = version_ended(version);
     if (dataset->kind == DATASET_ATTRIBUTES || dataset->coordinate || dataset->file->in_memory ||
         version->ambiguous)
+        return (Unread){.reason = UNREAD_IGNORED};
+    /* It was wanted, and missing-source says so. */
+    if (g_hash_table_contains(survey->missed, dataset))
         return (Unread){.reason = UNREAD_IGNORED};
     if (dataset->kept)
         return (Unread){.reason = ended == TIME_NEVER ? UNREAD_RESULT : UNREAD_IGNORED};

@@ -205,3 +205,25 @@ def test_like_findings_of_a_stage_read_as_one(box):
     assert len(box.report().findings("unused-output")) == 3
     text = box.analyze("report", box.trace).stdout
     assert text.count("unused-output") == 1 and "3 alike" in text
+
+
+def test_writing_one_member_of_a_compound_replaces_nothing(box):
+    box.traced("make", 'h5py.File("a.h5", "w")["x"] = rng.random(40000).view("f8,f8")')
+    box.traced("amend", 'h5py.File("a.h5", "r+")["x"]["f0"] = rng.random(20000)')
+    box.traced("use", READ, "a.h5", "x")
+    report = box.report()
+    assert report.edges == {("make", "use"), ("amend", "use")}
+    assert not report.findings("unused-output")
+
+
+def test_the_indexes_of_a_table_are_not_outputs(box):
+    box.traced(
+        "make",
+        """
+        import tables
+        with tables.open_file("a.h5", "w") as f:
+            f.create_table("/", "x", rng.random(40000).view("f8,f8")).cols.f0.create_index()
+        """,
+    )
+    box.traced("use", READ, "a.h5", "x")
+    assert verdicts(box) == {}
