@@ -185,6 +185,14 @@ static int compare_last_writes(gconstpointer a, gconstpointer b)
     return COMPARE((*(Version *const *)a)->last, (*(Version *const *)b)->last);
 }
 
+/* Tools edit a file by writing a new one in its place. Its sizes match whatever the edit was. */
+static bool is_edit_in_place(const Part *target, const GArray *placements)
+{
+    const File *source = g_array_index(placements, Placement, 0).source->dataset->file;
+    const File *file = target->dataset->file;
+    return placements->len == 1 && source != file && g_str_equal(source->path, file->path);
+}
+
 static void search_task(Search *search, Task *task, const GPtrArray *outputs)
 {
     g_autoptr(GPtrArray) sources = sources_of(search->workflow, task);
@@ -196,7 +204,7 @@ static void search_task(Search *search, Task *task, const GPtrArray *outputs)
             continue;
         Proof proof;
         g_autoptr(GArray) placements = match(search, pool, target, &proof);
-        if (placements)
+        if (placements && !(proof == PROOF_COUNTS && is_edit_in_place(target, placements)))
             add_copy(search->workflow, target, placements, proof);
     }
 }

@@ -151,8 +151,9 @@ static void append_gains(const Analysis *analysis, const CopyGroup *group, GStri
         append_gain(advice, gains, "compression",
                     "The copy buys compression, which the producers could apply themselves.");
     if (rechunks && !compresses)
-        append_gain(advice, gains, "chunks",
-                    "The copy has other chunks; if they suit its readers, write the sources so.");
+        append_gain(
+            advice, gains, "chunks",
+            "The copy is laid out otherwise; if that suits its readers, write the sources so.");
     if (localizes)
         append_gain(advice, gains, "locality", "The copy brings the data to a node-local disk.");
     if (outlives)

@@ -1,4 +1,6 @@
 /* Whether a task that copies can go. People delete stages on this, so every doubt keeps it. */
+#include "inspect/blocks.h"
+#include "inspect/inherited.h"
 #include "rules/copy_findings.h"
 
 static bool is_certain_copy(const Version *version)
@@ -30,6 +32,24 @@ static bool is_out_of_reach(const File *file, const Task *reader)
     return false;
 }
 
+/* Removals that no tracer saw show only on disk. Where the copy is gone too, the trace has merely
+ * outlasted the files. */
+static bool was_lost_unseen(const File *source, const File *copy)
+{
+    return source->kind != FILE_ZARR && source->fate == FATE_PRESENT &&
+           !file_is_unchanged(source) && file_is_unchanged(copy);
+}
+
+/* What a program prints is often captured in a file. Any other small file may be its point. */
+static bool is_log(const Analysis *analysis, const Version *version)
+{
+    const Dataset *dataset = version->dataset;
+    g_autofree char *name = g_path_get_basename(dataset->file->path);
+    return dataset->kind == DATASET_BYTES &&
+           (double)version->bytes < threshold(analysis, COPY_MIN_BYTES) &&
+           g_regex_match_simple("(^|[._-])(log|(std)?(out|err)|[oe][0-9]+)$|^log[._-]", name, 0, 0);
+}
+
 static char *reason_in_sources(const Workflow *workflow, const Version *version)
 {
     const Use *last = version->uses->pdata[0];
@@ -41,12 +61,30 @@ static char *reason_in_sources(const Workflow *workflow, const Version *version)
             return g_strdup_printf("%s was gone or rewritten before %s read the copy",
                                    say_dataset(workflow, piece->source), say_task(last->reader));
         const File *file = piece->source->file;
+        if (was_lost_unseen(file, version->dataset->file))
+            return g_strdup_printf("%s has changed or gone, and only the copy may hold its values",
+                                   say_file(workflow, file));
         FOR_EACH (Use, use, file->host && workflow->clocks > 1 ? version->uses : NULL)
             if (is_out_of_reach(file, use->reader))
                 return g_strdup_printf("%s lies on a disk of %s that %s cannot reach",
                                        say_file(workflow, file), file->host, say_task(use->reader));
     }
     return NULL;
+}
+
+/* Tools that gather take the attributes of their first source. */
+static char *reason_in_attributes(const Workflow *workflow, const Version *attributes)
+{
+    const File *file = attributes->dataset->file, *source = NULL;
+    FOR_EACH (Version, version, attributes->producer->versions)
+        if (!source && version->dataset->file == file && is_certain_copy(version) &&
+            !version->dataset->coordinate)
+            source = g_array_index(version->copy->pieces, CopyPiece, 0).source->file;
+    if (source && attributes->overwritten == TIME_NEVER && attributes_are_inherited(file, source))
+        return NULL;
+    return g_strdup_printf("others read the attributes that it wrote to %s, which are not "
+                           "certain to be a source's",
+                           say_file(workflow, file));
 }
 
 /* `used_files` are those from which others read something that the task wrote. */
@@ -57,10 +95,7 @@ static char *reason_in_output(const Analysis *analysis, const Version *version,
     const Dataset *dataset = version->dataset;
     bool used = list_length(version->uses) > 0;
     if (dataset->kind == DATASET_ATTRIBUTES)
-        return used ? g_strdup_printf("others read the attributes that it wrote to %s, and those "
-                                      "were not compared",
-                                      say_file(workflow, dataset->file))
-                    : NULL;
+        return used ? reason_in_attributes(workflow, version) : NULL;
     if (dataset->kept)
         return g_strdup_printf("--keep names %s a result", say_dataset(workflow, dataset));
     if (used && !is_certain_copy(version))
@@ -69,10 +104,8 @@ static char *reason_in_output(const Analysis *analysis, const Version *version,
     if (used)
         return reason_in_sources(workflow, version);
 
-    bool is_log = dataset->kind == DATASET_BYTES &&
-                  (double)version->bytes < threshold(analysis, COPY_MIN_BYTES);
-    if (analysis->results_declared || is_log || dataset_ended(dataset) != TIME_NEVER ||
-        g_hash_table_contains(used_files, dataset->file))
+    if (analysis->results_declared || is_log(analysis, version) ||
+        dataset_ended(dataset) != TIME_NEVER || g_hash_table_contains(used_files, dataset->file))
         return NULL;
     return g_strdup_printf("no task read %s, which may be a result",
                            say_file(workflow, dataset->file));

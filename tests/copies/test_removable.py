@@ -40,6 +40,7 @@ def test_a_task_that_only_copies_can_go_unless_the_copy_is_a_result(box):
         ("out['small'][3] += 1", "/small"),
         ("out.attrs['mean'] = 0.5", "attributes"),
         ("h5py.File('stats.h5', 'w')['mean'] = 0.5", "stats.h5"),
+        ("open('mean.csv', 'w').write('0.5')", "mean.csv"),
         ("os.remove('part1.h5')", "part1.h5"),
         ("h5py.File('part0.h5', 'r+')['x'][5] = 0", "part0.h5"),
     ],
@@ -49,3 +50,27 @@ def test_anything_more_keeps_it(box, also, reason):
     box.launched("gather", GATHER % also, flags=["--content"])
     box.traced("use", USE)
     assert reason in finding(box)["needed_because"]
+
+
+def test_attributes_taken_from_a_source_do_not_keep_it(box):
+    box.traced("produce", PRODUCE + " " * 12 + 'f.attrs.update(units="K", scale=2.0, history="made")')
+    box.traced(
+        "gather", GATHER % 'out.attrs.update(units="K", scale=2.0, history="gathered")', DAYU_CONTENT="1"
+    )
+    box.traced("use", USE)
+    assert finding(box)["removable"]
+    (box / "part1.h5").unlink()
+    assert "part1.h5 has changed or gone" in finding(box)["needed_because"]
+
+
+def test_an_edit_through_a_temporary_file_is_no_copy(box):
+    box.traced("produce", PRODUCE)
+    box.launched(
+        "edit",
+        """
+        with h5py.File("part0.h5") as old, h5py.File("new.tmp", "w") as new:
+            new["x"] = old["x"][...] + 1
+        os.replace("new.tmp", "part0.h5")
+        """,
+    )
+    assert not box.report().findings("redundant-copy")
