@@ -20,9 +20,6 @@ typedef struct {
 /* The place of `text`, made printable, among the page's strings; null for NULL. */
 json_t *page_string(Page *page, const char *text);
 
-/* The indexes of those among `members` that are listed. Their kind is a task, file or dataset. */
-json_t *page_members(const Page *page, const GPtrArray *members, NodeKind kind);
-
 void page_choose_rows(Page *page);
 void page_add_tables(Page *page, json_t *data);
 json_t *page_remarks(const Page *page); /* warnings, results and what was not seen */

@@ -8,7 +8,8 @@
 /* For so many rows of the limit, the page takes one group of findings, and one finding in full. */
 enum { ROWS_PER_GROUP = 60, ROWS_PER_FINDING = 30, LINES_SHOWN = 40 };
 
-json_t *page_members(const Page *page, const GPtrArray *members, NodeKind kind)
+/* The indexes of those among `members` that are listed. Their kind is a task, file or dataset. */
+static json_t *page_members(const Page *page, const GPtrArray *members, NodeKind kind)
 {
     json_t *indexes = json_array();
     FOR_EACH (void, member, members) {
