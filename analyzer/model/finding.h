@@ -32,6 +32,7 @@ typedef struct {
     GHashTable *members;    /* of `tasks` and `subjects` */
     GArray *savings;        /* whose time it would save; see rules/savings.h */
     bool depends_on_saving; /* it is a warning only if it saves enough */
+    bool timed;             /* its severity hangs on timings, so a slower run may raise it */
     bool removes_tasks;     /* following it does away with its tasks altogether */
     double seconds_alone;   /* if no other finding were followed */
     const char *rival;      /* a rule that was given part of that; NULL: none */

@@ -154,7 +154,7 @@ static GPtrArray *findings_only_in(const Change *change, Side side)
     FOR_EACH (Finding, finding, own->findings) {
         guint rank = find_in(&other, own->workflow, finding);
         /* A note that became a warning is news, unless a slower run could have made it so. */
-        bool worse = side == AFTER && rank < 1 + finding->severity && !finding->depends_on_saving;
+        bool worse = side == AFTER && rank < 1 + finding->severity && !finding->timed;
         if (rank == 0 || worse)
             g_ptr_array_add(findings, finding);
     }

@@ -90,6 +90,7 @@ static void report(Analysis *analysis, const Group *group)
         analysis_add(analysis, matters && workflow->plain_files ? SEVERITY_WARNING : SEVERITY_NOTE,
                      workflow->plain_files ? CONFIDENCE_LIKELY : CONFIDENCE_POSSIBLE);
     finding->likeness = g_strdup("");
+    finding->timed = true;
     FOR_EACH (Step, step, group->steps) {
         double span = step == longest ? 0 : time_seconds(length_of(step));
         step->reported = true;

@@ -4,6 +4,7 @@ Finding *analysis_add_tuning(Analysis *analysis, Confidence confidence)
 {
     Finding *finding = analysis_add(analysis, SEVERITY_WARNING, confidence);
     finding->depends_on_saving = true;
+    finding->timed = true;
     return finding;
 }
 

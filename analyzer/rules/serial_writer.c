@@ -35,6 +35,7 @@ Finding *serial_writer_add(Analysis *analysis, const char *bottleneck, Time seri
         analysis_add(analysis, matters ? SEVERITY_WARNING : SEVERITY_NOTE, CONFIDENCE_LIKELY);
     finding->seconds = time_seconds(serial) * (1 - 1.0 / lanes);
     finding->likeness = g_strdup(bottleneck);
+    finding->timed = true;
     finding->advice = g_strdup(
         "Let each worker write a file of its own, and join the files with a virtual dataset. "
         "Under MPI, write one file collectively.");
