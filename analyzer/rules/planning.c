@@ -1,10 +1,7 @@
 /* When each file is needed, and how much storage that takes at once. */
 #include "rules/planning.h"
 
-typedef struct {
-    Time time;
-    int64_t bytes; /* negative when a file leaves */
-} Move;
+#include "rules/overlap.h"
 
 static File *outermost(File *file)
 {
@@ -132,31 +129,17 @@ static GArray *place_files(const Workflow *workflow)
     return placements;
 }
 
-static int compare_moves(const void *a, const void *b)
-{
-    const Move *first = a, *second = b;
-    int order = COMPARE(first->time, second->time);
-    return order ? order : COMPARE(first->bytes, second->bytes);
-}
-
 static int64_t peak_storage(const GArray *placements, bool planned)
 {
-    g_autoptr(GArray) moves = g_array_new(false, false, sizeof(Move));
+    g_autoptr(GArray) stays = g_array_new(false, false, sizeof(Stretch));
     FOR_EACH_VALUE (Placement, placement, placements) {
         const File *file = placement->file;
         bool from_start = !planned && !file->creator && !file->predecessor;
-        Move stay[] = {{from_start ? INT64_MIN : placement->from, placement->bytes},
-                       {planned ? placement->until : file->ended, -placement->bytes}};
-        g_array_append_vals(moves, stay, G_N_ELEMENTS(stay));
+        Stretch stay = {from_start ? INT64_MIN : placement->from,
+                        planned ? placement->until : file->ended, placement->bytes};
+        g_array_append_val(stays, stay);
     }
-    g_array_sort(moves, compare_moves);
-
-    int64_t held = 0, peak = 0;
-    FOR_EACH_VALUE (Move, move, moves) {
-        held += move->bytes;
-        peak = MAX(peak, held);
-    }
-    return peak;
+    return stretches_most_at_once(stays);
 }
 
 Plan *plan_make(Workflow *workflow)

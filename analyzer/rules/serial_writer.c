@@ -2,31 +2,6 @@
  * lone process, and serial_writer_lock.c the lock. */
 #include "rules/serial_writer.h"
 
-typedef struct {
-    Time time;
-    int change;
-} Edge;
-
-static int compare_edges(const void *a, const void *b)
-{
-    const Edge *x = a, *y = b;
-    return x->time != y->time ? COMPARE(x->time, y->time) : COMPARE(x->change, y->change);
-}
-
-guint stretches_most_at_once(const GArray *stretches)
-{
-    g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
-    FOR_EACH_VALUE (Stretch, stretch, stretches)
-        g_array_append_vals(edges, (Edge[]){{stretch->began, 1}, {stretch->ended, -1}}, 2);
-    g_array_sort(edges, compare_edges);
-    int now = 0, most = 0;
-    FOR_EACH_VALUE (Edge, edge, edges) {
-        now += edge->change;
-        most = MAX(most, now);
-    }
-    return most;
-}
-
 Finding *serial_writer_add(Analysis *analysis, const char *bottleneck, Time serial, Time span,
                            guint lanes)
 {
@@ -96,9 +71,9 @@ static guint count_lanes(const Stage *stage)
         if (!task->declared)
             continue;
         Process *worker = g_ptr_array_index(task->processes, 0);
-        g_array_append_vals(tasks, &(Stretch){task->began, task->ended}, 1);
+        g_array_append_vals(tasks, &(Stretch){task->began, task->ended, 1}, 1);
         if (g_hash_table_add(seen, worker))
-            g_array_append_vals(workers, &(Stretch){task->began, worker->ended}, 1);
+            g_array_append_vals(workers, &(Stretch){task->began, worker->ended, 1}, 1);
     }
     guint by_tasks = stretches_most_at_once(tasks), by_workers = stretches_most_at_once(workers);
     return MAX(by_tasks, by_workers);
@@ -141,7 +116,7 @@ static guint count_idle_processes(const Output *output)
             if (opening->layer == TRACE_LAYER_HDF5 && process != output->writer &&
                 process->ended > output->writer->began && process->began < output->last_write &&
                 g_hash_table_add(seen, process))
-                g_array_append_vals(lives, &(Stretch){process->began, process->ended}, 1);
+                g_array_append_vals(lives, &(Stretch){process->began, process->ended, 1}, 1);
         }
     }
     return stretches_most_at_once(lives);

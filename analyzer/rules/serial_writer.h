@@ -2,6 +2,7 @@
 #ifndef DAYU_RULES_SERIAL_WRITER_H
 #define DAYU_RULES_SERIAL_WRITER_H
 
+#include "rules/overlap.h"
 #include "rules/rule.h"
 
 /* Writers that take turns at one file. */
@@ -10,12 +11,5 @@ void serial_writer_find_locks(Analysis *analysis);
 /* A finding about writes that took `serial` out of `span`, and that `lanes` could have shared. */
 Finding *serial_writer_add(Analysis *analysis, const char *bottleneck, Time serial, Time span,
                            guint lanes);
-
-typedef struct {
-    Time began, ended;
-} Stretch;
-
-/* The most of them at any one moment. */
-guint stretches_most_at_once(const GArray *stretches);
 
 #endif

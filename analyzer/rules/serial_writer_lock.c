@@ -52,7 +52,7 @@ static bool measure(const GPtrArray *turns, Contention *contention)
         const Opening *before = g_hash_table_lookup(last_turns, worker);
         Time ready = before ? before->closed : MAX(turn->task->began, turn->process->began);
         g_hash_table_insert(last_turns, worker, turn);
-        g_array_append_vals(presence, &(Stretch){ready, turn->closed}, 1);
+        g_array_append_vals(presence, &(Stretch){ready, turn->closed, 1}, 1);
 
         contention->waited += sums[turn_index] - held_by(turns, sums, turn_index, ready);
         sums[turn_index + 1] = sums[turn_index] + turn->closed - turn->opened;
@@ -85,7 +85,7 @@ static guint count_workers(const GPtrArray *turns)
             return 0;
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, turn->process));
         if (!place) {
-            place = g_array_append_vals(shifts, &(Stretch){turn->task->began, 0}, 1)->len;
+            place = g_array_append_vals(shifts, &(Stretch){turn->task->began, 0, 1}, 1)->len;
             g_hash_table_insert(places, turn->process, GUINT_TO_POINTER(place));
         }
         g_array_index(shifts, Stretch, place - 1).ended = turn->closed;
