@@ -231,8 +231,8 @@ static void run(Analysis *analysis)
 
 const Rule small_files_rule = {
     .name = "small-files",
-    .finds = "data spread over many small files, and chunks that are written again and again",
-    .advises = "a chunk shape and the number of files that it gives; writing whole chunks",
+    .finds = "Data spread over many small files, and chunks that are written again and again",
+    .advises = "A chunk shape and the number of files that it gives; writing whole chunks",
     .explanation =
         "Counts the small HDF5 and plain files that one stage makes or reads in like folders, and "
         "the chunk files of Zarr arrays that have one name and one stage, in however many stores. "
