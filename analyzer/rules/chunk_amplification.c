@@ -16,6 +16,7 @@ typedef struct {
     int64_t chunks[TRACE_MAX_RANK];
     double with_chunks; /* what would be moved with those */
     double cache, with_cache;
+    double too_much; /* from here on, what is moved is reported */
 } Amplification;
 
 static void try_chunks(Amplification *found, const Pattern *pattern)
@@ -62,9 +63,13 @@ static void advise(Finding *finding, const Workflow *workflow, const Amplificati
             finding_add_task(finding, dataset->creator);
     }
     if (2 * found->with_cache <= found->moved) {
+        bool second_best = advice->len && found->with_cache >= found->too_much;
         g_string_append_printf(advice, "%s it with a chunk cache of %s (rdcc_nbytes=%.0f)",
                                advice->len ? ", or open" : "Open",
                                say_bytes((int64_t)found->cache).text, found->cache);
+        if (second_best)
+            g_string_append_printf(advice, ", which still moves %s",
+                                   say_bytes((int64_t)found->with_cache).text);
         json_object_set_new(finding->details, "cache_bytes", json_integer((int64_t)found->cache));
     }
     g_string_append_c(advice, '.');
@@ -146,15 +151,15 @@ static void judge(Analysis *analysis, Access *access)
         .asked = access->calls[TRACE_READ].bytes + access->calls[TRACE_WRITE].bytes,
         .stored = traffic_of_kind(&access->traffic, TRACE_RAW),
     };
-    double least = MAX(threshold(analysis, AMPLIFICATION_MIN_RATIO) * found.asked,
-                       found.asked + threshold(analysis, AMPLIFICATION_MIN_BYTES));
+    found.too_much = MAX(threshold(analysis, AMPLIFICATION_MIN_RATIO) * found.asked,
+                         found.asked + threshold(analysis, AMPLIFICATION_MIN_BYTES));
     double at_most =
         MAX(found.stored.bytes, (double)found.stored.count * chunk_bytes(access->dataset));
-    if (at_most < least || !is_candidate(analysis, access, found.asked))
+    if (at_most < found.too_much || !is_candidate(analysis, access, found.asked))
         return;
     found.moved = bytes_moved(access, found.stored);
     Pattern pattern;
-    if (found.moved < least || !pattern_of_access(access, &pattern))
+    if (found.moved < found.too_much || !pattern_of_access(access, &pattern))
         return;
     try_chunks(&found, &pattern);
     try_cache(&found, &pattern);

@@ -1,7 +1,7 @@
 /* disposable-data: a file takes up storage long after the last task that needs it. */
 #include "rules/savings.h"
 
-static bool was_passed_on(const File *file)
+static bool has_served(const File *file)
 {
     bool used = false;
     FOR_EACH (Dataset, dataset, file->datasets) {
@@ -13,11 +13,19 @@ static bool was_passed_on(const File *file)
     return used;
 }
 
+static const char *caution_for(Role role)
+{
+    if (role == ROLE_INPUT)
+        return "; it is an input, so drop only a staged copy";
+    return role == ROLE_OUTPUT ? "; keep a copy, as some of it may be a result" : "";
+}
+
 static void report(Analysis *analysis, const Placement *placement, Time idle)
 {
     const Workflow *workflow = analysis->workflow;
     const Plan *plan = analysis->plan;
-    Finding *finding = analysis_add(analysis, SEVERITY_NOTE, CONFIDENCE_LIKELY);
+    Finding *finding = analysis_add(
+        analysis, SEVERITY_NOTE, workflow->plain_files ? CONFIDENCE_LIKELY : CONFIDENCE_POSSIBLE);
     finding_add_task(finding, placement->last);
     finding_add_file(finding, placement->file);
     finding->likeness = g_strdup("");
@@ -32,8 +40,7 @@ static void report(Analysis *analysis, const Placement *placement, Time idle)
                          say_bytes(plan->peak_before).text, say_bytes(plan->peak_after).text);
     finding->advice = g_strdup_printf(
         "Stage it out when %s ends, at %s%s.", say_task(placement->last),
-        say_seconds(time_seconds(placement->until)).text,
-        placement->role == ROLE_OUTPUT ? "; keep a copy, as some of it may be a result" : "");
+        say_seconds(time_seconds(placement->until)).text, caution_for(placement->role));
     json_object_set_new(finding->details, "last_used_at",
                         json_real(time_seconds(placement->until)));
     json_object_set_new(finding->details, "peak_before", json_integer(plan->peak_before));
@@ -46,15 +53,16 @@ static void report(Analysis *analysis, const Placement *placement, Time idle)
 static void run(Analysis *analysis)
 {
     const Workflow *workflow = analysis->workflow;
+    double least = MAX(threshold(analysis, DISPOSABLE_MIN_SECONDS) * TIME_SECOND,
+                       threshold(analysis, DISPOSABLE_MIN_SHARE) * workflow->duration);
     FOR_EACH_VALUE (Placement, placement, analysis->plan->placements) {
         const File *file = placement->file;
         /* Counted from the stage's end: workflows clean up between stages, not between tasks. */
         Time gone = MIN(file->ended, workflow->duration);
         Time idle = gone - placement->last->stage->ended;
-        if (file->creator && !placement->backs_output &&
+        if (!placement->backs_output &&
             placement->bytes >= threshold(analysis, DISPOSABLE_MIN_BYTES) && idle > 0 &&
-            idle >= threshold(analysis, DISPOSABLE_MIN_SHARE) * workflow->duration &&
-            was_passed_on(file))
+            idle >= least && has_served(file))
             report(analysis, placement, gone - placement->until);
     }
 }
@@ -64,8 +72,8 @@ const Rule disposable_data_rule = {
     .finds = "Data stays long after its last use",
     .advises = "When to stage it out; peak storage before and after",
     .explanation =
-        "Looks at files that one task wrote and another read, and at how long they outlive the "
-        "last stage that opens them. Files that match --keep, or that are removed in good time, "
-        "are left alone. It saves storage and no time, so it is always a note.",
+        "Looks at inputs and at files that one task wrote and another read, and at how long they "
+        "outlive the last stage that opens them. Files that match --keep, or that are removed in "
+        "good time, are left alone. It saves storage and no time, so it is always a note.",
     .run = run,
 };

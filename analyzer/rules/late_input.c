@@ -49,7 +49,9 @@ static void run(Analysis *analysis)
     Time first_end = TIME_NEVER;
     FOR_EACH (Task, task, workflow->tasks)
         first_end = MIN(first_end, task->ended);
-    double late = MAX(first_end, threshold(analysis, LATE_MIN_SHARE) * workflow->duration);
+    double late = MAX(threshold(analysis, LATE_MIN_SECONDS) * TIME_SECOND,
+                      threshold(analysis, LATE_MIN_SHARE) * workflow->duration);
+    late = MAX(late, first_end);
 
     FOR_EACH_VALUE (Placement, placement, analysis->plan->placements) {
         const File *file = placement->file;

@@ -8,10 +8,49 @@
  * axis and one more. Nodes that grow at the end are left about nine tenths full. */
 #define ENTRY_BYTES(rank) ((24 + 8 * (rank)) / 0.9)
 
+/* However few its chunks, an index has a root node with room for 64 entries. */
+#define ROOT_BYTES(rank) (64 * (24 + 8 * (rank)))
+
 typedef struct {
     Dataset *dataset;
     double chunks, index_bytes;
 } Indexed;
+
+static bool needs_chunks(const Dataset *dataset)
+{
+    FOR_EACH (Access, access, dataset->accesses)
+        if (access->calls[TRACE_RESIZE].count > 0)
+            return true;
+    return dataset->filters != NULL;
+}
+
+static int64_t most_metadata_of_one_opening(const File *file)
+{
+    int64_t most = 0;
+    FOR_EACH (Opening, opening, file->openings)
+        most = MAX(most, traffic_of_kind(&opening->traffic, TRACE_METADATA).bytes);
+    return most;
+}
+
+/* Only a contiguous layout saves the root, and only its maker shows that a dataset never grows. */
+static double least_index(const Indexed *indexed)
+{
+    const Dataset *dataset = indexed->dataset;
+    bool avoidable = indexed->chunks > 0 && dataset->creator && !needs_chunks(dataset);
+    return avoidable ? ROOT_BYTES(dataset->rank) : 0;
+}
+
+/* Newer formats have no such roots, which shows in the file's requests. */
+static void count_roots(GArray *indexes, const File *file)
+{
+    double total = 0;
+    FOR_EACH_VALUE (Indexed, indexed, indexes)
+        total += least_index(indexed);
+    if (total > most_metadata_of_one_opening(file))
+        return;
+    FOR_EACH_VALUE (Indexed, indexed, indexes)
+        indexed->index_bytes = MAX(indexed->index_bytes, least_index(indexed));
+}
 
 /* Metadata writes do not say whose they are, so each index is worked out from its chunks, and
  * scaled down if the file's requests show that it is leaner, as newer formats are. */
@@ -34,16 +73,37 @@ static GArray *estimate_indexes(const File *file, int64_t *metadata_bytes)
     if (*metadata_bytes > 0 && *metadata_bytes < total)
         FOR_EACH_VALUE (Indexed, indexed, indexes)
             indexed->index_bytes *= *metadata_bytes / total;
+    count_roots(indexes, file);
     return indexes;
 }
 
 static bool is_heavy(const Analysis *analysis, const Indexed *indexed)
 {
     const Dataset *dataset = indexed->dataset;
-    return !dataset->variable && !dataset->coordinate &&
-           indexed->chunks >= threshold(analysis, METADATA_MIN_CHUNKS) &&
+    return !dataset->variable && !dataset->coordinate && indexed->chunks > 0 &&
            indexed->index_bytes >=
                threshold(analysis, METADATA_MIN_RATIO) * indexed->chunks * chunk_bytes(dataset);
+}
+
+static bool has_many_chunks(const Analysis *analysis, const Indexed *indexed)
+{
+    return indexed->chunks >= threshold(analysis, METADATA_MIN_CHUNKS);
+}
+
+/* A dataset with few chunks matters only as one of many. */
+static GPtrArray *find_heavy(const Analysis *analysis, const GArray *indexes)
+{
+    double total = 0;
+    FOR_EACH_VALUE (Indexed, indexed, indexes)
+        if (is_heavy(analysis, indexed) && !has_many_chunks(analysis, indexed))
+            total += indexed->index_bytes;
+    bool add_up = total >= threshold(analysis, METADATA_MIN_BYTES);
+
+    GPtrArray *heavy = g_ptr_array_new();
+    FOR_EACH_VALUE (Indexed, indexed, indexes)
+        if (is_heavy(analysis, indexed) && (add_up || has_many_chunks(analysis, indexed)))
+            g_ptr_array_add(heavy, indexed);
+    return heavy;
 }
 
 static void count_savings(Finding *finding, const CostModel *costs, const Indexed *indexed)
@@ -66,14 +126,6 @@ static void count_savings(Finding *finding, const CostModel *costs, const Indexe
     }
     if (dataset->creator)
         finding_add_task(finding, dataset->creator);
-}
-
-static bool needs_chunks(const Dataset *dataset)
-{
-    FOR_EACH (Access, access, dataset->accesses)
-        if (access->calls[TRACE_RESIZE].count > 0)
-            return true;
-    return dataset->filters != NULL;
 }
 
 static void advise(Finding *finding, const Workflow *workflow)
@@ -119,6 +171,7 @@ static void report(Analysis *analysis, const File *file, const GPtrArray *heavy,
         index_bytes += indexed->index_bytes;
         bytes += indexed->chunks * chunk_bytes(dataset);
     }
+    chunks = MAX(chunks, heavy->len);
     finding->message = g_strdup_printf(
         "%s keeps %s in %s of about %s.", say_file(workflow, file), say_list(workflow, names),
         say_count((int64_t)chunks, "chunk").text, say_bytes((int64_t)(bytes / chunks)).text);
@@ -137,10 +190,7 @@ static void run(Analysis *analysis)
             continue;
         int64_t metadata_bytes;
         g_autoptr(GArray) indexes = estimate_indexes(file, &metadata_bytes);
-        g_autoptr(GPtrArray) heavy = g_ptr_array_new();
-        FOR_EACH_VALUE (Indexed, indexed, indexes)
-            if (indexed->chunks > 0 && is_heavy(analysis, indexed))
-                g_ptr_array_add(heavy, indexed);
+        g_autoptr(GPtrArray) heavy = find_heavy(analysis, indexes);
         if (heavy->len > 0)
             report(analysis, file, heavy, metadata_bytes);
     }

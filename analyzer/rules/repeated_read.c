@@ -12,10 +12,18 @@ typedef struct {
     int64_t largest;         /* the most that one of them would have to hold */
 } Repeats;
 
+/* Between the first read and the last: the task may well have written the data before. */
 static bool changed_meanwhile(const Access *access)
 {
+    Time first = TIME_NEVER, last = INT64_MIN;
+    FOR_EACH_VALUE (Operation, operation, access->operations) {
+        if (operation->action != TRACE_READ)
+            continue;
+        first = MIN(first, operation->began);
+        last = MAX(last, operation->ended);
+    }
     FOR_EACH (Version, version, access->dataset->versions)
-        if (version->producer && version->last > access->first && version->first < access->last)
+        if (version->producer && version->last > first && version->first < last)
             return true;
     return false;
 }

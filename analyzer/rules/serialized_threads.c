@@ -144,12 +144,14 @@ static void add_finding(Analysis *analysis, const Queueing *queueing)
     guint threads = g_hash_table_size(queueing->threads);
     /* Threads that each had one turn may simply have run one after another. */
     bool interleaved = queueing->handovers >= threads;
-    bool costly = queueing->saving >= threshold(analysis, THREADS_WARNING_SECONDS);
+    bool costly = queueing->saving >= threshold(analysis, THREADS_WARNING_SECONDS) &&
+                  queueing->busy >= threshold(analysis, THREADS_WARNING_SHARE) * queueing->span;
     Finding *finding =
         analysis_add(analysis, interleaved && costly ? SEVERITY_WARNING : SEVERITY_NOTE,
                      interleaved ? CONFIDENCE_LIKELY : CONFIDENCE_POSSIBLE);
     finding->seconds = queueing->saving;
     finding->likeness = g_strdup("threads");
+    finding->timed = true;
     add_datasets(analysis->workflow, queueing, finding);
     finding->message =
         g_strdup_printf("%u threads of %s took turns in HDF5, which runs one call at a time.",

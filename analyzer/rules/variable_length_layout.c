@@ -65,6 +65,9 @@ static void report(Analysis *analysis, const File *file, const GPtrArray *datase
     finding->advice =
         g_strdup_printf("Store %s flat, with a dataset of offsets. Chunking does not help.",
                         datasets->len == 1 ? "it" : "each");
+    /* Short strings are most often names, and are worth their convenience. */
+    if (bytes < threshold(analysis, VARIABLE_LABEL_BYTES) * elements)
+        finding->severity = SEVERITY_NOTE;
 }
 
 static bool is_scattered(const Analysis *analysis, const Dataset *dataset)
@@ -101,7 +104,7 @@ const Rule variable_length_layout_rule = {
     .explanation =
         "HDF5 keeps each variable-length element as an object in a heap, and converts, copies and "
         "looks up each one. This reports datasets in which many such elements were moved, unless "
-        "each is large enough to make a good request. Labels and coordinates are left alone. "
+        "each is large enough to make a good request. Labels give a note at most. "
         "Chunking moves only the references to the objects, and is never advised.",
     .run = run,
 };

@@ -31,6 +31,15 @@ WRITE = """
         f["x"] = rng.random(200_000)
         for _ in range(6):
             f["x"][...] += 1
+    for name, libver in ("rooted", "earliest"), ("rootless", "latest"):
+        with h5py.File(name + ".h5", "w", libver=libver) as f:
+            for number in range(40):
+                f.create_dataset(f"d{number}", data=rng.random(200), chunks=(200,))
+    with h5py.File("own.h5", "w") as f:
+        f["x"] = rng.random(100_000)
+        for _ in range(4):
+            f["x"][...]
+    h5py.File("names.h5", "w")["x"] = [f"cell{number}" for number in range(20_000)]
     for name, count, length in ("scattered", 600, 8), ("several", 60, 8), ("sizeable", 250, 2000):
         with h5py.File(name + ".h5", "w") as f:
             for number in range(count):
@@ -97,7 +106,7 @@ def test_partly_used_data_may_be_a_result(traced, report):
 
 
 def test_repeated_read(report):
-    assert report.subjects("repeated-read") == {"again.h5:/x", "reopened.h5"}
+    assert report.subjects("repeated-read") == {"again.h5:/x", "own.h5:/x", "reopened.h5"}
     assert finding_on(report, "repeated-read", "again")["bytes"] == 5 * 8 * 1024 * 1024
 
 
@@ -111,11 +120,13 @@ def test_chunk_amplification(report):
     assert report.subjects("chunk-amplification") == {"tall_chunks.h5:/x", "rewritten.h5:/x", "column.h5:/x"}
     tall = finding_on(report, "chunk-amplification", "tall_chunks")
     assert (tall["chunks"], tall["cache_bytes"]) == ([1, 1024], 8 * 1024 * 1024)
+    assert "still moves 8 MiB" in tall["advice"]
     assert finding_on(report, "chunk-amplification", "column")["chunks"] == [1024, 1]
 
 
 def test_metadata_heavy(report):
-    assert report.subjects("metadata-heavy") == {"crumbs.h5:/x", "grown.h5:/x"}
+    rooted = {f"rooted.h5:/d{number}" for number in range(40)}
+    assert report.subjects("metadata-heavy") == {"crumbs.h5:/x", "grown.h5:/x", *rooted}
     assert finding_on(report, "metadata-heavy", "crumbs")["layouts"][0]["chunks"] is None
     rows, columns = finding_on(report, "metadata-heavy", "grown")["layouts"][0]["chunks"]
     assert rows > 1000 and columns == 3
@@ -127,7 +138,8 @@ def test_scattered_datasets(report):
 
 
 def test_variable_length_layout(report):
-    assert report.subjects("variable-length-layout") == {"ragged.h5:/x"}
+    assert report.subjects("variable-length-layout") == {"ragged.h5:/x", "names.h5:/x"}
+    assert finding_on(report, "variable-length-layout", "names")["severity"] == "note"
 
 
 def test_no_saving_is_counted_twice(traced):

@@ -77,9 +77,17 @@ def test_late_input(report):
 
 
 def test_disposable_data(report):
-    assert "lingers.h5" in report.subjects("disposable-data")
-    assert report.subjects("disposable-data") <= {"lingers.h5", "two.h5"}
+    assert report.subjects("disposable-data") - {"two.h5"} == {"early.h5", "lingers.h5"}
+    (staged,) = [f for f in report.findings("disposable-data") if "early.h5" in f["message"]]
+    assert "drop only a staged copy" in staged["advice"]
     assert all(f["peak_after"] < f["peak_before"] for f in report.findings("disposable-data"))
+
+
+def test_a_short_wait_is_not_worth_staging(traced):
+    report = traced.report(
+        "--set", "late-input.min-seconds=1000", "--set", "disposable-data.min-seconds=1000"
+    )
+    assert not report.findings("late-input") + report.findings("disposable-data")
 
 
 def test_independent_tasks(report):
