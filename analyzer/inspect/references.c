@@ -75,6 +75,11 @@ static void list_object(const Walk *walk, hid_t group, const char *name)
         return;
     walk->sink->holds(library_token(object), walk->sink->context);
     g_auto(Handle) creation = H5Dget_create_plist(object);
+    for (int index = 0; index < H5Pget_external_count(creation); index++) {
+        char raw_file[PATH_MAX] = "";
+        H5Pget_external(creation, (unsigned)index, sizeof raw_file - 1, raw_file, NULL, NULL);
+        refer(walk, raw_file, "/");
+    }
     size_t count;
     if (H5Pget_layout(creation) != H5D_VIRTUAL || H5Pget_virtual_count(creation, &count) < 0)
         return;

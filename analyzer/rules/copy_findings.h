@@ -25,4 +25,8 @@ typedef struct {
 void word_copies(const Analysis *analysis, const CopyGroup *group, bool removable,
                  Finding *finding);
 
+/* A task of another stage that later wrote into the copy, and so would write into its sources; else
+ * NULL. */
+const Task *copy_updater(const Version *copy);
+
 #endif

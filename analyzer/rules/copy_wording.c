@@ -158,6 +158,10 @@ static void append_gains(const Analysis *analysis, const CopyGroup *group, GStri
         append_gain(advice, gains, "locality", "The copy brings the data to a node-local disk.");
     if (outlives)
         append_gain(advice, gains, "retention", "The copy outlives its sources: keep those.");
+    if (copy_updater(copy->target))
+        append_gain(advice, gains, "isolation",
+                    "The copy is written to later: through a link or a view, that would change "
+                    "the sources.");
     if (group->of_several && list_length(copy->target->uses) >= threshold(analysis, COPY_READERS))
         append_gain(advice, gains, "readers",
                     "The copy has many readers, and spares each opening every source.");

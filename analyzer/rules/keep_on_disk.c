@@ -153,7 +153,7 @@ static bool may_refer(const File *file)
     if (!file || file->links || file->edited_untraced || !file->creator)
         return true;
     FOR_EACH (Dataset, dataset, file->datasets)
-        if (dataset->layout == TRACE_LAYOUT_VIRTUAL)
+        if (dataset->layout == TRACE_LAYOUT_VIRTUAL || dataset->layout == TRACE_LAYOUT_EXTERNAL)
             return true;
     return file->openings && ((Opening *)file->openings->pdata[0])->layer == TRACE_LAYER_PLAIN;
 }

@@ -8,6 +8,18 @@ static bool is_certain_copy(const Version *version)
     return version->copy && version->copy->confidence == CONFIDENCE_CERTAIN;
 }
 
+const Task *copy_updater(const Version *copy)
+{
+    const GPtrArray *versions = copy->dataset->versions;
+    for (guint index = copy->number - 1; index < versions->len; index++) {
+        const Version *other = versions->pdata[index];
+        if (other->producer && other->producer->stage != copy->producer->stage &&
+            other->last > copy->last && region_intersects(other->region, copy->region))
+            return other->producer;
+    }
+    return NULL;
+}
+
 /* The first moment when some of what was copied from the source was gone. */
 static Time end_of(const Workflow *workflow, const CopyPiece *piece, const Version *target)
 {
@@ -101,6 +113,10 @@ static char *reason_in_output(const Analysis *analysis, const Version *version,
     if (used && !is_certain_copy(version))
         return g_strdup_printf("others read %s, which is not a certain copy",
                                say_dataset(workflow, dataset));
+    const Task *updater = version->copy ? copy_updater(version) : NULL;
+    if (updater)
+        return g_strdup_printf("%s writes into %s, and would change the sources in its place",
+                               say_task(updater), say_dataset(workflow, dataset));
     if (used)
         return reason_in_sources(workflow, version);
 
@@ -109,6 +125,20 @@ static char *reason_in_output(const Analysis *analysis, const Version *version,
         return NULL;
     return g_strdup_printf("no task read %s, which may be a result",
                            say_file(workflow, dataset->file));
+}
+
+/* Attributes that no other task read are no version, and still may be what the task is for. */
+static const File *file_only_annotated(const Task *task)
+{
+    g_autoptr(GHashTable) filled = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Version, version, task->versions)
+        if (version->dataset->kind != DATASET_ATTRIBUTES)
+            g_hash_table_add(filled, version->dataset->file);
+    FOR_EACH (Opening, opening, task->openings)
+        if (opening->attributes[TRACE_WRITE].count && opening->file->fate == FATE_PRESENT &&
+            !opening->file->in_memory && !g_hash_table_contains(filled, opening->file))
+            return opening->file;
+    return NULL;
 }
 
 static char *find_reason(const Analysis *analysis, const Task *task)
@@ -124,7 +154,10 @@ static char *find_reason(const Analysis *analysis, const Task *task)
         if (reason)
             return reason;
     }
-    return NULL;
+    const File *annotated = file_only_annotated(task);
+    return annotated ? g_strdup_printf("it writes attributes to %s",
+                                       say_file(analysis->workflow, annotated))
+                     : NULL;
 }
 
 char *reason_to_keep_task(const Analysis *analysis, const Task *task)

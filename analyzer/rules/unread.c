@@ -1,5 +1,7 @@
 #include "rules/unread.h"
 
+#include <string.h>
+
 /* The latest uses by two different stages, so that one is by another stage than any producer's. */
 typedef struct {
     const Use *uses[2];
@@ -13,6 +15,7 @@ struct Survey {
     GHashTable *series_of; /* by version */
     GArray *series_lengths;
     GHashTable *missed;    /* datasets that a read looked for in vain */
+    GHashTable *programs;  /* the names of those that were run */
     GHashTable *presented; /* datasets that the last stage put in a view, linked or renamed */
 };
 
@@ -158,6 +161,12 @@ Survey *survey_new(const Analysis *analysis)
     survey_series(survey);
     survey->presented = g_hash_table_new(NULL, NULL);
     survey_presented(survey);
+    survey->programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (Process, process, workflow->processes) {
+        g_auto(GStrv) words = g_strsplit(process->command ? process->command : "", " ", 2);
+        if (words[0])
+            g_hash_table_add(survey->programs, g_path_get_basename(words[0]));
+    }
     survey->missed = g_hash_table_new(NULL, NULL);
     FOR_EACH_VALUE (MissingRead, read, workflow->missing_reads)
         g_hash_table_add(survey->missed, read->source);
@@ -171,6 +180,7 @@ void survey_free(Survey *survey)
     g_ptr_array_unref(survey->unfinished);
     g_hash_table_unref(survey->series_of);
     g_array_unref(survey->series_lengths);
+    g_hash_table_unref(survey->programs);
     g_hash_table_unref(survey->missed);
     g_hash_table_unref(survey->presented);
     g_free(survey);
@@ -252,6 +262,16 @@ static Unread judge_survivor(const Survey *survey, const Version *version)
     return (Unread){.reason = UNREAD_RESULT};
 }
 
+/* The kernel and the loader read programs and libraries, unseen. */
+static bool is_program(const Survey *survey, const Dataset *dataset)
+{
+    if (dataset->kind != DATASET_BYTES)
+        return false;
+    g_autofree char *name = g_path_get_basename(dataset->file->path);
+    return g_hash_table_contains(survey->programs, name) || g_str_has_suffix(name, ".so") ||
+           strstr(name, ".so.") != NULL;
+}
+
 Unread survey_judge(const Survey *survey, const Version *version)
 {
     const Workflow *workflow = survey->analysis->workflow;
@@ -260,12 +280,14 @@ Unread survey_judge(const Survey *survey, const Version *version)
     if (dataset->kind == DATASET_ATTRIBUTES || dataset->coordinate || dataset->file->in_memory ||
         version->ambiguous)
         return (Unread){.reason = UNREAD_IGNORED};
-    /* It was wanted, and missing-source says so. */
-    if (g_hash_table_contains(survey->missed, dataset))
+    /* A missed source was wanted, and missing-source says so. */
+    if (g_hash_table_contains(survey->missed, dataset) || is_program(survey, dataset))
         return (Unread){.reason = UNREAD_IGNORED};
     if (dataset->kept)
         return (Unread){.reason = ended == TIME_NEVER ? UNREAD_RESULT : UNREAD_IGNORED};
+    /* External storage is judged by its plain files, where those were traced. */
     if (dataset->layout == TRACE_LAYOUT_VIRTUAL ||
+        (dataset->layout == TRACE_LAYOUT_EXTERNAL && workflow->plain_files) ||
         (double)version->bytes < threshold(survey->analysis, UNUSED_MIN_BYTES)) {
         bool is_result =
             ended == TIME_NEVER && judge_survivor(survey, version).reason == UNREAD_RESULT;

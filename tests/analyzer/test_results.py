@@ -60,3 +60,19 @@ def test_a_view_stands_for_its_sources(box):
     report = box.report()
     assert set(report.verdicts("missing-source")) == {"p1.h5:/x"}
     assert "p1.h5:/x" not in report.verdicts("unused-output")
+
+
+def test_external_storage_and_programs_are_needed_unread(box):
+    box.launched(
+        "make",
+        """
+        import shutil
+        values = rng.random(20000)
+        h5py.File("a.h5", "w").create_dataset("x", data=values, external=[("raw", 0, values.nbytes)])
+        values.tofile("stray")
+        shutil.copy(shutil.which("sort"), "tool")
+        """,
+    )
+    box.launched("run", 'os.system("./tool /dev/null -o sorted")')
+    found = box.report("--keep", "a.h5").findings("unused-output")
+    assert [finding["objects"][0]["file"] for finding in found] == [str(box / "stray")]

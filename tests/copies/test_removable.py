@@ -41,6 +41,7 @@ def test_a_task_that_only_copies_can_go_unless_the_copy_is_a_result(box):
         ("out.attrs['mean'] = 0.5", "attributes"),
         ("h5py.File('stats.h5', 'w')['mean'] = 0.5", "stats.h5"),
         ("open('mean.csv', 'w').write('0.5')", "mean.csv"),
+        ("h5py.File('part0.h5', 'r+').attrs['seen'] = 1", "attributes to part0.h5"),
         ("os.remove('part1.h5')", "part1.h5"),
         ("h5py.File('part0.h5', 'r+')['x'][5] = 0", "part0.h5"),
     ],
@@ -74,3 +75,11 @@ def test_an_edit_through_a_temporary_file_is_no_copy(box):
         """,
     )
     assert not box.report().findings("redundant-copy")
+
+
+def test_a_copy_that_is_written_to_protects_its_sources(box):
+    box.traced("produce", PRODUCE)
+    box.traced("gather", GATHER % "", DAYU_CONTENT="1")
+    box.traced("patch", 'h5py.File("all.h5", "r+")["x"][:5] += 1')
+    assert "patch writes into" in finding(box)["needed_because"]
+    assert "isolation" in finding(box)["buys"]
