@@ -66,3 +66,17 @@ def test_a_bad_limit_is_explained(runs, limit, hint):
 def test_a_missing_run_is_named(runs):
     box = runs["tidy"]
     assert "nowhere" in box.analyze("diff", "nowhere", box.trace, status=2).stderr
+
+
+def test_a_slower_run_introduces_nothing(tmp_path_factory):
+    flags = ["--set", "independent-tasks.min-seconds=0", "--set", "independent-tasks.warning-share=0"]
+    savings = {}
+    for box in (Sandbox(tmp_path_factory.mktemp("run")) for _ in range(2)):
+        for name in "one", "two":
+            box.launched(name, ["sh", "-c", f"echo result > {name}.txt"])
+        savings[box] = box.report(*flags).findings("independent-tasks")[0]["seconds"]
+    fast, slow = sorted(savings, key=savings.get)
+    flags += ["--set", f"independent-tasks.warning-seconds={sum(savings.values()) / 2:.10f}"]
+    assert fast.report(*flags).findings("independent-tasks", severity="note")
+    assert slow.report(*flags).findings("independent-tasks", severity="warning")
+    slow.analyze("diff", fast.trace, slow.trace, "--fail-on", "warning", *flags)
