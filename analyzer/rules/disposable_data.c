@@ -13,11 +13,16 @@ static bool has_served(const File *file)
     return used;
 }
 
-static const char *caution_for(Role role)
+static char *advise(const Placement *placement)
 {
-    if (role == ROLE_INPUT)
-        return "; it is an input, so drop only a staged copy";
-    return role == ROLE_OUTPUT ? "; keep a copy, as some of it may be a result" : "";
+    g_autofree char *when = g_strdup_printf("when %s ends, at %s", say_task(placement->last),
+                                            say_seconds(time_seconds(placement->until)).text);
+    if (placement->role == ROLE_INPUT)
+        return g_strdup_printf("Keep this input, and drop only a staged copy of it, %s.", when);
+    if (placement->role == ROLE_OUTPUT)
+        return g_strdup_printf("Stage it out %s; keep a copy, as some of it may be a result.",
+                               when);
+    return g_strdup_printf("Stage it out %s.", when);
 }
 
 static void report(Analysis *analysis, const Placement *placement, Time idle)
@@ -28,7 +33,8 @@ static void report(Analysis *analysis, const Placement *placement, Time idle)
         analysis, SEVERITY_NOTE, workflow->plain_files ? CONFIDENCE_LIKELY : CONFIDENCE_POSSIBLE);
     finding_add_task(finding, placement->last);
     finding_add_file(finding, placement->file);
-    finding->likeness = g_strdup("");
+    /* Like findings are shown with the advice of the first, which must suit them all. */
+    finding->likeness = g_strdup(role_name(placement->role));
     finding_save_storage(finding, placement->bytes);
 
     finding->message =
@@ -38,9 +44,7 @@ static void report(Analysis *analysis, const Placement *placement, Time idle)
                         say_task(placement->last));
     finding_add_evidence(finding, "Peak storage is %s, and %s with the whole placement plan.",
                          say_bytes(plan->peak_before).text, say_bytes(plan->peak_after).text);
-    finding->advice = g_strdup_printf(
-        "Stage it out when %s ends, at %s%s.", say_task(placement->last),
-        say_seconds(time_seconds(placement->until)).text, caution_for(placement->role));
+    finding->advice = advise(placement);
     json_object_set_new(finding->details, "last_used_at",
                         json_real(time_seconds(placement->until)));
     json_object_set_new(finding->details, "peak_before", json_integer(plan->peak_before));
