@@ -6,6 +6,9 @@
 
 #define MAX_PAUSE (TIME_SECOND / 20) /* a longer one ends a stretch */
 
+/* Direct access to less than this share of the bytes would leave the queue as it is. */
+#define MIN_DIRECT_SHARE 0.1
+
 typedef struct {
     const Operation *operation;
     Access *access;
@@ -105,11 +108,26 @@ static const char *obstacle_to_direct_access(const Dataset *dataset)
     return big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN) ? "byte order" : NULL;
 }
 
+static double direct_share(const Queueing *queueing)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    double all = 0, direct = 0;
+    FOR_EACH (Access, access, queueing->accesses) {
+        if (!g_hash_table_add(seen, access))
+            continue;
+        double bytes = (double)(access->calls[TRACE_READ].bytes + access->calls[TRACE_WRITE].bytes);
+        all += bytes;
+        direct += obstacle_to_direct_access(access->dataset) ? 0 : bytes;
+    }
+    return direct / MAX(1, all);
+}
+
 static void add_datasets(const Workflow *workflow, const Queueing *queueing, Finding *finding)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) direct = g_ptr_array_new();
     g_autoptr(GPtrArray) barred = g_ptr_array_new_with_free_func(g_free);
+    bool direct_helps = direct_share(queueing) >= MIN_DIRECT_SHARE;
     FOR_EACH (Access, access, queueing->accesses) {
         finding_add_task(finding, access->task);
         if (!g_hash_table_add(seen, access->dataset))
@@ -118,10 +136,10 @@ static void add_datasets(const Workflow *workflow, const Queueing *queueing, Fin
         const char *obstacle = obstacle_to_direct_access(access->dataset);
         if (obstacle) {
             g_ptr_array_add(barred, g_strdup_printf("%s (%s)", name, obstacle));
-            continue;
+        } else if (direct_helps) {
+            g_ptr_array_add(direct, (char *)name);
+            finding_add_dataset(finding, access->dataset);
         }
-        g_ptr_array_add(direct, (char *)name);
-        finding_add_dataset(finding, access->dataset);
     }
     json_object_set_new(finding->details, "direct", json_boolean(direct->len));
     if (barred->len)
