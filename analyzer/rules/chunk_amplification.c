@@ -9,6 +9,10 @@
 #define MOST_CHUNK_BYTES (1024 * 1024)
 #define MOST_CACHE_BYTES (1024.0 * 1024 * 1024)
 
+/* The cache is a hash table in which a collision evicts, however many bytes are free. */
+#define DEFAULT_SLOTS 521
+#define SLOTS_PER_CHUNK 10
+
 typedef struct {
     Access *access;
     double asked, moved; /* bytes, as they are in memory */
@@ -16,6 +20,7 @@ typedef struct {
     int64_t chunks[TRACE_MAX_RANK];
     double with_chunks; /* what would be moved with those */
     double cache, with_cache;
+    guint slots;     /* for that cache; 0 if the default will do */
     double too_much; /* from here on, what is moved is reported */
 } Amplification;
 
@@ -43,12 +48,32 @@ static void try_cache(Amplification *found, const Pattern *pattern)
     double distinct = chunks_around(access, dataset->chunks);
     int64_t calls = access->calls[TRACE_READ].count + access->calls[TRACE_WRITE].count;
     double in_a_call = ceil(chunks_touched(access, dataset->chunks) / MAX(1, calls));
-    found->cache = size * (pattern->axis >= 0 ? in_a_call : distinct);
-    if (found->cache <= access->cache_bytes)
-        found->cache = size * distinct;
-    if (found->cache > access->cache_bytes && found->cache <= MOST_CACHE_BYTES &&
-        access->opens < calls)
+    double held = pattern->axis >= 0 ? in_a_call : distinct;
+    if (size * held <= access->cache_bytes && size * distinct <= MOST_CACHE_BYTES)
+        held = distinct;
+    found->cache = size * held;
+    if (SLOTS_PER_CHUNK * held > DEFAULT_SLOTS)
+        found->slots = g_spaced_primes_closest((guint)MIN(SLOTS_PER_CHUNK * held, G_MAXINT));
+    bool differs = found->cache > access->cache_bytes || found->slots;
+    if (differs && found->cache <= MOST_CACHE_BYTES && access->opens < calls)
         found->with_cache = MAX(found->asked, distinct * chunk_bytes(dataset));
+}
+
+static void advise_cache(Finding *finding, GString *advice, const Amplification *found)
+{
+    bool second_best = advice->len && found->with_cache >= found->too_much;
+    g_string_append_printf(advice, "%s it with a chunk cache of %s (rdcc_nbytes=%.0f",
+                           advice->len ? ", or open" : "Open",
+                           say_bytes((int64_t)found->cache).text, found->cache);
+    json_object_set_new(finding->details, "cache_bytes", json_integer((int64_t)found->cache));
+    if (found->slots) {
+        g_string_append_printf(advice, ", rdcc_nslots=%u", found->slots);
+        json_object_set_new(finding->details, "cache_slots", json_integer(found->slots));
+    }
+    g_string_append_c(advice, ')');
+    if (second_best)
+        g_string_append_printf(advice, ", which still moves %s",
+                               say_bytes((int64_t)found->with_cache).text);
 }
 
 static void advise(Finding *finding, const Workflow *workflow, const Amplification *found)
@@ -62,16 +87,8 @@ static void advise(Finding *finding, const Workflow *workflow, const Amplificati
         if (dataset->creator)
             finding_add_task(finding, dataset->creator);
     }
-    if (2 * found->with_cache <= found->moved) {
-        bool second_best = advice->len && found->with_cache >= found->too_much;
-        g_string_append_printf(advice, "%s it with a chunk cache of %s (rdcc_nbytes=%.0f)",
-                               advice->len ? ", or open" : "Open",
-                               say_bytes((int64_t)found->cache).text, found->cache);
-        if (second_best)
-            g_string_append_printf(advice, ", which still moves %s",
-                                   say_bytes((int64_t)found->with_cache).text);
-        json_object_set_new(finding->details, "cache_bytes", json_integer((int64_t)found->cache));
-    }
+    if (2 * found->with_cache <= found->moved)
+        advise_cache(finding, advice, found);
     g_string_append_c(advice, '.');
     finding->advice = g_string_free(advice, false);
 }
