@@ -193,10 +193,46 @@ static bool is_edit_in_place(const Part *target, const GArray *placements)
     return placements->len == 1 && source != file && g_str_equal(source->path, file->path);
 }
 
+static void tally(GHashTable *counts, const void *key, int change)
+{
+    int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, key)) + change;
+    g_hash_table_insert(counts, (void *)key, GINT_TO_POINTER(count));
+}
+
+/* What a task read beyond what it wrote. */
+typedef struct {
+    GHashTable *by_elements, *by_name; /* names are interned */
+} Surplus;
+
+static void surplus_add(const Surplus *surplus, const Dataset *dataset, int64_t elements,
+                        int change)
+{
+    tally(surplus->by_elements, GSIZE_TO_POINTER(elements), change);
+    tally(surplus->by_name, dataset->name, change);
+}
+
+/* An output of the size of each of several inputs is more likely their sum than one of them. */
+static bool may_combine(const Surplus *surplus, const Part *target, const GArray *placements)
+{
+    const char *name = g_array_index(placements, Placement, 0).source->dataset->name;
+    void *alike = g_hash_table_lookup(surplus->by_elements, GSIZE_TO_POINTER(target->elements));
+    bool sole_namesake = name == target->dataset->name &&
+                         GPOINTER_TO_INT(g_hash_table_lookup(surplus->by_name, name)) <= 0;
+    return placements->len == 1 && GPOINTER_TO_INT(alike) > 0 && !sole_namesake;
+}
+
 static void search_task(Search *search, Task *task, const GPtrArray *outputs)
 {
     g_autoptr(GPtrArray) sources = sources_of(search->workflow, task);
     g_autoptr(GHashTable) pools = pools_of(sources, search->reader);
+    g_autoptr(GHashTable) by_elements = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
+    Surplus surplus = {by_elements, by_name};
+    FOR_EACH (Part, source, sources)
+        surplus_add(&surplus, source->dataset, source->elements, 1);
+    FOR_EACH (Version, version, outputs)
+        surplus_add(&surplus, version->dataset, region_elements(version->region), -1);
+
     FOR_EACH (Version, version, outputs) {
         g_autoptr(Part) target = target_of(search->workflow, version);
         Pool *pool = target ? g_hash_table_lookup(pools, GUINT_TO_POINTER(target->type)) : NULL;
@@ -204,7 +240,10 @@ static void search_task(Search *search, Task *task, const GPtrArray *outputs)
             continue;
         Proof proof;
         g_autoptr(GArray) placements = match(search, pool, target, &proof);
-        if (placements && !(proof == PROOF_COUNTS && is_edit_in_place(target, placements)))
+        if (!placements)
+            continue;
+        if (proof != PROOF_COUNTS ||
+            !(is_edit_in_place(target, placements) || may_combine(&surplus, target, placements)))
             add_copy(search->workflow, target, placements, proof);
     }
 }

@@ -228,3 +228,12 @@ def test_plain_files_and_zarr_stores(box):
     """
     box.launched("merge", script)
     assert aggregates(box.report()) == {"all.bin": CERTAIN, "lon": POSSIBLE, "lat": POSSIBLE}
+
+
+def test_counts_do_not_make_a_sum_a_copy_of_one_term(box):
+    box.traced("make", 'for i in range(3): h5py.File(f"p{i}.h5", "w")["x"] = rng.random(20000)')
+    box.traced(
+        "add", 'h5py.File("sum.h5", "w")["x"] = sum(h5py.File(f"p{i}.h5")["x"][...] for i in range(3))'
+    )
+    (box / "sum.h5").unlink()
+    assert not box.report().findings("redundant-copy")
