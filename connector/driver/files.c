@@ -100,7 +100,8 @@ int32_t file_describe(struct files *files, struct open_file *file)
     if (file->handle)
         file_set_number(files, file, file->handle->fileno);
     memset(file->runs, 0, sizeof file->runs);
-    file->pid = getpid();
+    const struct trace_process *process = dayu_record_process();
+    file->pid = process ? process->pid : getpid();
     file->epoch = dayu_record_epoch;
     file->row = dayu_record_file_open(&row, file->descriptor);
     file->id = file->row ? file->row->id : 0;

@@ -149,11 +149,53 @@ static bool resolve_descriptor(int descriptor, char *resolved)
     return true;
 }
 
-static const char *find_path(const char *given, int descriptor, bool unlinked, char *resolved)
+/* The folder of the last file that was resolved. Whoever finds it in use goes without. */
+static struct {
+    bool in_use;
+    size_t length;
+    char path[PATH_MAX];
+} last_folder;
+
+static void remember_folder(const char *resolved)
 {
-    bool by_descriptor = resolved && descriptor >= 0 && (!unlinked || !given);
-    if (by_descriptor && resolve_descriptor(descriptor, resolved))
-        return resolved;
+    const char *slash = strrchr(resolved, '/');
+    if (!slash || __atomic_exchange_n(&last_folder.in_use, true, __ATOMIC_ACQUIRE))
+        return;
+    last_folder.length = (size_t)(slash + 1 - resolved);
+    memcpy(last_folder.path, resolved, last_folder.length);
+    __atomic_store_n(&last_folder.in_use, false, __ATOMIC_RELEASE);
+}
+
+/* Files mostly lie beside the last one, and proving that is cheaper than asking /proc. */
+static bool resolve_beside_last(const char *given, const struct stamp *stamp, char *resolved)
+{
+    const char *slash = strrchr(given, '/');
+    const char *name = slash ? slash + 1 : given;
+    size_t size = strlen(name) + 1;
+    if (__atomic_exchange_n(&last_folder.in_use, true, __ATOMIC_ACQUIRE))
+        return false;
+    bool fits = last_folder.length && last_folder.length + size <= PATH_MAX;
+    if (fits)
+        memcpy(mempcpy(resolved, last_folder.path, last_folder.length), name, size);
+    __atomic_store_n(&last_folder.in_use, false, __ATOMIC_RELEASE);
+
+    struct stat entry;
+    return fits && lstat(resolved, &entry) == 0 && entry.st_nlink == 1 &&
+           (int64_t)entry.st_ino == stamp->inode && (int64_t)entry.st_dev == stamp->device;
+}
+
+static const char *find_path(const char *given, int descriptor, const struct stamp *stamp,
+                             bool local, char *resolved)
+{
+    if (resolved && descriptor >= 0 && (!stamp->unlinked || !given)) {
+        /* Elsewhere, a look-up by path may cost a trip to a server. */
+        if (local && given && resolve_beside_last(given, stamp, resolved))
+            return resolved;
+        if (resolve_descriptor(descriptor, resolved)) {
+            remember_folder(resolved);
+            return resolved;
+        }
+    }
     return dayu_record_resolve(given, resolved) ? resolved : given;
 }
 
@@ -162,8 +204,9 @@ struct trace_file *dayu_record_file_open(const struct trace_file *row, int descr
     int error = errno;
     SCOPED_PATH resolved = dayu_record_borrow_path();
     struct stamp stamp = take_stamp(descriptor, row->path);
+    bool local = stamp.size >= 0 && is_local(stamp.device, descriptor, row->path);
     struct trace_file file = {
-        .path = find_path(row->path, descriptor, stamp.unlinked, resolved),
+        .path = find_path(row->path, descriptor, &stamp, local, resolved),
         .driver = row->driver,
         .device = stamp.device,
         .inode = stamp.inode,
@@ -176,10 +219,8 @@ struct trace_file *dayu_record_file_open(const struct trace_file *row, int descr
         .task = dayu_record_task(),
         .whole = row->whole,
         .layer = row->layer,
-        .mode = row->mode,
+        .mode = row->mode | (local ? TRACE_MODE_LOCAL : 0),
     };
-    if (stamp.size >= 0 && is_local(stamp.device, descriptor, row->path))
-        file.mode |= TRACE_MODE_LOCAL;
     errno = error;
     return dayu_record_append(TRACE_FILE, &file);
 }
