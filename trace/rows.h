@@ -37,12 +37,18 @@ enum trace_ending {
     TRACE_ENDING_UNSEEN, /* killed, or still running */
     TRACE_ENDING_EXIT,
     TRACE_ENDING_EXEC,
-    TRACE_ENDING_DISMISSED /* a Python worker, whose parent sent it SIGTERM */
+    TRACE_ENDING_DISMISSED, /* a Python worker, whose parent sent it SIGTERM */
+    TRACE_ENDING_FAILURE    /* an exit with another status than 0 */
 };
 
 /* In a merged file, the process with this uid stands for the inputs that were skipped: each is a
  * fault event, with its `path` and the cause as `text`. */
 #define TRACE_SKIPPED_UID "skipped"
+
+static inline enum trace_ending trace_ending_of(int status)
+{
+    return status & 0xff ? TRACE_ENDING_FAILURE : TRACE_ENDING_EXIT;
+}
 
 struct trace_process {
     const char *uid; /* unique over all traces; the same process met twice is read once */

@@ -18,7 +18,7 @@ CREATE TABLE process (
   wall INT, -- nanoseconds since 1970 at that origin
   born INT,
   ended INT,
-  ending INT, -- 0 killed or still running, 1 exit, 2 exec, 3 a worker that its parent ended
+  ending INT, -- 0 killed or still running, 1 exit, 2 exec, 3 ended by its parent, 4 error exit
   plain_files INT, -- 1: the plain-file tracer was loaded
   content INT, -- 1: values were fingerprinted
   lossy INT, -- 1: a tracer fault lost operations

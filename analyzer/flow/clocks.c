@@ -204,14 +204,13 @@ static int compare_origins(const void *first, const void *second)
     return COMPARE(a->process->origin, b->process->origin);
 }
 
-/* A dismissed worker that was still writing a file was cut short all the same. */
+/* A dismissed worker that still had a file of its own open was cut short all the same. */
 static bool has_finished(const Recording *recording)
 {
     if (recording->row.ending != TRACE_ENDING_DISMISSED)
         return recording->row.ending != TRACE_ENDING_UNSEEN;
     FOR_EACH_VALUE (struct trace_file, file, recording->files)
-        if (!file->closed && (file->mode & TRACE_MODE_WRITE) &&
-            !(file->mode & TRACE_MODE_INHERITED))
+        if (file->id && !file->closed && !(file->mode & TRACE_MODE_INHERITED))
             return false;
     return true;
 }
@@ -228,6 +227,7 @@ static Process *add_process(Workflow *workflow, Recording *recording)
     process->pid = row->pid;
     process->rank = row->rank;
     process->finished = has_finished(recording);
+    process->failed = row->ending == TRACE_ENDING_FAILURE;
     process->lossy = row->lossy;
     process->plain_files = row->plain_files;
     process->content = row->content;

@@ -48,6 +48,8 @@ static Task *join_task(Workflow *workflow, GHashTable *by_key, Recording *record
         g_hash_table_insert(by_key, (char *)row->key, task);
     }
     task->began = MIN(task->began, began);
+    if (ended >= task->ended)
+        task->failed = process->failed && !row->ended;
     task->ended = MAX(task->ended, ended);
     task->complete = task->complete && (process->finished || row->ended) && !process->lossy;
     guint known = list_length(task->processes);

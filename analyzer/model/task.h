@@ -15,6 +15,7 @@ struct Process {
     Time origin; /* where the times in its rows count from */
     Time began, ended;
     bool finished;    /* it was seen to exit or exec */
+    bool failed;      /* it exited with another status than 0 */
     bool running;     /* it is alive on this machine now */
     bool lossy;       /* operations are missing from its trace */
     bool plain_files; /* its plain-file I/O was traced */
@@ -36,6 +37,7 @@ struct Task {
     Time began, ended;
     Time io_time;  /* inside traced calls, summed over its threads */
     bool complete; /* all its processes finished and lost nothing */
+    bool failed;   /* its last process did */
     bool declared; /* begun through the task API, inside some process */
     bool critical; /* on the critical path */
     GPtrArray *processes, *openings, *accesses;

@@ -30,16 +30,19 @@ static void mention_tasks(GPtrArray *sentences, const Workflow *workflow, const 
 
 GPtrArray *summary_blind_spots(const Workflow *workflow)
 {
-    enum { RUNNING, DIED, LOSSY, NO_OFFSETS, NO_PLAIN_FILES, KINDS };
+    enum { RUNNING, DIED, FAILED, LOSSY, NO_OFFSETS, NO_PLAIN_FILES, KINDS };
     static const char *const leads[KINDS] = {
-        "Still running:", "Killed or crashed, with all that it had done on record:",
-        "The tracer lost operations of", "Some file offsets are unknown for",
+        "Still running:",
+        "Killed or crashed, with all that it had done on record:",
+        "Exited with an error:",
+        "The tracer lost operations of",
+        "Some file offsets are unknown for",
         "Plain-file reads, such as cp, were not traced for"};
     GPtrArray *tasks[KINDS];
     for (int kind = 0; kind < KINDS; kind++)
         tasks[kind] = g_ptr_array_new();
     FOR_EACH (Task, task, workflow->tasks) {
-        bool fits[KINDS] = {0};
+        bool fits[KINDS] = {[FAILED] = task->failed};
         FOR_EACH (Process, process, task->processes) {
             fits[RUNNING] |= !task->complete && process->running;
             fits[DIED] |= !task->complete && !process->finished && !process->running;

@@ -45,7 +45,8 @@ static GArray *find_steps(const Workflow *workflow)
         g_ptr_array_add(step->tasks, task);
         step->ended = MAX(step->ended, task->ended);
         /* Tasks inside one program pass values in memory, and one that died was cut short. */
-        step->opaque |= task->declared || !task->complete || list_length(task->openings) == 0;
+        step->opaque |=
+            task->declared || !task->complete || task->failed || list_length(task->openings) == 0;
     }
     return steps;
 }

@@ -145,6 +145,8 @@ static char *find_reason(const Analysis *analysis, const Task *task)
 {
     if (!analysis->workflow->complete)
         return g_strdup("the trace is incomplete, and may hide what else it does");
+    if (task->failed)
+        return g_strdup("it exited with an error, and may have had more to do");
     g_autoptr(GHashTable) used_files = g_hash_table_new(NULL, NULL);
     FOR_EACH (Version, version, task->versions)
         if (list_length(version->uses))

@@ -155,7 +155,7 @@ Survey *survey_new(const Analysis *analysis)
     survey->series_lengths = g_array_new(FALSE, TRUE, sizeof(guint));
     survey->unfinished = g_ptr_array_new();
     FOR_EACH (Task, task, workflow->tasks)
-        if (!task->complete && was_cut_short(task))
+        if (task->failed || (!task->complete && was_cut_short(task)))
             g_ptr_array_add(survey->unfinished, task);
     survey_uses(survey);
     survey_series(survey);

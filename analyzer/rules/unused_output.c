@@ -43,8 +43,8 @@ static void explain_hidden(Finding *finding, const Workflow *workflow, const Ver
     if (finding_doubt_if_trace_is_partial(finding, workflow))
         return;
     if (unfinished)
-        finding_add_unseen(finding, "What %s would have read: it has not finished.",
-                           say_task(unfinished));
+        finding_add_unseen(finding, "What %s would have read: it %s.", say_task(unfinished),
+                           unfinished->failed ? "exited with an error" : "has not finished");
     else
         finding_add_unseen(finding, "Something that was not traced changed, moved or replaced %s.",
                            say_file(workflow, version->dataset->file));
@@ -104,6 +104,8 @@ static void explain(Finding *finding, const Workflow *workflow, const Version *v
     }
     if (version_ended(version) == TIME_NEVER)
         finding_add_unseen(finding, "Readers that were not traced, or that come after this run.");
+    else
+        finding_add_unseen(finding, "Whether an untraced program read, copied or linked it first.");
     if (!workflow->plain_files)
         finding_add_unseen(finding,
                            "Reads that bypass HDF5, such as cp: only dayu-run traces those.");

@@ -16,7 +16,7 @@ static void note_ending(enum trace_ending ending)
 DAYU_EXPORT void _exit(int status)
 {
     tracer_wind_up(false);
-    note_ending(TRACE_ENDING_EXIT);
+    note_ending(trace_ending_of(status));
     NEXT(_exit)(status);
     __builtin_unreachable();
 }

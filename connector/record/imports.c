@@ -27,7 +27,7 @@ struct object {
 
 static void watched_exit(int status)
 {
-    dayu_record_ending(TRACE_ENDING_EXIT);
+    dayu_record_ending(trace_ending_of(status));
     _exit(status);
 }
 

@@ -108,7 +108,7 @@ void dayu_record_ending(enum trace_ending ending)
         recorder.process->ended = ending == TRACE_ENDING_UNSEEN ? 0 : dayu_record_now();
         recorder.process->ending = ending;
     }
-    if (ending == TRACE_ENDING_EXIT)
+    if (ending == TRACE_ENDING_EXIT || ending == TRACE_ENDING_FAILURE)
         recorder_fold();
     system_unlock(&guard);
 }
@@ -118,18 +118,18 @@ void dayu_record_at_exit(void (*last_words)(void))
     at_exit = last_words;
 }
 
-static void end(void)
-{
-    if (at_exit)
-        at_exit();
-    dayu_record_ending(TRACE_ENDING_EXIT);
-}
-
 static void end_on_exit(int status, void *argument)
 {
-    (void)status;
     (void)argument;
-    end();
+    if (at_exit)
+        at_exit();
+    dayu_record_ending(trace_ending_of(status));
+}
+
+/* For where the status is not told. */
+static void end(void)
+{
+    end_on_exit(0, NULL);
 }
 
 __attribute__((constructor)) static void load(void)

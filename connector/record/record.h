@@ -79,7 +79,7 @@ DAYU_EXPORT void dayu_record_fault(enum dayu_fault fault, const char *format, ..
     __attribute__((format(printf, 2, 3)));
 
 /* Notes how the process is about to end without running exit handlers. Async-signal-safe. After an
- * exec that failed, call it again with TRACE_ENDING_UNSEEN. TRACE_ENDING_EXIT folds the spool. */
+ * exec that failed, call it again with TRACE_ENDING_UNSEEN. An exit folds the spool. */
 DAYU_EXPORT void dayu_record_ending(enum trace_ending ending);
 
 /* Does what execl, execlp or execle does, and notes the ending. */

@@ -167,6 +167,15 @@ def test_a_killed_reader_leaves_doubt(box):
     assert "use would have read" in finding["unseen"][0]
 
 
+@pytest.mark.parametrize("failure", ["raise KeyError", "os._exit(1)"])
+def test_a_reader_that_failed_leaves_doubt(box, failure):
+    box.traced("make", WRITE, "a.h5", "first", "second")
+    box.traced("use", f'h5py.File("a.h5")["first"][...]; {failure}', status=1)
+    report = box.report()
+    assert report.verdicts("unused-output") == {"a.h5:/second": "note possible"}
+    assert report["complete"] and "Exited with an error: use." in report["unseen"]
+
+
 def test_a_damaged_trace_file_leaves_doubt(box):
     box.traced("make", WRITE, "a.h5", "first", "second")
     box.traced("use", READ, "a.h5", "first")
