@@ -25,6 +25,7 @@ dependencies:
   - dask-core
   - distributed
   - ray-core=2.54
+  - pyarrow # Dask-on-Ray imports it
   - kerchunk
   - nco
   - pytest
