@@ -74,12 +74,14 @@ __attribute__((target("avx2"))) static void avx2_kernel(const uint8_t *bytes, si
         __builtin_prefetch(bytes + at + PREFETCH_DISTANCE);
         __m256i even = _mm256_loadu_si256((const __m256i *)(bytes + at));
         __m256i odd = _mm256_srli_epi64(even, 32);
-        words += (even & mask) + (_mm256_srlv_epi64(even, shift) & mask);
+        words = _mm256_add_epi64(
+            words, _mm256_add_epi64(even & mask, _mm256_srlv_epi64(even, shift) & mask));
 #pragma GCC unroll 3
         for (int part = 0; part < WEIGHT_PARTS; part++) {
             __m256i weight = _mm256_load_si256((const __m256i *)&weights->parts[part][at / 4]);
-            parts[part] += _mm256_mul_epu32(even, weight) +
-                           _mm256_mul_epu32(odd, _mm256_shuffle_epi32(weight, 0xb1));
+            parts[part] = _mm256_add_epi64(parts[part], _mm256_mul_epu32(even, weight));
+            parts[part] = _mm256_add_epi64(
+                parts[part], _mm256_mul_epu32(odd, _mm256_shuffle_epi32(weight, 0xb1)));
         }
     }
     uint64_t word_lanes[4], part_lanes[WEIGHT_PARTS * 4];
@@ -102,12 +104,14 @@ __attribute__((target("avx512f"))) static void avx512_kernel(const uint8_t *byte
         __builtin_prefetch(bytes + at + PREFETCH_DISTANCE);
         __m512i even = _mm512_loadu_si512(bytes + at);
         __m512i odd = _mm512_srli_epi64(even, 32);
-        words += (even & mask) + (_mm512_srlv_epi64(even, shift) & mask);
+        words = _mm512_add_epi64(
+            words, _mm512_add_epi64(even & mask, _mm512_srlv_epi64(even, shift) & mask));
 #pragma GCC unroll 3
         for (int part = 0; part < WEIGHT_PARTS; part++) {
             __m512i weight = _mm512_load_si512(&weights->parts[part][at / 4]);
-            parts[part] += _mm512_mul_epu32(even, weight) +
-                           _mm512_mul_epu32(odd, _mm512_shuffle_epi32(weight, _MM_PERM_CDAB));
+            parts[part] = _mm512_add_epi64(parts[part], _mm512_mul_epu32(even, weight));
+            parts[part] = _mm512_add_epi64(
+                parts[part], _mm512_mul_epu32(odd, _mm512_shuffle_epi32(weight, _MM_PERM_CDAB)));
         }
     }
     uint64_t word_lanes[8], part_lanes[WEIGHT_PARTS * 8];
