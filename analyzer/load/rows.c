@@ -85,6 +85,11 @@ static bool take_task(Intake *intake, const void *given)
            place(recording->tasks, row.id, &row);
 }
 
+static bool plausible_size(int64_t size)
+{
+    return size == -1 || plausible_amount(size);
+}
+
 static bool take_file(Intake *intake, const void *given)
 {
     Recording *recording = intake->current;
@@ -92,6 +97,7 @@ static bool take_file(Intake *intake, const void *given)
     row.path = keep(recording, row.path);
     row.driver = share(recording, row.driver);
     return row.path && (row.layer == TRACE_LAYER_HDF5 || row.layer == TRACE_LAYER_PLAIN) &&
+           plausible_size(row.open_size) && plausible_size(row.close_size) &&
            plausible_amount(row.busy) && take_time(recording, row.opened, 0) &&
            take_time(recording, row.closed, 0) && place(recording->files, row.id, &row);
 }
