@@ -54,23 +54,24 @@ static void put_heading(Page *page, const GPtrArray *group)
     else if (bytes > 0 || seconds > 0)
         terminal_put(terminal, STYLE_GOOD, "  saves %s",
                      bytes > 0 ? say_bytes(bytes).text : say_seconds(seconds).text);
-    terminal_end(terminal);
+}
+
+static const char *say_subject(const Workflow *workflow, const Finding *finding)
+{
+    if (!finding->subjects->len)
+        return say_tasks(workflow, finding->tasks);
+    const Subject *subject = &g_array_index(finding->subjects, Subject, 0);
+    return subject->dataset ? say_dataset(workflow, subject->dataset)
+                            : say_file(workflow, subject->file);
 }
 
 static void put_message(Page *page, const GPtrArray *group)
 {
     const Workflow *workflow = page->analysis->workflow;
     g_autoptr(GPtrArray) others = g_ptr_array_new();
-    FOR_EACH (Finding, finding, group) {
-        if (!finding_index)
-            continue;
-        const Subject *subject =
-            finding->subjects->len ? &g_array_index(finding->subjects, Subject, 0) : NULL;
-        const char *name = subject && subject->dataset ? say_dataset(workflow, subject->dataset)
-                           : subject                   ? say_file(workflow, subject->file)
-                                                       : say_tasks(workflow, finding->tasks);
-        g_ptr_array_add(others, (char *)name);
-    }
+    FOR_EACH (Finding, finding, group)
+        if (finding_index)
+            g_ptr_array_add(others, (char *)say_subject(workflow, finding));
     terminal_begin(&page->terminal, FINDING_INDENT, STYLE_PLAIN, "");
     terminal_put(&page->terminal, STYLE_PLAIN, "%s",
                  ((Finding *)g_ptr_array_index(group, 0))->message);
@@ -79,17 +80,24 @@ static void put_message(Page *page, const GPtrArray *group)
     terminal_end(&page->terminal);
 }
 
-static void put_group(Page *page, const GPtrArray *group, bool explained)
+static void explain_group(Page *page, const GPtrArray *group)
 {
     const Finding *first = g_ptr_array_index(group, 0);
     put_heading(page, group);
+    terminal_end(&page->terminal);
     put_message(page, group);
-    if (explained) {
-        put_sentences(page, "  evidence", first->evidence, page->in_full ? G_MAXUINT : 1);
-        if (page->in_full || first->confidence != CONFIDENCE_CERTAIN)
-            put_sentences(page, "  not seen", first->unseen, page->in_full ? G_MAXUINT : 1);
-        put_line(page, "  change", STYLE_PLAIN, first->advice);
-    }
+    put_sentences(page, "  evidence", first->evidence, page->in_full ? G_MAXUINT : 1);
+    if (page->in_full || first->confidence != CONFIDENCE_CERTAIN)
+        put_sentences(page, "  not seen", first->unseen, page->in_full ? G_MAXUINT : 1);
+    put_line(page, "  change", STYLE_PLAIN, first->advice);
+}
+
+static void name_group(Page *page, const GPtrArray *group)
+{
+    put_heading(page, group);
+    terminal_put(&page->terminal, STYLE_PLAIN, "  %s",
+                 say_subject(page->analysis->workflow, g_ptr_array_index(group, 0)));
+    terminal_end(&page->terminal);
 }
 
 /* Brief, it explains the first findings, one of each rule, and names the others. */
@@ -104,7 +112,7 @@ static void put_findings(Page *page)
         if (page->in_full || (!outranked && g_hash_table_size(explained_rules) < MOST_EXPLAINED &&
                               g_hash_table_add(explained_rules, (char *)first->rule))) {
             terminal_end(&page->terminal);
-            put_group(page, group, true);
+            explain_group(page, group);
         } else {
             g_ptr_array_add(others, group);
         }
@@ -114,7 +122,7 @@ static void put_findings(Page *page)
     terminal_end(&page->terminal);
     FOR_EACH (GPtrArray, group, others)
         if (group_index < MOST_NAMED)
-            put_group(page, group, false);
+            name_group(page, group);
     terminal_begin(&page->terminal, FINDING_INDENT, STYLE_PLAIN, "");
     if (others->len > MOST_NAMED)
         terminal_put(&page->terminal, STYLE_DIM, "And %s more. ",
