@@ -13,7 +13,6 @@ enum { MOST_WORKERS = 32 };
 typedef struct {
     GPtrArray *paths;
     GHashTable *seen; /* by device and inode, which also stops loops of links */
-    guint matches;
 } Search;
 
 static bool first_sight(Search *search, const struct stat *status)
@@ -57,7 +56,6 @@ static bool search_folder(Search *search, const char *folder, GError **error)
             if (first_sight(search, &status) && !search_folder(search, path, error))
                 return false;
         } else if (is_trace_name(path)) {
-            search->matches++;
             if (!exists || first_sight(search, &status))
                 g_ptr_array_add(search->paths, g_strdup(path));
         }
@@ -82,10 +80,9 @@ static bool search_argument(Search *search, const char *trace, GError **error)
         g_ptr_array_add(search->paths, g_strdup(trace));
         return true;
     }
-    search->matches = 0;
     if (!search_folder(search, trace, error))
         return false;
-    if (!search->matches && !search->paths->len) {
+    if (!search->paths->len) {
         g_set_error(
             error, DAYU_ERROR, 0,
             "%s holds no trace files (*.sqlite or *.spool). Run the workflow under dayu-run; "
@@ -100,7 +97,7 @@ GPtrArray *sources_find(char *const *traces, int count, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Search search = {paths, seen, 0};
+    Search search = {paths, seen};
     for (int i = 0; i < count; i++)
         if (!search_argument(&search, traces[i], error))
             return NULL;
