@@ -13,9 +13,8 @@ static bool matches(const char *glob, const char *name)
 
 static bool file_matches(const Workflow *workflow, const char *glob, const File *file)
 {
-    const char *slash = strrchr(file->path, '/');
     if (!strchr(glob, '/'))
-        return matches(glob, slash ? slash + 1 : file->path);
+        return matches(glob, last_component(file->path));
     return matches(glob, file->path) || matches(glob, say_file(workflow, file));
 }
 

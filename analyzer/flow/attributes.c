@@ -30,8 +30,7 @@ static bool is_named_like_a_coordinate(const char *path)
 {
     static const char *const names[] = {"lat",     "lon",  "latitude", "longitude", "nav_lat",
                                         "nav_lon", "xlat", "xlong",    NULL};
-    const char *slash = strrchr(path, '/');
-    g_autofree char *name = g_ascii_strdown(slash ? slash + 1 : path, -1);
+    g_autofree char *name = g_ascii_strdown(last_component(path), -1);
     return g_strv_contains(names, name) || g_str_has_suffix(name, "_bnds") ||
            g_str_has_suffix(name, "_bounds");
 }

@@ -37,8 +37,7 @@ static void note(Inodes *inodes, Clue clue, File *file)
 
 static Clue name_clue(const char *path, Stamp stamp)
 {
-    const char *slash = strrchr(path, '/');
-    return (Clue){BY_NAME_AND_STAMP, 0, g_str_hash(slash ? slash : path), stamp.mtime, stamp.size};
+    return (Clue){BY_NAME_AND_STAMP, 0, g_str_hash(last_component(path)), stamp.mtime, stamp.size};
 }
 
 void inodes_remember(Inodes *inodes, const Opening *opening, Stamp stamp)

@@ -32,12 +32,6 @@ static const char *stage_of(const Recording *recording)
     return "";
 }
 
-static const char *last_component(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* The first stage is back after the others, makes the same files again, and takes nothing that the
  * run has made. A loop that feeds its first stage is one run. */
 static bool starts_over(const Run *run, const Recording *recording)

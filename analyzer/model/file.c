@@ -1,5 +1,7 @@
 #include "model/workflow.h"
 
+#include <string.h>
+
 static Tally tally_sum(Tally a, Tally b)
 {
     return (Tally){a.count + b.count, a.bytes + b.bytes, a.busy + b.busy};
@@ -20,6 +22,12 @@ Tally traffic_of_action(const Traffic *traffic, enum trace_action action)
 Tally traffic_of_kind(const Traffic *traffic, enum trace_request_kind kind)
 {
     return tally_sum(traffic->of[TRACE_READ][kind], traffic->of[TRACE_WRITE][kind]);
+}
+
+const char *last_component(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }
 
 bool stamp_equal(Stamp a, Stamp b)

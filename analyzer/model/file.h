@@ -26,6 +26,9 @@ typedef struct {
 
 bool stamp_equal(Stamp a, Stamp b);
 
+/* Of a file's or a dataset's path; it points into `path`. */
+const char *last_component(const char *path);
+
 typedef enum { FILE_PLAIN, FILE_HDF5, FILE_ZARR } FileKind;
 
 typedef enum {

@@ -45,10 +45,8 @@ static void compare_stages(Change *change)
 
 static char *file_key(const Workflow *workflow, const File *file, Way way)
 {
-    const char *slash = strrchr(file->path, '/');
-    const char *name = way == BY_RELATIVE_PATH ? say_file(workflow, file)
-                       : slash                 ? slash + 1
-                                               : file->path;
+    const char *name =
+        way == BY_RELATIVE_PATH ? say_file(workflow, file) : last_component(file->path);
     GString *key = g_string_new(NULL);
     g_string_append_printf(key, "%d ", way);
     for (; *name; name++)

@@ -20,10 +20,8 @@ static bool file_matches(const char *typed, const char *path)
 {
     while (g_str_has_prefix(typed, "./") || g_str_has_prefix(typed, "../"))
         typed = strchr(typed, '/') + 1;
-    if (!strchr(typed, '/')) {
-        const char *slash = strrchr(path, '/');
-        return glob_matches(typed, slash ? slash + 1 : path);
-    }
+    if (!strchr(typed, '/'))
+        return glob_matches(typed, last_component(path));
     g_autofree char *glob = g_strdup(typed);
     if (g_str_has_suffix(glob, "/"))
         glob[strlen(glob) - 1] = '\0';
