@@ -14,7 +14,9 @@ typedef struct {
 
 struct OwnerMap {
     GArray *layers;
-    guint settled; /* so many of the oldest layers proved too intricate to merge */
+    guint settled;       /* so many of the oldest layers are merged no more */
+    GPtrArray *labelled; /* owners, by their leaves' label - 1; NULL until there is one */
+    GHashTable *leaf_of; /* by owner */
 };
 
 static void clear_layer(void *layer)
@@ -33,29 +35,50 @@ OwnerMap *owner_map_new(void)
 void owner_map_free(OwnerMap *map)
 {
     g_array_unref(map->layers);
+    g_clear_pointer(&map->labelled, g_ptr_array_unref);
+    g_clear_pointer(&map->leaf_of, g_hash_table_unref);
     g_free(map);
 }
 
+static Region *leaf_for(OwnerMap *map, void *owner)
+{
+    if (!map->labelled) {
+        map->labelled = g_ptr_array_new();
+        map->leaf_of = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)region_unref);
+    }
+    Region *leaf = g_hash_table_lookup(map->leaf_of, owner);
+    if (!leaf) {
+        g_ptr_array_add(map->labelled, owner);
+        leaf = tree_leaf(map->labelled->len);
+        g_hash_table_insert(map->leaf_of, owner, leaf);
+    }
+    return leaf;
+}
+
+static void *owner_of(const OwnerMap *map, const Region *leaf)
+{
+    return g_ptr_array_index(map->labelled, leaf->hash - 1);
+}
+
 /* NULL if it is too intricate. */
-static Region *tree_with_owners(const Layer *layer)
+static Region *tree_with_owners(OwnerMap *map, const Layer *layer)
 {
     if (!layer->owner)
         return region_ref(layer->tree);
     Box box;
     bool failed;
     region_bounds(layer->tree, &box);
-    g_autoptr(Region) leaf = tree_leaf(layer->owner);
-    g_autoptr(Region) paint = tree_of_box(&box, leaf);
+    g_autoptr(Region) paint = tree_of_box(&box, leaf_for(map, layer->owner));
     return tree_combine(TREE_INTERSECTION, paint, layer->tree, &failed);
 }
 
-static Layer merge_layers(const Layer *newer, const Layer *older)
+static Layer merge_layers(OwnerMap *map, const Layer *newer, const Layer *older)
 {
     bool failed;
     if (newer->owner == older->owner)
         return (Layer){tree_combine(TREE_UNION, newer->tree, older->tree, &failed), newer->owner};
-    g_autoptr(Region) above = tree_with_owners(newer);
-    g_autoptr(Region) below = tree_with_owners(older);
+    g_autoptr(Region) above = tree_with_owners(map, newer);
+    g_autoptr(Region) below = tree_with_owners(map, older);
     return (Layer){above && below ? tree_combine(TREE_UNION, above, below, &failed) : NULL, NULL};
 }
 
@@ -68,7 +91,10 @@ void owner_map_assign(OwnerMap *map, Region *region, void *owner)
         const Layer *below = &g_array_index(map->layers, Layer, map->layers->len - 1);
         if (below->tree->weight / LAYER_RATIO > top.tree->weight)
             break;
-        Layer merged = merge_layers(&top, below);
+        /* A box at the bottom would be cut into as many pieces as ever come to lie on it. */
+        if (map->layers->len == 1 && below->tree->solid && below->owner != top.owner)
+            break;
+        Layer merged = merge_layers(map, &top, below);
         if (!merged.tree) {
             map->settled = map->layers->len;
             break;
@@ -99,7 +125,7 @@ static void shares_add(GArray *shares, void *owner, Region *taken)
 }
 
 /* A plain region for each owner in the tree. `known` owns the answers, as nodes are shared. */
-static const GArray *split_by_owner(Region *node, GHashTable *known)
+static const GArray *split_by_owner(const OwnerMap *map, Region *node, GHashTable *known)
 {
     GArray *shares = g_hash_table_lookup(known, node);
     if (shares)
@@ -107,13 +133,13 @@ static const GArray *split_by_owner(Region *node, GHashTable *known)
     shares = shares_new();
     g_hash_table_insert(known, node, shares);
     if (node->rank == 0) {
-        shares_add(shares, (void *)(uintptr_t)node->hash, tree_leaf(NULL));
+        shares_add(shares, owner_of(map, node), tree_leaf(NO_LABEL));
         return shares;
     }
 
     g_autoptr(GHashTable) lines = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (const Span *span = node->spans; span < node->spans + node->length; span++) {
-        const GArray *parts = split_by_owner(span->child, known);
+        const GArray *parts = split_by_owner(map, span->child, known);
         FOR_EACH_VALUE (Share, part, parts) {
             Line *line = g_hash_table_lookup(lines, part->owner);
             if (!line) {
@@ -129,7 +155,7 @@ static const GArray *split_by_owner(Region *node, GHashTable *known)
     return shares;
 }
 
-static void add_shares_of_tree(GArray *shares, Region *tree, bool exact)
+static void add_shares_of_tree(const OwnerMap *map, GArray *shares, Region *tree, bool exact)
 {
     if (tree->solid) {
         Box box;
@@ -137,12 +163,12 @@ static void add_shares_of_tree(GArray *shares, Region *tree, bool exact)
         while (tree->rank)
             tree = tree->spans[0].child;
         Region *plain = tree_with_exactness(region_of_box(&box), exact);
-        shares_add(shares, (void *)(uintptr_t)tree->hash, plain);
+        shares_add(shares, owner_of(map, tree), plain);
         return;
     }
     g_autoptr(GHashTable) known =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    const GArray *parts = split_by_owner(tree, known);
+    const GArray *parts = split_by_owner(map, tree, known);
     FOR_EACH_VALUE (Share, part, parts)
         shares_add(shares, part->owner, tree_with_exactness(region_ref(part->region), exact));
 }
@@ -163,7 +189,7 @@ GArray *owner_map_find(OwnerMap *map, Region *region)
         if (layer->owner)
             shares_add(shares, layer->owner, tree_with_exactness(region_ref(found), exact));
         else
-            add_shares_of_tree(shares, found, exact);
+            add_shares_of_tree(map, shares, found, exact);
 
         Region *smaller = tree_combine(TREE_DIFFERENCE, rest, found, &failed);
         exact &= !failed;

@@ -4,7 +4,7 @@
 
 Region *region_of_box(const Box *box)
 {
-    return tree_of_box(box, tree_leaf(NULL));
+    return tree_of_box(box, tree_leaf(NO_LABEL));
 }
 
 Region *region_of_dataset(const Dataset *dataset)

@@ -1,5 +1,5 @@
 /* Sets of a dataset's elements. A region is immutable and counted by reference, and NULL is the
- * empty one. The counts are not atomic. One too intricate to keep is widened, and is then no longer
+ * empty one. One thread at a time may use regions. One too intricate to keep is widened, and is then no longer
  * exact. Every function that returns a region returns a new reference. */
 #ifndef DAYU_MODEL_REGION_H
 #define DAYU_MODEL_REGION_H

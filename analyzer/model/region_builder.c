@@ -129,7 +129,7 @@ void region_builder_add(RegionBuilder *builder, Region *region)
 static Region *tree_of_spans(const struct trace_span *spans, int rank)
 {
     if (rank == 0)
-        return tree_leaf(NULL);
+        return tree_leaf(NO_LABEL);
     g_autoptr(Region) child = tree_of_spans(spans + 1, rank - 1);
     g_autoptr(Region) pattern = NULL;
     Line line = {0};

@@ -108,6 +108,23 @@ static void combine_spans(Combination *work, Line *line, Region *a, Region *b, I
     }
 }
 
+/* Copies what one side holds over `range`, where the other has a gap. The cursor is at its start. */
+static void copy_spans(Combination *work, Line *line, Cursor *cursor, Interval range)
+{
+    const Region *node = cursor->node;
+    for (guint i = cursor->place; i < node->length && node->spans[i].start < range.stop; i++) {
+        const Span *span = &node->spans[i];
+        line_append(line, MAX(span->start, range.start), MIN(span->stop, range.stop), span->child);
+        cursor->place = i;
+        work->steps_left--;
+    }
+}
+
+static bool is_plain(const Cursor *cursor)
+{
+    return cursor->node && !cursor->node->period;
+}
+
 static void combine_along(Combination *work, Line *line, Cursor a, Cursor b, Interval range)
 {
     for (int64_t at = range.start; at < range.stop && work->steps_left >= 0;) {
@@ -118,6 +135,12 @@ static void combine_along(Combination *work, Line *line, Cursor a, Cursor b, Int
         } else if (!y.child && work->operation == TREE_INTERSECTION) {
             at = y.stop;
             work->steps_left -= b.node && b.node->period;
+        } else if (!y.child && is_plain(&a)) {
+            copy_spans(work, line, &a, (Interval){at, MIN(y.stop, range.stop)});
+            at = y.stop;
+        } else if (!x.child && is_plain(&b)) {
+            copy_spans(work, line, &b, (Interval){at, MIN(x.stop, range.stop)});
+            at = x.stop;
         } else {
             Interval shared = {at, MIN(MIN(x.stop, y.stop), range.stop)};
             combine_spans(work, line, x.child, y.child, shared);

@@ -1,9 +1,20 @@
 #include "model/region_tree.h"
 
+enum { AIMED_LOOKS = 6, SHORT_LIST = 16 };
+
 /* Wide enough for a count of elements times a count of periods. */
 typedef unsigned __int128 Wide;
 
 static Region plain_leaf = {.weight = 1, .solid = true, .elements = 1};
+
+/* Recent nodes of one span, by hash; they hold no reference. Millions of rows with the same columns
+ * thus share one child, which stays in the processor's cache. */
+static Region *recent[4096];
+
+static Region **recent_slot(uint64_t hash)
+{
+    return &recent[hash % G_N_ELEMENTS(recent)];
+}
 
 Region *region_ref(Region *region)
 {
@@ -16,6 +27,8 @@ void region_unref(Region *region)
 {
     if (!region || !region->references || --region->references)
         return;
+    if (*recent_slot(region->hash) == region)
+        *recent_slot(region->hash) = NULL;
     for (guint i = 0; i < region->length; i++)
         region_unref(region->spans[i].child);
     g_free(region);
@@ -26,13 +39,13 @@ static size_t node_size(guint length, int rank)
     return sizeof(Region) + length * sizeof(Span) + rank * sizeof(Interval);
 }
 
-Region *tree_leaf(void *owner)
+Region *tree_leaf(guint label)
 {
-    if (!owner)
+    if (!label)
         return &plain_leaf;
     Region *leaf = g_memdup2(&plain_leaf, sizeof plain_leaf);
     leaf->references = 1;
-    leaf->hash = (uintptr_t)owner;
+    leaf->hash = label;
     return leaf;
 }
 
@@ -66,6 +79,27 @@ bool tree_equal(const Region *a, const Region *b)
     return true;
 }
 
+/* In a long list each look is a cache miss, so the first few aim at where evenly spread spans would
+ * have `at`. Narrows the places from *low to *high, among which find_span() has its answer. */
+static void aim_at(const Region *node, guint *low, guint *high, int64_t at)
+{
+    Interval extent = tree_bounds(node)[0];
+    double density = node->length / (double)(extent.stop - extent.start);
+    double place = (double)(at - extent.start) * density;
+    for (int look = 0; look < AIMED_LOOKS && *high - *low > SHORT_LIST; look++) {
+        guint guess = (guint)CLAMP(place, *low, *high - 1);
+        double distance = (double)(at - node->spans[guess].stop) * density;
+        /* Aiming a little beyond closes in from both sides. */
+        if (distance < 0) {
+            *high = guess;
+            place = guess + distance - SHORT_LIST / 4.0;
+        } else {
+            *low = guess + 1;
+            place = guess + distance + SHORT_LIST / 4.0;
+        }
+    }
+}
+
 /* The first span from `low` on that ends past `at`, or the node's length. */
 static guint find_span(const Region *node, guint low, int64_t at)
 {
@@ -73,6 +107,8 @@ static guint find_span(const Region *node, guint low, int64_t at)
         if (low == node->length || node->spans[low].stop > at)
             return low;
     guint high = node->length;
+    if (high - low > SHORT_LIST)
+        aim_at(node, &low, &high, at);
     while (low < high) {
         guint middle = low + (high - low) / 2;
         if (node->spans[middle].stop > at)
@@ -135,6 +171,11 @@ static uint64_t mix(uint64_t hash, uint64_t value)
     return hash ^ (hash >> 29);
 }
 
+static uint64_t mix_span(uint64_t hash, const Span *span)
+{
+    return mix(mix(mix(hash, span->start), span->stop), span->child->hash);
+}
+
 static int axes_under(const Region *child)
 {
     return child->period ? child->rank - 1 : child->rank;
@@ -164,7 +205,7 @@ static Region *node_finish(Region *node, guint length, int64_t period)
     for (guint i = 0; i < length; i++) {
         const Region *child = spans[i].child;
         elements += span_elements(&spans[i]);
-        node->hash = mix(mix(mix(node->hash, spans[i].start), spans[i].stop), child->hash);
+        node->hash = mix_span(node->hash, &spans[i]);
         if ((i > 0 && child == spans[i - 1].child) || (i > 1 && child == spans[i - 2].child))
             continue;
         weight += child->rank ? child->weight : 0;
@@ -173,6 +214,20 @@ static Region *node_finish(Region *node, guint length, int64_t period)
     node->elements = (int64_t)MIN(elements, INT64_MAX);
     node->weight = (guint)MIN(weight, G_MAXINT);
     return node;
+}
+
+/* Takes over the reference to the span's child. */
+static Region *node_of_span(Span span, int64_t period)
+{
+    Region **slot = recent_slot(mix_span(0, &span)), *node = *slot;
+    if (node && node->period == period && node->spans[0].child == span.child &&
+        node->spans[0].start == span.start && node->spans[0].stop == span.stop) {
+        region_unref(span.child);
+        return region_ref(node);
+    }
+    node = g_malloc(node_size(1, axes_under(span.child) + 1));
+    node->spans[0] = span;
+    return *slot = node_finish(node, 1, period);
 }
 
 Region *tree_of_box(const Box *box, Region *leaf)
@@ -184,9 +239,7 @@ Region *tree_of_box(const Box *box, Region *leaf)
     for (int axis = box->rank - 1; axis >= 0; axis--) {
         int64_t start = CLAMP(box->start[axis], 0, TRACE_MAX_COORDINATE - 1);
         int64_t length = MIN(box->length[axis], TRACE_MAX_COORDINATE - start);
-        Region *outer = g_malloc(node_size(1, box->rank - axis));
-        outer->spans[0] = (Span){start, start + length, node};
-        node = node_finish(outer, 1, 0);
+        node = node_of_span((Span){start, start + length, node}, 0);
     }
     return node;
 }
@@ -215,6 +268,20 @@ static int64_t pattern_end(const Region *pattern, int64_t stop)
     return base - pattern->period + pattern->spans[pattern->length - 1].stop;
 }
 
+static void line_grow(Line *line, int rank)
+{
+    if (!line->capacity) {
+        line->capacity = 1;
+        line->spans = &line->first;
+        return;
+    }
+    line->capacity *= 4;
+    line->node = g_realloc(line->node, node_size(line->capacity, rank));
+    if (line->length == 1)
+        line->node->spans[0] = line->first;
+    line->spans = line->node->spans;
+}
+
 static void line_push(Line *line, int64_t start, int64_t stop, Region *child)
 {
     if (line->length && tree_equal(line->spans[line->length - 1].child, child)) {
@@ -225,11 +292,8 @@ static void line_push(Line *line, int64_t start, int64_t stop, Region *child)
         }
         child = last->child;
     }
-    if (line->length == line->capacity) {
-        line->capacity = line->capacity ? 4 * line->capacity : 1;
-        line->node = g_realloc(line->node, node_size(line->capacity, axes_under(child) + 1));
-        line->spans = line->node->spans;
-    }
+    if (line->length == line->capacity)
+        line_grow(line, axes_under(child) + 1);
     line->spans[line->length++] = (Span){start, stop, region_ref(child)};
 }
 
@@ -267,10 +331,11 @@ void line_append(Line *line, int64_t start, int64_t stop, Region *child)
 
 Region *line_finish(Line *line, int64_t period)
 {
-    Region *node = line->node;
-    guint length = line->length;
-    if (length < line->capacity)
-        node = g_realloc(node, node_size(length, axes_under(line->spans[0].child) + 1));
+    Line done = *line;
     *line = (Line){0};
-    return node ? node_finish(node, length, period) : NULL;
+    if (done.length <= 1)
+        return done.length ? node_of_span(done.first, period) : NULL;
+    if (done.length < done.capacity)
+        done.node = g_realloc(done.node, node_size(done.length, axes_under(done.first.child) + 1));
+    return node_finish(done.node, done.length, period);
 }

@@ -24,7 +24,7 @@ struct Region {
     bool solid;     /* it is one box, with one leaf */
     int64_t period; /* 0 unless it is a pattern; patterns do not nest */
     int64_t elements;
-    uint64_t hash; /* of a leaf: its owner in an owner map, else 0 */
+    uint64_t hash; /* of a leaf: its label */
     Span spans[];  /* followed by the bounds */
 };
 
@@ -38,15 +38,19 @@ static inline const Interval *tree_bounds(const Region *node)
     return (const Interval *)(node->spans + node->length);
 }
 
-Region *tree_leaf(void *owner);
+/* An owner map labels its leaves from 1. Those of a plain region have none. */
+enum { NO_LABEL };
+Region *tree_leaf(guint label);
+
 Region *tree_of_box(const Box *box, Region *leaf);
 bool tree_equal(const Region *a, const Region *b);
 
 /* Takes over the reference to `root`. */
 Region *tree_with_exactness(Region *root, bool exact);
 
-/* A node in the making. Starts zeroed, and is zeroed again by finishing. */
+/* A node in the making. Starts zeroed, must not move, and is zeroed again by finishing. */
 typedef struct {
+    Span first;   /* most get no second span, and need no node */
     Region *node; /* grows in place, so that a large one is never held twice */
     Span *spans;
     guint length, capacity;
