@@ -30,6 +30,7 @@ GROWTH = {
     shapes.files: 10_000,
     shapes.tasks: 1_000,
     shapes.one_file: 1_000,
+    shapes.crowd: 1_000,
     shapes.conversation: 10_000,
     shapes.virtual_sources: 5_000,
 }

@@ -1,5 +1,6 @@
 """Traces too large to record in a benchmark, written as rows. Usage: made_up_traces.py SHAPE SIZE FOLDER."""
 
+import math
 import random
 import re
 import sqlite3
@@ -173,6 +174,23 @@ def one_file(trace, size):
         log = process.open("log", 0, f"{size},10000", create=number == 0)
         process.move(READ, log, f"{max(number - 1, 0)},0:10000")
         process.move(WRITE, log, f"{number},0:10000")
+        process.end()
+
+
+def crowd(trace, size):
+    """Tasks that all run at once each rewrite a tile of one array ten times, from it and its rim."""
+    side = math.isqrt(size - 1) + 1
+    shape = f"{8 * side + 2},{8 * side + 2}"
+    one_array(trace, shape, [f"0:{8 * side + 2},0:{8 * side + 2}"], [])
+    start = trace.now
+    for number in range(size):
+        trace.now = start
+        process = Process(trace, "work")
+        dataset = process.open("array", 0, shape)
+        row, column = (8 * place for place in divmod(number, side))
+        for _ in range(10):
+            process.move(READ, dataset, f"{row}:{row + 10},{column}:{column + 10}")
+            process.move(WRITE, dataset, f"{row + 1}:{row + 9},{column + 1}:{column + 9}")
         process.end()
 
 

@@ -17,8 +17,8 @@ typedef struct Holder {
 struct Draft {
     Version version;
     Holder alone;
-    RegionBuilder *written;
-    int64_t live; /* elements that it still holds; stays at INT64_MAX once there */
+    RegionBuilder *written; /* for an input, and for versions that are being rejoined */
+    int64_t live;           /* elements that it still holds; stays at INT64_MAX once there */
     bool sealed, grew_after_use, replaces_own;
 };
 
@@ -72,7 +72,6 @@ static Draft *add_draft(History *history, Task *producer, Time time)
                                .last = time,
                                .overwritten = TIME_NEVER};
     draft->alone.draft = draft;
-    draft->written = region_builder_new();
     GPtrArray **versions = &history->dataset->versions;
     if (producer || !*versions)
         list_add(versions, draft);
@@ -89,8 +88,10 @@ static Draft *draft_to_read(History *history, const Holder *holder, Region *regi
     const Dataset *dataset = history->dataset;
     if (dataset->creator && !dataset->file->edited_untraced)
         return NULL;
-    if (!history->input)
+    if (!history->input) {
         history->input = add_draft(history, NULL, dataset->created);
+        history->input->written = region_builder_new();
+    }
     region_builder_add(history->input->written, region);
     return history->input;
 }
@@ -201,7 +202,6 @@ static Draft *draft_to_write(History *history, const Transfer *write, const GArr
     draft->grew_after_use |= draft->version.uses != NULL;
     draft->version.last = MAX(draft->version.last, write->last);
     draft->version.seconds += write->seconds;
-    region_builder_add(draft->written, write->region);
     return draft;
 }
 
@@ -222,10 +222,10 @@ static void add_candidate(History *history, Draft *draft, Region *region, bool r
     draft->version.ambiguous |= raced;
 }
 
-void history_write(History *history, const Transfer *write, Region *contested)
+Version *history_write(History *history, const Transfer *write, Region *contested)
 {
     if (!write->region)
-        return;
+        return NULL;
     rereads_note_change(&history->rereads, write->region);
     g_autoptr(Region) sure = region_difference(write->region, contested);
     bool exact = region_is_exact(write->region) && region_is_exact(sure);
@@ -240,6 +240,7 @@ void history_write(History *history, const Transfer *write, Region *contested)
     }
     if (contested)
         add_candidate(history, draft, contested, true);
+    return &draft->version;
 }
 
 void history_drop(History *history, const Transfer *cut)
@@ -252,8 +253,10 @@ void history_drop(History *history, const Transfer *cut)
 
 void history_finish(History *history)
 {
+    owner_map_free(history->holders);
     FOR_EACH (Draft, draft, history->dataset->versions) {
-        draft->version.region = region_builder_finish(g_steal_pointer(&draft->written));
+        if (draft->written)
+            draft->version.region = region_builder_finish(g_steal_pointer(&draft->written));
         FOR_EACH (DraftUse, use, draft->version.uses) {
             use->use.region = region_builder_finish(g_steal_pointer(&use->read));
             /* It may have been among what a later read did not look up. */
@@ -262,7 +265,6 @@ void history_finish(History *history)
         }
     }
     rereads_clear(&history->rereads);
-    owner_map_free(history->holders);
     g_hash_table_unref(history->latest);
     g_hash_table_unref(history->uses);
     g_ptr_array_unref(history->lists);

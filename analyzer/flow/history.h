@@ -23,8 +23,9 @@ History *history_new(Dataset *dataset, const guint *cycles);
 void history_read(History *history, const Transfer *read, bool ambiguous);
 
 /* What was there stays a candidate under a write that is not exact, and within `contested`, where
- * the write raced with an earlier one. */
-void history_write(History *history, const Transfer *write, Region *contested);
+ * the write raced with an earlier one. Returns the version that takes the write, or NULL for an
+ * empty one. The caller sets that version's region. */
+Version *history_write(History *history, const Transfer *write, Region *contested);
 
 /* The elements go back to the fill value. */
 void history_drop(History *history, const Transfer *cut);

@@ -4,6 +4,12 @@
 
 #include "model/workflow.h"
 
+/* Moments that lie further apart than this are surely in order. */
+static inline Time order_slack(const Workflow *workflow)
+{
+    return workflow->clocks > 1 ? workflow->skew : 0;
+}
+
 /* Whether what `first` did to `file` at `earlier` surely preceded what `second` did at `later`:
  * they share a clock, lie more than workflow->skew apart, or the file's stamps prove it. */
 bool order_is_certain(const Workflow *workflow, const File *file, const Process *first,

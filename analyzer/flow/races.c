@@ -1,10 +1,14 @@
 #include "flow/races.h"
 
 #include "flow/order.h"
+#include "model/box_index.h"
 
 /* With skewed clocks, very many operations may lie near each write. Once so many for each of the
  * dataset's operations have been looked at, all that the other task touched counts as racing. */
 #define LOOKS_PER_OPERATION 32
+
+/* Up to so many rivals, asking each is cheaper than working out what a write covers. */
+#define FEW_RIVALS 8
 
 typedef struct {
     const Access *access;
@@ -19,7 +23,8 @@ struct Rivals {
     Time slack;
     GArray *all; /* Rival, by start */
     guint started;
-    GPtrArray *active;
+    BoxIndex *running; /* what each touched, switched on once it starts; NULL if they are few */
+    GArray *near;      /* guint: the places of those that may race with the write at hand */
     int64_t looks_left;
 };
 
@@ -35,15 +40,25 @@ static int compare_rivals(const void *a, const void *b)
     return COMPARE(((const Rival *)a)->first, ((const Rival *)b)->first);
 }
 
+static BoxIndex *index_rivals(const Rivals *rivals)
+{
+    g_autoptr(GPtrArray) touched = g_ptr_array_new_with_free_func((GDestroyNotify)region_unref);
+    FOR_EACH_VALUE (Rival, rival, rivals->all) {
+        Region *written = rivals->writers_apart ? NULL : rival->access->written;
+        g_ptr_array_add(touched, region_around(rival->access->read, written));
+    }
+    return box_index_new(touched);
+}
+
 Rivals *rivals_new(const Workflow *workflow, const Dataset *dataset, bool writers_apart)
 {
     Rivals *rivals = g_new(Rivals, 1);
     *rivals = (Rivals){.workflow = workflow,
                        .dataset = dataset,
                        .writers_apart = writers_apart,
-                       .slack = workflow->clocks > 1 ? workflow->skew : 0,
+                       .slack = order_slack(workflow),
                        .all = g_array_new(FALSE, FALSE, sizeof(Rival)),
-                       .active = g_ptr_array_new(),
+                       .near = g_array_new(FALSE, FALSE, sizeof(guint)),
                        .looks_left = 1 << 16};
     FOR_EACH (Access, access, dataset->accesses) {
         if (!access->read && (!access->written || writers_apart))
@@ -55,13 +70,16 @@ Rivals *rivals_new(const Workflow *workflow, const Dataset *dataset, bool writer
         rivals->looks_left += (int64_t)access->operations->len * LOOKS_PER_OPERATION;
     }
     g_array_sort(rivals->all, compare_rivals);
+    if (rivals->all->len > FEW_RIVALS)
+        rivals->running = index_rivals(rivals);
     return rivals;
 }
 
 void rivals_free(Rivals *rivals)
 {
     g_array_unref(rivals->all);
-    g_ptr_array_unref(rivals->active);
+    g_array_unref(rivals->near);
+    g_clear_pointer(&rivals->running, box_index_free);
     g_free(rivals);
 }
 
@@ -83,15 +101,21 @@ static bool are_unordered(const Rivals *rivals, const Operation *a, const Operat
            !operation_precedes(rivals->workflow, file, b, a);
 }
 
+static Region *region_of_write(const Rivals *rivals, Write *write)
+{
+    if (!write->region)
+        write->region = region_of_operation(write->operation, rivals->dataset);
+    return write->region;
+}
+
 /* The parts of the write that the rival touched at all, by action. Returns whether there are any.
  */
 static bool find_overlap(const Rivals *rivals, const Rival *rival, Write *write, Region *overlap[2])
 {
-    if (!write->region)
-        write->region = region_of_operation(write->operation, rivals->dataset);
-    overlap[TRACE_READ] = region_intersection(write->region, rival->access->read);
+    Region *mine = region_of_write(rivals, write);
+    overlap[TRACE_READ] = region_intersection(mine, rival->access->read);
     overlap[TRACE_WRITE] =
-        rivals->writers_apart ? NULL : region_intersection(write->region, rival->access->written);
+        rivals->writers_apart ? NULL : region_intersection(mine, rival->access->written);
     return overlap[TRACE_READ] || overlap[TRACE_WRITE];
 }
 
@@ -154,22 +178,32 @@ static void race_against(Rivals *rivals, Rival *rival, Write *write, Races *race
     races->contested = region_union(before, written);
 }
 
-Races rivals_race(Rivals *rivals, const Access *access, const Operation *write)
+static void find_near_rivals(Rivals *rivals, Write *write)
 {
     for (; rivals->started < rivals->all->len; rivals->started++) {
-        Rival *next = &g_array_index(rivals->all, Rival, rivals->started);
-        if (next->first - rivals->slack > write->ended)
+        const Rival *next = &g_array_index(rivals->all, Rival, rivals->started);
+        if (next->first - rivals->slack > write->operation->ended)
             break;
-        g_ptr_array_add(rivals->active, next);
+        if (rivals->running)
+            box_index_switch(rivals->running, rivals->started, true);
+        else
+            g_array_append_val(rivals->near, rivals->started);
     }
+    if (rivals->running)
+        box_index_find(rivals->running, region_of_write(rivals, write), rivals->near);
+}
 
+Races rivals_race(Rivals *rivals, const Access *access, const Operation *write)
+{
     Races races = {0};
     Write mine = {access, write, NULL};
-    for (guint i = rivals->active->len; i-- > 0;) {
-        Rival *rival = g_ptr_array_index(rivals->active, i);
-        if (rival->last < write->began - rivals->slack)
-            g_ptr_array_remove_index_fast(rivals->active, i);
-        else if (rival->access != access)
+    find_near_rivals(rivals, &mine);
+    FOR_EACH_VALUE (guint, place, rivals->near) {
+        Rival *rival = &g_array_index(rivals->all, Rival, *place);
+        bool is_over = rival->last < write->began - rivals->slack;
+        if (is_over && rivals->running)
+            box_index_switch(rivals->running, *place, false);
+        else if (!is_over && rival->access != access)
             race_against(rivals, rival, &mine, &races);
     }
     region_unref(mine.region);

@@ -6,7 +6,8 @@
 
 typedef struct Rivals Rivals;
 
-/* Needs the regions of the dataset's accesses. `writers_apart`: no two tasks wrote one element. */
+/* Needs the regions of the dataset's accesses. `writers_apart`: no two tasks that ran at once
+ * wrote one element. */
 Rivals *rivals_new(const Workflow *workflow, const Dataset *dataset, bool writers_apart);
 void rivals_free(Rivals *rivals);
 

@@ -3,6 +3,7 @@
  * datasets thus take one write and one read, however many calls there were. */
 #include "flow/replay.h"
 
+#include "flow/order.h"
 #include "flow/races.h"
 
 /* Few enough that one overlap does not send a long stretch of writes down the slow path. */
@@ -23,6 +24,8 @@ struct Reel {
     guint counts[2]; /* of all its reads and writes */
     Stint waiting;   /* its part of the batch */
     Transfer gathered;
+    Version *version; /* that its last writes went into */
+    Stint versioned;  /* those writes */
 };
 
 typedef struct {
@@ -58,48 +61,44 @@ void replay_find_regions(Dataset *dataset)
             if (operation->action <= TRACE_WRITE)
                 region_builder_add_operation(builders[operation->action], operation, dataset);
         access->read = region_builder_finish(builders[TRACE_READ]);
-        access->written = region_builder_finish(builders[TRACE_WRITE]);
+        access->written =
+            region_or_twin(region_builder_finish(builders[TRACE_WRITE]), access->read);
     }
 }
 
-/* Tells whether some regions are disjoint, by counting. */
-typedef struct {
-    RegionBuilder *all;
-    int64_t sum;
-    guint regions;
-    bool overflowed;
-} Census;
-
-static void census_add(Census *census, Region *region)
+static int compare_starts(const void *first, const void *second)
 {
-    if (!region)
-        return;
-    if (!census->regions++)
-        census->all = region_builder_new();
-    region_builder_add(census->all, region);
-    census->overflowed |=
-        __builtin_add_overflow(census->sum, region_elements(region), &census->sum);
+    return COMPARE((*(Access *const *)first)->first, (*(Access *const *)second)->first);
 }
 
-static bool census_finish(Census *census)
+/* Only tasks that run at once can race or take turns, so each wave of them is counted alone. */
+static bool writers_are_apart(const Workflow *workflow, const Dataset *dataset)
 {
-    g_autoptr(Region) all = census->regions ? region_builder_finish(census->all) : NULL;
-    return census->regions <= 1 ||
-           (!census->overflowed && region_is_exact(all) && region_elements(all) == census->sum);
-}
-
-static bool writers_are_apart(const Dataset *dataset)
-{
-    Census census = {0};
+    g_autoptr(GPtrArray) writers = NULL;
     FOR_EACH (Access, access, dataset->accesses)
-        census_add(&census, access->written);
-    return census_finish(&census);
+        if (access->written)
+            list_add(&writers, access);
+    if (list_length(writers) <= 1)
+        return true;
+    g_ptr_array_sort(writers, compare_starts);
+
+    g_autoptr(GPtrArray) wave = g_ptr_array_new();
+    Time end = INT64_MIN;
+    FOR_EACH (Access, access, writers) {
+        if (access->first - order_slack(workflow) > end) {
+            if (!regions_are_disjoint(wave))
+                return false;
+            g_ptr_array_set_size(wave, 0);
+        }
+        g_ptr_array_add(wave, access->written);
+        end = MAX(end, access->last);
+    }
+    return regions_are_disjoint(wave);
 }
 
-static Transfer gather(const Replay *replay, Stint stint)
+static Transfer gather(const Replay *replay, Stint stint, enum trace_action action)
 {
     const Access *access = stint.reel->access;
-    enum trace_action action = replay->batch_action;
     bool everything = stint.count == stint.reel->counts[action];
     RegionBuilder *builder = region_builder_new();
     if (everything)
@@ -121,12 +120,33 @@ static Transfer gather(const Replay *replay, Stint stint)
     return transfer;
 }
 
-static void apply(Replay *replay, Transfer transfer)
+/* A version's region is gathered only once it is whole. Most take all of a task's writes, and then
+ * share the access's region. */
+static void complete_version(const Replay *replay, const Reel *reel)
+{
+    if (reel->version)
+        reel->version->region = gather(replay, reel->versioned, TRACE_WRITE).region;
+}
+
+static void apply_write(Replay *replay, Stint stint, const Transfer *write, Region *contested)
+{
+    Reel *reel = stint.reel;
+    Version *version = history_write(replay->history, write, contested);
+    if (!version || version == reel->version) {
+        reel->versioned.count += stint.count;
+        return;
+    }
+    complete_version(replay, reel);
+    reel->version = version;
+    reel->versioned = stint;
+}
+
+static void apply(Replay *replay, Stint stint, Transfer transfer)
 {
     if (replay->batch_action == TRACE_READ)
         history_read(replay->history, &transfer, false);
     else
-        history_write(replay->history, &transfer, NULL);
+        apply_write(replay, stint, &transfer, NULL);
 }
 
 /* Where the tasks of a batch of writes took turns, and wrote over each other. */
@@ -134,25 +154,26 @@ static bool needs_turns(const Replay *replay)
 {
     if (replay->turns->len <= replay->batch->len)
         return false;
-    Census census = {0};
+    g_autoptr(GPtrArray) regions = g_ptr_array_new();
     FOR_EACH (Reel, reel, replay->batch)
-        census_add(&census, reel->gathered.region);
-    return !census_finish(&census);
+        g_ptr_array_add(regions, reel->gathered.region);
+    return !regions_are_disjoint(regions);
 }
 
 static void apply_batch(Replay *replay)
 {
     FOR_EACH (Reel, reel, replay->batch)
-        reel->gathered = gather(replay, reel->waiting);
+        reel->gathered = gather(replay, reel->waiting, replay->batch_action);
     bool by_turns = needs_turns(replay);
     for (guint i = 0; by_turns && i < replay->turns->len; i++) {
-        Transfer turn = gather(replay, g_array_index(replay->turns, Stint, i));
-        apply(replay, turn);
+        Stint stint = g_array_index(replay->turns, Stint, i);
+        Transfer turn = gather(replay, stint, TRACE_WRITE);
+        apply(replay, stint, turn);
         region_unref(turn.region);
     }
     FOR_EACH (Reel, reel, replay->batch) {
         if (!by_turns)
-            apply(replay, reel->gathered);
+            apply(replay, reel->waiting, reel->gathered);
         region_unref(reel->gathered.region);
         reel->waiting.count = 0;
     }
@@ -180,7 +201,7 @@ static void add_to_batch(Replay *replay, Reel *reel, enum trace_action action)
 }
 
 /* A read that raced with the write is credited with the values before it and after it. */
-static void apply_doubtful_write(Replay *replay, const Reel *reel, const Operation *operation,
+static void apply_doubtful_write(Replay *replay, Reel *reel, const Operation *operation,
                                  const Races *races)
 {
     g_autoptr(Region) region = region_of_operation(operation, replay->dataset);
@@ -189,7 +210,7 @@ static void apply_doubtful_write(Replay *replay, const Reel *reel, const Operati
     apply_batch(replay);
     FOR_EACH_VALUE (Transfer, read, races->reads)
         history_read(replay->history, read, true);
-    history_write(replay->history, &write, races->contested);
+    apply_write(replay, (Stint){reel, reel->next, 1}, &write, races->contested);
     FOR_EACH_VALUE (Transfer, read, races->reads)
         history_read(replay->history, read, true);
 }
@@ -338,7 +359,7 @@ void replay_dataset(const Workflow *workflow, Dataset *dataset, const guint *cyc
     Replay replay = {.workflow = workflow,
                      .dataset = dataset,
                      .history = history_new(dataset, cycles),
-                     .writers_apart = length == 1 || writers_are_apart(dataset),
+                     .writers_apart = writers_are_apart(workflow, dataset),
                      .batch = batch,
                      .turns = turns,
                      .extent.rank = -1};
@@ -347,4 +368,6 @@ void replay_dataset(const Workflow *workflow, Dataset *dataset, const guint *cyc
     replay_in_order(&replay, reels, length);
     g_clear_pointer(&replay.rivals, rivals_free);
     history_finish(replay.history);
+    for (guint i = 0; i < length; i++)
+        complete_version(&replay, &reels[i]);
 }

@@ -148,6 +148,14 @@ static Batch *batch_for(Intake *intake, int32_t dataset, int32_t task)
     return &g_array_index(batches, Batch, intake->last_batch - 1);
 }
 
+/* What is read is often written back, or read again. */
+static const char *keep_selection(Recording *recording, const GArray *before, const char *text)
+{
+    const char *last =
+        before->len ? g_array_index(before, Operation, before->len - 1).selection : NULL;
+    return g_strcmp0(last, text) == 0 ? last : keep(recording, text);
+}
+
 static bool take_operation(Intake *intake, const void *given)
 {
     Recording *recording = intake->current;
@@ -158,8 +166,9 @@ static bool take_operation(Intake *intake, const void *given)
         !plausible_amount(row->busy) || !plausible_time(row->idle) ||
         !take_time(recording, row->time, row->busy + MAX(row->idle, 0)))
         return false;
+    GArray *operations = batch_for(intake, row->dataset, row->task)->operations;
     Operation operation = {
-        .selection = keep(recording, row->selection),
+        .selection = keep_selection(recording, operations, row->selection),
         .began = row->time,
         .ended = row->time + row->busy + MAX(row->idle, 0),
         .bytes = row->bytes,
@@ -179,7 +188,7 @@ static bool take_operation(Intake *intake, const void *given)
                                    row->source};
         operation.content = g_array_append_val(recording->contents, content)->len;
     }
-    g_array_append_val(batch_for(intake, row->dataset, row->task)->operations, operation);
+    g_array_append_val(operations, operation);
     return true;
 }
 

@@ -6,6 +6,9 @@
 #include "model/region_tree.h"
 
 #define LAYER_RATIO 4
+/* In spans. A layer of one owner shares its tree with the caller, and a merge would copy it twice.
+ */
+#define MAX_PAINTED_WEIGHT (1 << 20)
 
 typedef struct {
     Region *tree;
@@ -14,7 +17,7 @@ typedef struct {
 
 struct OwnerMap {
     GArray *layers;
-    guint settled;       /* so many of the oldest layers are merged no more */
+    guint settled;       /* so many of the oldest layers proved too intricate to merge */
     GPtrArray *labelled; /* owners, by their leaves' label - 1; NULL until there is one */
     GHashTable *leaf_of; /* by owner */
 };
@@ -82,6 +85,16 @@ static Layer merge_layers(OwnerMap *map, const Layer *newer, const Layer *older)
     return (Layer){above && below ? tree_combine(TREE_UNION, above, below, &failed) : NULL, NULL};
 }
 
+static bool is_worth_merging(const Layer *newer, const Layer *older, bool is_bottom)
+{
+    if (older->tree->weight / LAYER_RATIO > newer->tree->weight)
+        return false;
+    if (!older->owner || older->owner == newer->owner)
+        return true;
+    /* A box at the bottom would be cut into as many pieces as ever come to lie on it. */
+    return !(is_bottom && older->tree->solid) && older->tree->weight <= MAX_PAINTED_WEIGHT;
+}
+
 void owner_map_assign(OwnerMap *map, Region *region, void *owner)
 {
     if (!region)
@@ -89,10 +102,7 @@ void owner_map_assign(OwnerMap *map, Region *region, void *owner)
     Layer top = {tree_with_exactness(region_ref(region), true), owner};
     while (map->layers->len > map->settled) {
         const Layer *below = &g_array_index(map->layers, Layer, map->layers->len - 1);
-        if (below->tree->weight / LAYER_RATIO > top.tree->weight)
-            break;
-        /* A box at the bottom would be cut into as many pieces as ever come to lie on it. */
-        if (map->layers->len == 1 && below->tree->solid && below->owner != top.owner)
+        if (!is_worth_merging(&top, below, map->layers->len == 1))
             break;
         Layer merged = merge_layers(map, &top, below);
         if (!merged.tree) {

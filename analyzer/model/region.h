@@ -1,6 +1,6 @@
 /* Sets of a dataset's elements. A region is immutable and counted by reference, and NULL is the
- * empty one. One thread at a time may use regions. One too intricate to keep is widened, and is then no longer
- * exact. Every function that returns a region returns a new reference. */
+ * empty one. One thread at a time may use regions. One too intricate to keep is widened, and is
+ * then no longer exact. Every function that returns a region returns a new reference. */
 #ifndef DAYU_MODEL_REGION_H
 #define DAYU_MODEL_REGION_H
 
@@ -40,11 +40,20 @@ void region_builder_add_slab(RegionBuilder *builder, const struct trace_slab *sl
 void region_builder_widen(RegionBuilder *builder); /* the result will not be exact */
 Region *region_builder_finish(RegionBuilder *builder);
 
+/* The smallest box that holds both. */
+Region *region_around(const Region *a, const Region *b);
+
 /* A result that is not exact holds at least the true one. */
 Region *region_union(Region *a, Region *b);
 Region *region_intersection(Region *a, Region *b);
 Region *region_difference(Region *a, Region *b);
 bool region_intersects(const Region *a, const Region *b);
+
+/* False, too, if that cannot be told. */
+bool regions_are_disjoint(const GPtrArray *regions);
+
+/* Takes over `region`, and gives `twin` in its place if they are plainly equal, to save memory. */
+Region *region_or_twin(Region *region, Region *twin);
 
 int64_t region_elements(const Region *region); /* at most INT64_MAX */
 bool region_is_exact(const Region *region);

@@ -20,15 +20,6 @@ typedef struct {
 static Region *combine(Combination *work, Region *a, Region *b);
 static void combine_along(Combination *work, Line *line, Cursor a, Cursor b, Interval range);
 
-static bool bounds_meet(const Region *a, const Region *b)
-{
-    const Interval *x = tree_bounds(a), *y = tree_bounds(b);
-    for (int axis = 0; axis < a->rank; axis++)
-        if (x[axis].start >= y[axis].stop || y[axis].start >= x[axis].stop)
-            return false;
-    return true;
-}
-
 static bool plainly_covers(const Region *outer, const Region *inner)
 {
     if (!outer->solid)
@@ -47,7 +38,7 @@ static bool is_obvious(TreeOperation operation, Region *a, Region *b, Region **r
         *result = a ? a : b;
         return !a || !b || plainly_covers(a, b);
     }
-    bool apart = !a || !b || !bounds_meet(a, b);
+    bool apart = !a || !b || !intervals_meet(tree_bounds(a), tree_bounds(b), a->rank);
     if (!apart && !plainly_covers(b, a))
         return false;
     *result = apart == (operation == TREE_DIFFERENCE) ? a : NULL;
@@ -108,7 +99,8 @@ static void combine_spans(Combination *work, Line *line, Region *a, Region *b, I
     }
 }
 
-/* Copies what one side holds over `range`, where the other has a gap. The cursor is at its start. */
+/* Copies what one side holds over `range`, where the other has a gap. The cursor is at its start.
+ */
 static void copy_spans(Combination *work, Line *line, Cursor *cursor, Interval range)
 {
     const Region *node = cursor->node;
