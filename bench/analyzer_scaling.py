@@ -5,19 +5,22 @@ growth  time for a made-up trace and for one ten times its size; at most twelve 
 memory  the peak for 10 million operations, and for 10,000 tasks with 100,000 datasets; at most 1 GiB
 runs    time against that of the traced load of loads.c that made the trace; less than 1
 
-A time is the least of the rounds. Exits with 1 if a target is missed.
+Each round runs both sides of a ratio, and a figure is the median of the rounds. Exits with 1 if
+a target is missed.
 """
 
 import argparse
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import made_up_traces as shapes
-from overhead import HERE, LOADS, build
+from overhead import HERE, LOADS, SHORT_LOAD_ROUNDS, build
 
 GROWTH = {
     shapes.random_rows: 100_000,
@@ -31,25 +34,27 @@ GROWTH = {
     shapes.tasks: 1_000,
     shapes.one_file: 1_000,
     shapes.crowd: 1_000,
+    shapes.gather: 5_000,
     shapes.conversation: 10_000,
     shapes.virtual_sources: 5_000,
 }
-MEMORY = {shapes.random_rows: 10_000_000, shapes.tasks: 10_000}
+MEMORY = {shape: 10_000_000 for shape, size in GROWTH.items() if size == 100_000} | {shapes.tasks: 10_000}
 PARTS = ["growth", "memory", "runs"]
 
 
-def measure(command, rounds, **options):
+def measure(command, **options):
     """Seconds and peak MiB."""
-    results = []
-    for _ in range(rounds):
-        began = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, **options)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            sys.exit(f"{command[0]} failed with status {process.returncode}")
-        results.append((time.perf_counter() - began, usage.ru_maxrss / 1024))
-    return min(results)
+    began = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, **options)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(f"{command[0]} failed with status {process.returncode}")
+    return time.perf_counter() - began, usage.ru_maxrss / 1024
+
+
+def medians(rounds):
+    return map(statistics.median, zip(*rounds, strict=True))
 
 
 class Bench:
@@ -62,26 +67,37 @@ class Bench:
         self.missed |= not met
         print(f"{title:22}{text}{'' if met else '  MISSED'}", flush=True)
 
-    def report(self, trace, rounds):
-        return measure([self.prefix / "bin/dayu-analyze", "report", trace], rounds)
+    def report(self, trace):
+        return measure([self.prefix / "bin/dayu-analyze", "report", trace])
 
-    def report_on(self, shape, size, rounds):
+    @contextmanager
+    def trace_of(self, shape, size):
         """The trace is written by a child, or its memory would count towards the analyzer's peak."""
         with tempfile.TemporaryDirectory(dir=self.arguments.folder) as folder:
             size = int(size * self.arguments.scale)
             subprocess.run([sys.executable, shapes.__file__, shape.__name__, str(size), folder], check=True)
-            return self.report(folder, rounds)
+            os.sync()
+            yield folder
+
+    def growth_round(self, small_trace, large_trace):
+        """Small runs on both sides of the large one meet the same drift of the machine's speed."""
+        before = [self.report(small_trace)[0] for _ in range(2)]
+        large, peak = self.report(large_trace)
+        small = statistics.mean(before + [self.report(small_trace)[0] for _ in range(2)])
+        return small, large, large / small, peak
 
     def growth(self):
         for shape, size in GROWTH.items():
-            small, _ = self.report_on(shape, size, self.arguments.rounds)
-            large, peak = self.report_on(shape, 10 * size, self.arguments.rounds)
-            text = f"{small:6.3f} s, then {large:6.3f} s: {large / small:4.1f} times, {peak:4.0f} MiB"
-            self.show(shape.__name__, text, large <= 12 * small)
+            with self.trace_of(shape, size) as first, self.trace_of(shape, 10 * size) as second:
+                rounds = [self.growth_round(first, second) for _ in range(self.arguments.rounds)]
+            small, large, ratio, peak = medians(rounds)
+            text = f"{small:6.3f} s, then {large:6.3f} s: {ratio:4.1f} times, {peak:4.0f} MiB"
+            self.show(shape.__name__, text, ratio <= 12)
 
     def memory(self):
         for shape, size in MEMORY.items():
-            seconds, peak = self.report_on(shape, size, 1)
+            with self.trace_of(shape, size) as trace:
+                seconds, peak = self.report(trace)
             text = f"{size * self.arguments.scale:,.0f}: {peak:.0f} MiB, {seconds:.1f} s"
             self.show(shape.__name__, text, peak <= 1024)
 
@@ -91,14 +107,15 @@ class Bench:
         with tempfile.TemporaryDirectory() as programs:
             program = build(self.arguments.hdf5, Path(programs) / "loads")
             for load in LOADS:
-                pairs = [self.run_and_report(program, load, traced) for _ in range(self.arguments.rounds)]
-                run, report = map(min, zip(*pairs, strict=True))
-                self.show(load, f"run {run:.3f} s, report {report:.3f} s: {report / run:.2f}", report < run)
+                count = self.arguments.rounds * (SHORT_LOAD_ROUNDS if load == "process" else 1)
+                run, report, ratio = medians(self.run_round(program, load, traced) for _ in range(count))
+                self.show(load, f"run {run:.3f} s, report {report:.3f} s: {ratio:.2f}", ratio < 1)
 
-    def run_and_report(self, program, load, environment):
+    def run_round(self, program, load, environment):
         with tempfile.TemporaryDirectory(dir=self.arguments.folder) as folder:
-            run, _ = measure([program, load, str(self.arguments.scale)], 1, cwd=folder, env=environment)
-            return run, self.report(Path(folder) / "dayu-trace", 1)[0]
+            run, _ = measure([program, load, str(self.arguments.scale)], cwd=folder, env=environment)
+            report, _ = self.report(Path(folder) / "dayu-trace")
+            return run, report, report / run
 
 
 def main():
@@ -107,7 +124,7 @@ def main():
     parser.add_argument("--dayu", type=Path, default=HERE.parent / "build/prefix", help="DaYu's prefix")
     parser.add_argument("--hdf5", type=Path, default=Path(sys.prefix), help="a serial HDF5's prefix")
     parser.add_argument("--folder", help="where the data and the traces go; the temporary folder by default")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--scale", type=float, default=1)
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):

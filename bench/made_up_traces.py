@@ -194,6 +194,20 @@ def crowd(trace, size):
         process.end()
 
 
+def gather(trace, size):
+    """One task joins `size` files into one array, and another reads that."""
+    pipeline(trace, 1, lambda task: [(number, 0) for number in range(size)])
+    shape, process = f"{100 * size},100", Process(trace, "join")
+    whole = process.open("whole", 0, shape, create=True)
+    for number in range(size):
+        process.move(READ, process.open(number, 0, "100,100"), "0:100,0:100")
+        process.move(WRITE, whole, f"{100 * number}:{100 * number + 100},0:100")
+    process.end()
+    process = Process(trace, "use")
+    process.move(READ, process.open("whole", 0, shape), f"0:{100 * size},0:100")
+    process.end()
+
+
 def conversation(trace, size):
     """Two tasks answer each other, and each time read all that the other has said."""
     pair = [Process(trace, name) for name in ("ask", "answer")]

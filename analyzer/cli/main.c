@@ -56,6 +56,11 @@ int main(int argc, char **argv)
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     /* Left to itself, glibc raises this limit, and then keeps large arrays that were freed. */
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    /* Fast bins are joined later, in one sweep that misses the cache at each step of a large heap.
+     */
+    mallopt(M_MXFAST, 0);
+    /* Or the heap would grow and shrink with each trace file. */
+    mallopt(M_TOP_PAD, 4 << 20);
     if (argc < 2) {
         print_usage(stderr);
         return STATUS_ERROR;

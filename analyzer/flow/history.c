@@ -27,6 +27,13 @@ typedef struct {
     RegionBuilder *read;
 } DraftUse;
 
+/* A read that raced with many writes comes again with each, and meets an ever longer list. */
+typedef struct {
+    const Holder *credited; /* the list that it met last */
+    Region *region;
+    Time first, last;
+} Racer;
+
 struct History {
     Dataset *dataset;
     const guint *cycles;
@@ -34,6 +41,7 @@ struct History {
     GHashTable *latest; /* Task -> its last Draft */
     GHashTable *uses;   /* DraftUse, by version and reader */
     GPtrArray *lists;   /* the Holders that have a next */
+    GHashTable *racers; /* Task -> Racer; NULL until there is one */
     Rereads rereads;
     Draft *input;
     Holder untraced, fill;
@@ -121,10 +129,31 @@ static Holder *holder_of(History *history, const Share *share)
     return share->owner ? share->owner : &history->untraced;
 }
 
+static void racer_free(void *racer)
+{
+    region_unref(((Racer *)racer)->region);
+    g_free(racer);
+}
+
+/* Returns the list whose versions this very read was credited with last, or NULL. */
+static const Holder *note_race(History *history, const Transfer *read, const Share *share)
+{
+    if (!history->racers)
+        history->racers = g_hash_table_new_full(NULL, NULL, NULL, racer_free);
+    const Racer *before = g_hash_table_lookup(history->racers, read->task);
+    bool is_same = before && before->first == read->first && before->last == read->last &&
+                   regions_are_identical(before->region, share->region);
+    const Holder *credited = is_same ? before->credited : NULL;
+    Racer now = {share->owner, region_ref(share->region), read->first, read->last};
+    g_hash_table_insert(history->racers, read->task, g_memdup2(&now, sizeof now));
+    return credited;
+}
+
 static void read_share(History *history, const Transfer *read, const Share *share, bool raced)
 {
     const Holder *first = holder_of(history, share);
-    for (const Holder *holder = first; holder; holder = holder->next) {
+    const Holder *credited = raced && first->next ? note_race(history, read, share) : NULL;
+    for (const Holder *holder = first; holder && holder != credited; holder = holder->next) {
         Draft *draft = draft_to_read(history, holder, share->region);
         if (!draft)
             continue;
@@ -268,6 +297,7 @@ void history_finish(History *history)
     g_hash_table_unref(history->latest);
     g_hash_table_unref(history->uses);
     g_ptr_array_unref(history->lists);
+    g_clear_pointer(&history->racers, g_hash_table_unref);
     g_free(history);
 }
 

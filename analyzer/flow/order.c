@@ -1,17 +1,12 @@
 #include "flow/order.h"
 
+#include "model/search.h"
+
 static const Opening *opening_around(const Process *process, const File *file, Time time)
 {
-    guint low = 0, high = list_length(process->openings);
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (((Opening *)g_ptr_array_index(process->openings, middle))->opened <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    while (low--) {
-        const Opening *opening = g_ptr_array_index(process->openings, low);
+    guint place = list_count_until(process->openings, offsetof(Opening, opened), time);
+    while (place--) {
+        const Opening *opening = g_ptr_array_index(process->openings, place);
         if ((opening->file == file || opening->file->whole == file) && time <= opening->closed)
             return opening;
     }

@@ -1,14 +1,14 @@
 #include "flow/races.h"
 
 #include "flow/order.h"
-#include "model/box_index.h"
+#include "model/region_index.h"
 
 /* With skewed clocks, very many operations may lie near each write. Once so many for each of the
  * dataset's operations have been looked at, all that the other task touched counts as racing. */
 #define LOOKS_PER_OPERATION 32
 
 /* Up to so many rivals, asking each is cheaper than working out what a write covers. */
-#define FEW_RIVALS 8
+#define FEW_RIVALS 16
 
 typedef struct {
     const Access *access;
@@ -23,8 +23,8 @@ struct Rivals {
     Time slack;
     GArray *all; /* Rival, by start */
     guint started;
-    BoxIndex *running; /* what each touched, switched on once it starts; NULL if they are few */
-    GArray *near;      /* guint: the places of those that may race with the write at hand */
+    RegionIndex *running; /* what each touched, switched on once it starts; NULL if they are few */
+    GArray *near;         /* guint: the places of those that may race with the write at hand */
     int64_t looks_left;
 };
 
@@ -40,14 +40,14 @@ static int compare_rivals(const void *a, const void *b)
     return COMPARE(((const Rival *)a)->first, ((const Rival *)b)->first);
 }
 
-static BoxIndex *index_rivals(const Rivals *rivals)
+static RegionIndex *index_rivals(const Rivals *rivals)
 {
-    g_autoptr(GPtrArray) touched = g_ptr_array_new_with_free_func((GDestroyNotify)region_unref);
+    GPtrArray *touched = g_ptr_array_new_with_free_func((GDestroyNotify)region_unref);
     FOR_EACH_VALUE (Rival, rival, rivals->all) {
         Region *written = rivals->writers_apart ? NULL : rival->access->written;
-        g_ptr_array_add(touched, region_around(rival->access->read, written));
+        g_ptr_array_add(touched, region_union(rival->access->read, written));
     }
-    return box_index_new(touched);
+    return region_index_new(touched);
 }
 
 Rivals *rivals_new(const Workflow *workflow, const Dataset *dataset, bool writers_apart)
@@ -79,7 +79,7 @@ void rivals_free(Rivals *rivals)
 {
     g_array_unref(rivals->all);
     g_array_unref(rivals->near);
-    g_clear_pointer(&rivals->running, box_index_free);
+    g_clear_pointer(&rivals->running, region_index_free);
     g_free(rivals);
 }
 
@@ -168,7 +168,7 @@ static void race_against(Rivals *rivals, Rival *rival, Write *write, Races *race
     if (overlap[TRACE_READ]) {
         reads.region = overlap[TRACE_READ];
         if (reads.first == TIME_NEVER)
-            reads.first = reads.last = mine->began;
+            reads.first = reads.last = theirs[rival->oldest].began;
         if (!races->reads)
             races->reads = g_array_new(FALSE, FALSE, sizeof(Transfer));
         g_array_append_val(races->reads, reads);
@@ -185,12 +185,12 @@ static void find_near_rivals(Rivals *rivals, Write *write)
         if (next->first - rivals->slack > write->operation->ended)
             break;
         if (rivals->running)
-            box_index_switch(rivals->running, rivals->started, true);
+            region_index_switch(rivals->running, rivals->started, true);
         else
             g_array_append_val(rivals->near, rivals->started);
     }
     if (rivals->running)
-        box_index_find(rivals->running, region_of_write(rivals, write), rivals->near);
+        region_index_find(rivals->running, region_of_write(rivals, write), rivals->near);
 }
 
 Races rivals_race(Rivals *rivals, const Access *access, const Operation *write)
@@ -202,7 +202,7 @@ Races rivals_race(Rivals *rivals, const Access *access, const Operation *write)
         Rival *rival = &g_array_index(rivals->all, Rival, *place);
         bool is_over = rival->last < write->began - rivals->slack;
         if (is_over && rivals->running)
-            box_index_switch(rivals->running, *place, false);
+            region_index_switch(rivals->running, *place, false);
         else if (!is_over && rival->access != access)
             race_against(rivals, rival, &mine, &races);
     }

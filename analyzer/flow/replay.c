@@ -61,8 +61,10 @@ void replay_find_regions(Dataset *dataset)
             if (operation->action <= TRACE_WRITE)
                 region_builder_add_operation(builders[operation->action], operation, dataset);
         access->read = region_builder_finish(builders[TRACE_READ]);
+        g_autoptr(Region) written = region_builder_finish(builders[TRACE_WRITE]);
+        /* A task that updates in place needs one region for both. */
         access->written =
-            region_or_twin(region_builder_finish(builders[TRACE_WRITE]), access->read);
+            region_ref(regions_are_identical(written, access->read) ? access->read : written);
     }
 }
 

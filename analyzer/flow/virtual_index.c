@@ -73,7 +73,7 @@ static GArray *find_in_sight(const VirtualIndex *index, Sight *sight, Time time,
     return owner_map_find(sight->map, region);
 }
 
-GArray *virtual_index_find(VirtualIndex *index, const Task *task, Time time, Region *region)
+static GArray *find_for_task(VirtualIndex *index, const Task *task, Time time, Region *region)
 {
     Sight *own = g_hash_table_lookup(index->by_task, task);
     Sight *everyone = g_hash_table_lookup(index->by_task, NULL);
@@ -86,5 +86,19 @@ GArray *virtual_index_find(VirtualIndex *index, const Task *task, Time time, Reg
     g_array_set_size(shares, shares->len - 1);
     FOR_EACH_VALUE (Share, share, more)
         g_array_append_vals(shares, &(Share){share->owner, region_ref(share->region)}, 1);
+    return shares;
+}
+
+/* Mappings lie in one array. Less one, NULL comes last. */
+static int compare_shares(const void *a, const void *b)
+{
+    return COMPARE((uintptr_t)((const Share *)a)->owner - 1,
+                   (uintptr_t)((const Share *)b)->owner - 1);
+}
+
+GArray *virtual_index_find(VirtualIndex *index, const Task *task, Time time, Region *region)
+{
+    GArray *shares = find_for_task(index, task, time, region);
+    g_array_sort(shares, compare_shares);
     return shares;
 }

@@ -1,5 +1,7 @@
 #include "flow/zarr_nodes.h"
 
+#include "model/search.h"
+
 #include <string.h>
 
 typedef struct {
@@ -32,16 +34,8 @@ const char *zarr_nodes_path(const ZarrNodes *nodes, const File *file)
 ZarrNode *zarr_nodes_find(const ZarrNodes *nodes, const char *folder, Time time)
 {
     const GPtrArray *list = g_hash_table_lookup(nodes->by_folder, folder);
-    guint low = 0, high = list_length(list);
-
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (((ZarrNode *)g_ptr_array_index(list, middle))->ended <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < list_length(list) ? g_ptr_array_index(list, low) : NULL;
+    guint over = list_count_until(list, offsetof(ZarrNode, ended), time);
+    return over < list_length(list) ? g_ptr_array_index(list, over) : NULL;
 }
 
 static ZarrNode *add_node(const Reading *reading, const char *folder, ZarrKind kind)

@@ -1,5 +1,6 @@
 /* Adds the fingerprints of a part's operations up to one of the part. */
 #include "inspect/part.h"
+#include "model/search.h"
 
 #include <string.h>
 
@@ -10,14 +11,7 @@ const Operation *part_operations(const Part *part, guint *count)
     if (!all)
         return NULL;
     const Operation *operations = (const Operation *)all->data;
-    guint low = 0, high = all->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (operations[middle].began < part->first)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    guint low = values_count_until(all, offsetof(Operation, began), part->first - 1);
     while (low + *count < all->len && operations[low + *count].began <= part->last)
         ++*count;
     return operations + low;

@@ -1,5 +1,7 @@
 #include "model/extent.h"
 
+#include "model/search.h"
+
 GArray *extents_new(void)
 {
     return g_array_new(FALSE, FALSE, sizeof(Extent));
@@ -62,26 +64,15 @@ void extents_arrange(GArray *extents)
     }
 }
 
-static guint first_reaching_past(const GArray *extents, int64_t offset)
-{
-    guint low = 0, high = extents->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (g_array_index(extents, Extent, middle).reach <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 const Extent *extents_next(const GArray *extents, const Extent *previous, int64_t offset,
                            int64_t end)
 {
     if (!extents || !extents->len)
         return NULL;
     const Extent *all = &g_array_index(extents, Extent, 0);
-    const Extent *extent = previous ? previous + 1 : all + first_reaching_past(extents, offset);
+    const Extent *extent = previous
+                               ? previous + 1
+                               : all + values_count_until(extents, offsetof(Extent, reach), offset);
     for (; extent < all + extents->len && extent->offset < end; extent++)
         if (extent->end > offset)
             return extent;

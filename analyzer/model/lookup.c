@@ -1,4 +1,5 @@
 /* Finding files, datasets and accesses by what the trace calls them. */
+#include "model/search.h"
 #include "model/store.h"
 
 #include <string.h>
@@ -68,6 +69,8 @@ void store_init_indexes(struct WorkflowStore *store)
 {
     store->histories = g_hash_table_new_full(history_hash, history_equal, history_free, NULL);
     store->tokens = g_hash_table_new(token_hash, token_equal);
+    store->former_holders =
+        g_hash_table_new_full(token_hash, token_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     store->accesses = g_hash_table_new(access_hash, access_equal);
 }
 
@@ -75,20 +78,13 @@ void store_free_indexes(struct WorkflowStore *store)
 {
     g_hash_table_unref(store->histories);
     g_hash_table_unref(store->tokens);
+    g_hash_table_unref(store->former_holders);
     g_hash_table_unref(store->accesses);
 }
 
 static guint tenures_begun(const GArray *tenures, Time time)
 {
-    guint low = 0, high = tenures->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (g_array_index(tenures, Tenure, middle).since <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return values_count_until(tenures, offsetof(Tenure, since), time);
 }
 
 static void add_tenure(Workflow *workflow, const void *scope, const char *name, Tenure tenure)
@@ -150,19 +146,29 @@ Dataset *workflow_dataset_named(const Workflow *workflow, const File *file, cons
 void workflow_index_token(Workflow *workflow, Dataset *dataset)
 {
     Dataset *latest = g_hash_table_lookup(workflow->store->tokens, dataset);
-    if (latest != dataset) {
-        dataset->earlier = latest;
-        g_hash_table_add(workflow->store->tokens, dataset);
+    if (latest == dataset)
+        return;
+    dataset->earlier = latest;
+    g_hash_table_add(workflow->store->tokens, dataset);
+    if (!latest)
+        return;
+    GPtrArray *former = g_hash_table_lookup(workflow->store->former_holders, latest);
+    if (!former) {
+        former = g_ptr_array_new();
+        g_hash_table_insert(workflow->store->former_holders, latest, former);
     }
+    g_ptr_array_add(former, latest);
 }
 
 Dataset *workflow_dataset_at(const Workflow *workflow, const File *file, int64_t token, Time time)
 {
     Dataset wanted = {.file = (File *)file, .token = token};
     Dataset *dataset = g_hash_table_lookup(workflow->store->tokens, &wanted);
-    while (dataset && dataset->earlier && time < dataset->created)
-        dataset = dataset->earlier;
-    return dataset;
+    if (!dataset || !dataset->earlier || time >= dataset->created)
+        return dataset;
+    const GPtrArray *former = g_hash_table_lookup(workflow->store->former_holders, dataset);
+    guint created = list_count_until(former, offsetof(Dataset, created), time);
+    return g_ptr_array_index(former, created ? created - 1 : 0);
 }
 
 Access *workflow_find_access(const Workflow *workflow, const Task *task, const Dataset *dataset)

@@ -20,12 +20,8 @@ Region *region_widened(Region *region)
     return tree_with_exactness(region_ref(region), false);
 }
 
-Region *region_around(const Region *a, const Region *b)
+static Region *box_around(const Region *a, const Region *b)
 {
-    if (!a || !b)
-        a = b = a ? a : b;
-    if (!a)
-        return NULL;
     Box box = {.rank = a->rank};
     const Interval *x = tree_bounds(a), *y = tree_bounds(a->rank == b->rank ? b : a);
     for (int axis = 0; axis < box.rank; axis++) {
@@ -40,7 +36,7 @@ Region *region_union(Region *a, Region *b)
     bool failed;
     Region *both = tree_combine(TREE_UNION, a, b, &failed);
     if (failed)
-        return tree_with_exactness(region_around(a, b), false);
+        return tree_with_exactness(box_around(a, b), false);
     return tree_with_exactness(both, region_is_exact(a) && region_is_exact(b));
 }
 
@@ -75,12 +71,9 @@ bool region_intersects(const Region *a, const Region *b)
     return common != NULL;
 }
 
-Region *region_or_twin(Region *region, Region *twin)
+bool regions_are_identical(const Region *a, const Region *b)
 {
-    if (!tree_equal(region, twin) || region_is_exact(region) != region_is_exact(twin))
-        return region;
-    region_unref(region);
-    return region_ref(twin);
+    return tree_equal(a, b) && region_is_exact(a) == region_is_exact(b);
 }
 
 int64_t region_elements(const Region *region)

@@ -40,9 +40,6 @@ void region_builder_add_slab(RegionBuilder *builder, const struct trace_slab *sl
 void region_builder_widen(RegionBuilder *builder); /* the result will not be exact */
 Region *region_builder_finish(RegionBuilder *builder);
 
-/* The smallest box that holds both. */
-Region *region_around(const Region *a, const Region *b);
-
 /* A result that is not exact holds at least the true one. */
 Region *region_union(Region *a, Region *b);
 Region *region_intersection(Region *a, Region *b);
@@ -52,8 +49,8 @@ bool region_intersects(const Region *a, const Region *b);
 /* False, too, if that cannot be told. */
 bool regions_are_disjoint(const GPtrArray *regions);
 
-/* Takes over `region`, and gives `twin` in its place if they are plainly equal, to save memory. */
-Region *region_or_twin(Region *region, Region *twin);
+/* Whether they are equal, and built alike. */
+bool regions_are_identical(const Region *a, const Region *b);
 
 int64_t region_elements(const Region *region); /* at most INT64_MAX */
 bool region_is_exact(const Region *region);

@@ -20,6 +20,15 @@ typedef struct {
 static Region *combine(Combination *work, Region *a, Region *b);
 static void combine_along(Combination *work, Line *line, Cursor a, Cursor b, Interval range);
 
+static bool bounds_meet(const Region *a, const Region *b)
+{
+    const Interval *x = tree_bounds(a), *y = tree_bounds(b);
+    for (int axis = 0; axis < a->rank; axis++)
+        if (x[axis].start >= y[axis].stop || y[axis].start >= x[axis].stop)
+            return false;
+    return true;
+}
+
 static bool plainly_covers(const Region *outer, const Region *inner)
 {
     if (!outer->solid)
@@ -38,7 +47,7 @@ static bool is_obvious(TreeOperation operation, Region *a, Region *b, Region **r
         *result = a ? a : b;
         return !a || !b || plainly_covers(a, b);
     }
-    bool apart = !a || !b || !intervals_meet(tree_bounds(a), tree_bounds(b), a->rank);
+    bool apart = !a || !b || !bounds_meet(a, b);
     if (!apart && !plainly_covers(b, a))
         return false;
     *result = apart == (operation == TREE_DIFFERENCE) ? a : NULL;

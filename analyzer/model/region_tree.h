@@ -1,4 +1,4 @@
-/* The inside of a region, for region*.c, owner_map.c and box_index.c alone.
+/* The inside of a region, for region*.c and owner_map.c alone.
  *
  * A region is a tree with a level for each axis. A node lists sorted, disjoint spans of its axis,
  * and each span's child says what is selected on the remaining axes. Children are shared.
@@ -36,14 +36,6 @@ typedef struct {
 static inline const Interval *tree_bounds(const Region *node)
 {
     return (const Interval *)(node->spans + node->length);
-}
-
-static inline bool intervals_meet(const Interval *a, const Interval *b, int rank)
-{
-    for (int axis = 0; axis < rank; axis++)
-        if (a[axis].start >= b[axis].stop || b[axis].start >= a[axis].stop)
-            return false;
-    return true;
 }
 
 /* An owner map labels its leaves from 1. Those of a plain region have none. */

@@ -1,4 +1,5 @@
 /* serial-writer: workers that run at once, and yet hold one file strictly in turn. */
+#include "model/search.h"
 #include "rules/serial_writer.h"
 
 #define MIN_TURNS 3
@@ -25,16 +26,9 @@ static bool is_turn(const Opening *opening)
 /* How long the first `count` turns had held the file by `time`. `sums` has the running totals. */
 static Time held_by(const GPtrArray *turns, const Time *sums, guint count, Time time)
 {
-    guint low = 0, high = count;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (((const Opening *)g_ptr_array_index(turns, middle))->opened < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const Opening *last = low ? g_ptr_array_index(turns, low - 1) : NULL;
-    return last ? sums[low] - MAX(last->closed - time, 0) : 0;
+    guint begun = MIN(list_count_until(turns, offsetof(Opening, opened), time - 1), count);
+    const Opening *last = begun ? g_ptr_array_index(turns, begun - 1) : NULL;
+    return last ? sums[begun] - MAX(last->closed - time, 0) : 0;
 }
 
 /* Returns false if two turns overlap, as those of parallel HDF5 do. */

@@ -232,6 +232,80 @@ static void a_reader_of_many_versions_still_sees_a_change(void **state)
     assert_int_equal(((Use *)version_at(workflow, 0)->uses->pdata[0])->last, 1005);
 }
 
+/* All at once, each task writes every CROWD-th cell and reads those of the next. */
+static void a_crowd_races_only_where_it_meets(void **state)
+{
+    (void)state;
+    enum { CROWD = 300 };
+    g_autoptr(Workflow) workflow = make_workflow(CROWD, 1);
+    for (guint task = 0; task < CROWD; task++) {
+        g_autofree char *own = g_strdup_printf("%u:%u:%d", task, task + 3 * CROWD + 1, CROWD);
+        g_autofree char *next = g_strdup_printf("%u:%u:%d", task + 1, task + 3 * CROWD + 2, CROWD);
+        if (task + 1 < CROWD)
+            act(workflow, task, 0, TRACE_READ, next, 0, 5000);
+        act(workflow, task, 0, TRACE_WRITE, own, 1 + task, 5000);
+    }
+    analyze(workflow);
+    assert_int_equal(workflow->dependencies->len, CROWD - 1);
+    FOR_EACH (Dependency, dependency, workflow->dependencies) {
+        assert_int_equal(dependency->from->task->index, dependency->to->task->index + 1);
+        assert_int_equal(dependency->bytes, 4);
+        assert_true(((Use *)dependency->uses->pdata[0])->ambiguous);
+    }
+}
+
+static void all_who_race_over_one_cell_may_have_seen_each_other(void **state)
+{
+    (void)state;
+    enum { CROWD = 60 };
+    g_autoptr(Workflow) workflow = make_workflow(CROWD, 1);
+    for (guint task = 0; task < CROWD; task++) {
+        act(workflow, task, 0, TRACE_READ, "3", task, 5000);
+        act(workflow, task, 0, TRACE_WRITE, "3", 1000 + task, 5000);
+    }
+    analyze(workflow);
+    assert_int_equal(workflow->versions->len, CROWD);
+    FOR_EACH (Version, version, workflow->versions) {
+        assert_true(version->ambiguous);
+        assert_int_equal(version->uses->len, CROWD - 1);
+    }
+}
+
+static void a_version_holds_just_its_own_writes(void **state)
+{
+    (void)state;
+    g_autoptr(Workflow) workflow = make_workflow(2, 1);
+    act(workflow, 0, 0, TRACE_WRITE, "0:4", 1, 2);
+    act(workflow, 0, 0, TRACE_WRITE, "", 3, 4);
+    act(workflow, 0, 0, TRACE_WRITE, "8:10", 5, 6);
+    act(workflow, 1, 0, TRACE_READ, "0:24", 7, 8);
+    act(workflow, 0, 0, TRACE_WRITE, "3", 9, 10);
+    act(workflow, 0, 0, TRACE_READ, "20", 11, 12);
+    act(workflow, 0, 0, TRACE_WRITE, "20:22", 13, 14);
+    analyze(workflow);
+    assert_int_equal(workflow->versions->len, 2);
+    guint32 cells[2] = {0};
+    FOR_EACH (Version, version, workflow->versions)
+        region_foreach_box(version->region, mark_box, &cells[version_index]);
+    assert_int_equal(cells[0], 0x30f);
+    assert_int_equal(cells[1], 0x300008);
+}
+
+static void a_token_leads_to_its_holder_of_the_time(void **state)
+{
+    (void)state;
+    enum { HOLDERS = 9 };
+    g_autoptr(Workflow) workflow = make_workflow(1, HOLDERS);
+    FOR_EACH (Dataset, dataset, workflow->datasets) {
+        dataset->token = 800;
+        dataset->created = 10 * (Time)(dataset_index + 1);
+        workflow_index_token(workflow, dataset);
+    }
+    for (Time time = 0; time < 120; time++)
+        assert_ptr_equal(workflow_dataset_at(workflow, workflow->files->pdata[0], 800, time),
+                         workflow->datasets->pdata[CLAMP(time / 10 - 1, 0, HOLDERS - 1)]);
+}
+
 static void a_long_ring_splits_one_task(void **state)
 {
     (void)state;
@@ -256,6 +330,10 @@ int main(void)
         cmocka_unit_test(only_what_was_there_before_is_an_input),
         cmocka_unit_test(a_stream_stays_one_version),
         cmocka_unit_test(a_reader_of_many_versions_still_sees_a_change),
+        cmocka_unit_test(a_crowd_races_only_where_it_meets),
+        cmocka_unit_test(all_who_race_over_one_cell_may_have_seen_each_other),
+        cmocka_unit_test(a_version_holds_just_its_own_writes),
+        cmocka_unit_test(a_token_leads_to_its_holder_of_the_time),
         cmocka_unit_test(a_long_ring_splits_one_task),
     };
     dice = g_rand_new_with_seed(2);

@@ -1,5 +1,6 @@
 /* The region algebra and the owner map, against a bitmap. */
 #include "model/owner_map.h"
+#include "model/region_index.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -134,6 +135,11 @@ static void assert_region(const Region *region, const Bitmap *expected)
     assert_bounds(region, expected);
 }
 
+static bool are_disjoint(Region *a, Region *b)
+{
+    return regions_are_disjoint(&(GPtrArray){(void *[]){a, NULL, b}, 3});
+}
+
 static void algebra_agrees_with_a_bitmap(void **state)
 {
     (void)state;
@@ -155,6 +161,7 @@ static void algebra_agrees_with_a_bitmap(void **state)
         assert_region(common, &both);
         assert_region(rest, &only);
         assert_int_equal(region_intersects(a, b), common != NULL);
+        assert_int_equal(are_disjoint(a, b), common == NULL);
     }
 }
 
@@ -192,6 +199,87 @@ static void owner_map_agrees_with_a_bitmap(void **state)
             assert_owners(map, &owners);
         }
     }
+}
+
+static Region *cell_at(int64_t place)
+{
+    return region_of_box(&(Box){1, {place}, {1}});
+}
+
+/* Squares lie so unevenly that a search cannot guess their places. */
+static Region *squares(int64_t count, int64_t shift)
+{
+    RegionBuilder *builder = region_builder_new();
+    for (int64_t root = 2; root < count + 2; root++) {
+        g_autoptr(Region) cell = cell_at(root * root + shift);
+        region_builder_add(builder, cell);
+    }
+    return region_builder_finish(builder);
+}
+
+static void long_regions_are_searched_and_sliced_exactly(void **state)
+{
+    (void)state;
+    enum { COUNT = 300000 };
+    g_autoptr(Region) some = squares(COUNT, 0);
+    g_autoptr(Region) others = squares(COUNT, 1);
+    assert_true(are_disjoint(some, others));
+    for (int round = 0; round < 3000; round++) {
+        int64_t root = roll(2, round % 2 ? COUNT + 1 : 100), shift = roll(-1, 1);
+        g_autoptr(Region) cell = cell_at(root * root + shift);
+        assert_int_equal(region_intersects(some, cell), shift == 0);
+    }
+    for (int64_t root = 2; root < COUNT + 2; root += (COUNT - 1) / 3) {
+        g_autoptr(Region) cell = cell_at(root * root);
+        g_autoptr(Region) more = region_union(others, cell);
+        assert_false(are_disjoint(some, more));
+    }
+}
+
+static void the_index_finds_what_meets_and_is_switched_on(void **state)
+{
+    (void)state;
+    enum { COUNT = 600 };
+    Bitmap unused;
+    choose_shape(2);
+    GPtrArray *regions = g_ptr_array_new_with_free_func((GDestroyNotify)region_unref);
+    while (regions->len < COUNT)
+        g_ptr_array_add(regions, random_region(&unused));
+    g_autoptr(RegionIndex) index = region_index_new(regions);
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(guint));
+    bool on[COUNT] = {0};
+    for (int round = 0; round < 200; round++) {
+        for (int change = 0; change < 10; change++) {
+            int place = roll(0, COUNT - 1);
+            on[place] = roll(0, 3);
+            region_index_switch(index, place, on[place]);
+        }
+        g_autoptr(Region) wanted = random_region(&unused);
+        region_index_find(index, wanted, found);
+        int times[COUNT] = {0};
+        FOR_EACH_VALUE (guint, place, found)
+            times[*place]++;
+        FOR_EACH (Region, region, regions)
+            assert_int_in_range(times[region_index],
+                                on[region_index] && region_intersects(region, wanted),
+                                on[region_index]);
+    }
+}
+
+static void the_index_tells_interleaved_regions_apart(void **state)
+{
+    (void)state;
+    enum { COUNT = 5000 };
+    GPtrArray *regions = g_ptr_array_new_with_free_func((GDestroyNotify)region_unref);
+    for (int64_t start = 0; start < COUNT; start++)
+        g_ptr_array_add(regions, region_of_slab(&(struct trace_slab){1, {{start, 9, COUNT, 1}}}));
+    g_autoptr(RegionIndex) index = region_index_new(regions);
+    for (guint place = 0; place < COUNT; place++)
+        region_index_switch(index, place, true);
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_autoptr(Region) cell = cell_at(4 * COUNT + 1234);
+    region_index_find(index, cell, found);
+    assert_int_in_range(found->len, 1, 16);
 }
 
 static void assert_described(const Region *region, const char *expected)
@@ -265,6 +353,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(algebra_agrees_with_a_bitmap),
         cmocka_unit_test(owner_map_agrees_with_a_bitmap),
+        cmocka_unit_test(long_regions_are_searched_and_sliced_exactly),
+        cmocka_unit_test(the_index_finds_what_meets_and_is_switched_on),
+        cmocka_unit_test(the_index_tells_interleaved_regions_apart),
         cmocka_unit_test(long_strides_stay_exact),
         cmocka_unit_test(intricate_results_are_widened),
         cmocka_unit_test(bad_selections_are_unknown),
