@@ -19,7 +19,8 @@ struct load {
 static const struct load loads[] = {
     {"f8, rows of 4096", 8, 4096, 0}, {"f4, rows of 3", 4, 3, 0},   {"i2, rows of 500", 2, 500, 0},
     {"u1, rows of 4097", 1, 4097, 0}, {"f8, constant", 8, 4096, 1}, {"u1, two values", 1, 4096, 2},
-    {"u1, rows of 3", 1, 3, 0},
+    {"u1, rows of 30", 1, 30, 0},     {"i2, rows of 3", 2, 3, 0},   {"u1, rows of 3", 1, 3, 0},
+    {"u1, rows of 1", 1, 1, 0},
 };
 
 static double cpu_seconds(void)

@@ -8,6 +8,8 @@
 #include <xxhash.h>
 
 #define MAX_PARTS 65536
+#define MAX_SHORT_PART 32
+#define BATCH_BYTES 8192 /* packed a part at a time, so they must stay in the first cache */
 
 enum part_kind { PART_BYTES, PART_STRING, PART_SEQUENCE };
 
@@ -212,23 +214,68 @@ static uint64_t hash_part(const struct element_part *part, const uint8_t *value,
     return seed;
 }
 
+/* Inlined for each common size, so that a copy is one move. */
+__attribute__((always_inline)) static inline void copy_column(const struct element *element,
+                                                              const uint8_t *values, size_t count,
+                                                              size_t size, uint8_t *out)
+{
+    const size_t from_step = element->size, to_step = element->width;
+    for (size_t index = 0; index < count; index++)
+        memcpy(out + index * to_step, values + index * from_step, size);
+}
+
+/* Copies the same `size` bytes of each value. */
+static void pack_bytes(const struct element *element, const uint8_t *values, size_t count,
+                       size_t size, uint8_t *out)
+{
+    if (size > MAX_SHORT_PART) {
+        copy_column(element, values, count, size, out);
+        return;
+    }
+    for (size_t done = 0, piece = 16; done < size; done += piece) {
+        while (piece > size - done)
+            piece /= 2;
+        if (piece == 16)
+            copy_column(element, values + done, count, 16, out + done);
+        else if (piece == 8)
+            copy_column(element, values + done, count, 8, out + done);
+        else if (piece == 4)
+            copy_column(element, values + done, count, 4, out + done);
+        else if (piece == 2)
+            copy_column(element, values + done, count, 2, out + done);
+        else
+            copy_column(element, values + done, count, 1, out + done);
+    }
+}
+
+static void pack_batch(const struct element *element, const uint8_t *values, size_t count,
+                       uint8_t *out)
+{
+    for (size_t index = 0; index < element->part_count; index++) {
+        const struct element_part *part = &element->parts[index];
+        if (part->kind == PART_BYTES) {
+            pack_bytes(element, values + part->offset, count, part->size, out);
+            out += part->size;
+            continue;
+        }
+        for (size_t number = 0; number < count; number++) {
+            uint64_t hash = hash_part(part, values + number * element->size, 0);
+            memcpy(out + number * element->width, &hash, sizeof hash);
+        }
+        out += sizeof(uint64_t);
+        index += part->inner;
+    }
+}
+
 void element_pack(const struct element *element, const void *values, size_t count, void *packed)
 {
     if (!element->parts) {
         memcpy(packed, values, count * element->size);
         return;
     }
-    uint8_t *out = packed;
-    for (const uint8_t *value = values; count--; value += element->size) {
-        for (size_t index = 0; index < element->part_count; index++) {
-            const struct element_part *part = &element->parts[index];
-            if (part->kind == PART_BYTES) {
-                out = mempcpy(out, value + part->offset, part->size);
-                continue;
-            }
-            uint64_t hash = hash_part(part, value, 0);
-            out = mempcpy(out, &hash, sizeof hash);
-            index += part->inner;
-        }
-    }
+    size_t batch = BATCH_BYTES / element->size + 1;
+    for (size_t done = 0; done < count; done += batch)
+        pack_batch(element, (const uint8_t *)values + done * element->size,
+                   count - done < batch ? count - done : batch,
+                   (uint8_t *)packed + done * element->width);
 }

@@ -19,6 +19,7 @@ __extension__ typedef unsigned __int128 wide;
 
 static pthread_once_t prepared = PTHREAD_ONCE_INIT;
 static tile_kernel *kernel;
+static row_padder *pad_rows;
 static uint64_t squares[TRACE_MAX_RANK][64]; /* each axis's base to the power 2^n */
 static struct tile_weights row_weights;
 
@@ -59,6 +60,16 @@ static uint64_t get_weight(const struct tile_weights *weights, size_t limb)
     return weight;
 }
 
+static bool choose_kernel(enum fingerprint_kernel choice)
+{
+    tile_kernel *chosen = tile_kernel_of(choice);
+    if (!chosen)
+        return false;
+    kernel = chosen;
+    pad_rows = row_padder_of(choice);
+    return true;
+}
+
 static void prepare(void)
 {
     uint64_t mixed = BASE_SEED;
@@ -75,16 +86,13 @@ static void prepare(void)
         weight = scale(weight, 0, 4);
     }
     for (int choice = KERNEL_END - 1; !kernel; choice--)
-        kernel = tile_kernel_of(choice);
+        choose_kernel(choice);
 }
 
 bool fingerprint_use_kernel(enum fingerprint_kernel choice)
 {
     pthread_once(&prepared, prepare);
-    tile_kernel *chosen = tile_kernel_of(choice);
-    if (chosen)
-        kernel = chosen;
-    return chosen != NULL;
+    return choose_kernel(choice);
 }
 
 /* An array of bytes, with its axes counted from the last. Tiles cut the axis `cut`, and hold the
@@ -101,23 +109,6 @@ struct array {
     uint64_t tile_factor; /* from one tile to the next */
 };
 
-/* Copies rows so that each starts at a limb, and returns their new size. */
-static size_t pad_rows(const struct array *array, const uint8_t *bytes, size_t size)
-{
-    size_t row = array->length[0], whole_limbs = row / 4 * 4;
-    uint8_t *out = array->padded;
-    for (const uint8_t *end = bytes + size; bytes < end; bytes += row) {
-        if (whole_limbs)
-            out = mempcpy(out, bytes, whole_limbs);
-        out[0] = bytes[whole_limbs];
-        out[1] = row % 4 > 1 ? bytes[whole_limbs + 1] : 0;
-        out[2] = row % 4 > 2 ? bytes[whole_limbs + 2] : 0;
-        out[3] = 0;
-        out += 4;
-    }
-    return (size_t)(out - array->padded);
-}
-
 static struct fingerprint of_tiles(const struct array *array, const uint8_t *bytes)
 {
     size_t size = array->stride[array->cut + 1];
@@ -128,7 +119,7 @@ static struct fingerprint of_tiles(const struct array *array, const uint8_t *byt
         struct tile_sums sums = {0};
         size_t taken = size - at < tile_size ? size - at : tile_size;
         if (array->padded)
-            taken = pad_rows(array, bytes + at, taken);
+            taken = pad_rows(bytes + at, taken, array->length[0], array->padded);
         kernel(array->padded ? array->padded : bytes + at, taken, array->word, array->weights,
                &sums);
         wide whole = 0;
@@ -166,7 +157,7 @@ static size_t padded_stride(const struct array *array, int axis)
 __attribute__((noinline)) static struct fingerprint of_short_rows(struct array *array,
                                                                   const uint8_t *bytes)
 {
-    uint8_t padded[TILE_BYTES];
+    _Alignas(64) uint8_t padded[TILE_BYTES + PADDING_SLACK];
     array->padded_row = (array->length[0] + 3) / 4 * 4;
     array->padded = array->padded_row == array->length[0] ? NULL : padded;
     while (padded_stride(array, array->cut + 1) <= TILE_BYTES / 2)

@@ -29,17 +29,47 @@ static inline void add_limbs(const uint8_t *bytes, size_t from, size_t size, siz
     *sums = local;
 }
 
+/* A fixed count and a constant `word` let the compiler use whatever vectors the processor has. */
+__attribute__((always_inline)) static inline size_t add_blocks(const uint8_t *bytes, size_t size,
+                                                               size_t word,
+                                                               const struct tile_weights *weights,
+                                                               struct tile_sums *sums)
+{
+    enum { BLOCK_LIMBS = 128 };
+    size_t first = 0;
+    for (; 4 * (first + BLOCK_LIMBS) <= size; first += BLOCK_LIMBS) {
+        uint64_t words = 0, low = 0, middle = 0, high = 0;
+        for (size_t line = 0; line < (size_t)4 * BLOCK_LIMBS; line += 64)
+            __builtin_prefetch(bytes + 4 * first + line + PREFETCH_DISTANCE);
+#pragma omp simd reduction(+ : words, low, middle, high)
+        for (size_t i = 0; i < BLOCK_LIMBS; i++) {
+            uint32_t limb;
+            memcpy(&limb, bytes + 4 * (first + i), 4);
+            limb = le32toh(limb);
+            words += add_words(limb, word);
+            low += (uint64_t)limb * weights->parts[0][first + i];
+            middle += (uint64_t)limb * weights->parts[1][first + i];
+            high += (uint64_t)limb * weights->parts[2][first + i];
+        }
+        sums->words += words;
+        sums->parts[0] += low;
+        sums->parts[1] += middle;
+        sums->parts[2] += high;
+    }
+    return 4 * first;
+}
+
 static void portable_kernel(const uint8_t *bytes, size_t size, size_t word,
                             const struct tile_weights *weights, struct tile_sums *sums)
 {
-    add_limbs(bytes, 0, size, word, weights, sums);
+    size_t done = word == 4   ? add_blocks(bytes, size, 4, weights, sums)
+                  : word == 2 ? add_blocks(bytes, size, 2, weights, sums)
+                              : add_blocks(bytes, size, 1, weights, sums);
+    add_limbs(bytes, done, size, word, weights, sums);
 }
 
 #ifdef __x86_64__
 #include <immintrin.h>
-
-/* The hardware prefetcher stops at each page's end. */
-#define PREFETCH_DISTANCE 4096
 
 /* Adjacent words are added into fields of twice their length, which a tile cannot overflow. */
 static uint64_t low_words_mask(size_t word)

@@ -10,6 +10,9 @@
 #define WEIGHT_PARTS 3
 #define WEIGHT_PART_BITS 21
 
+/* The hardware prefetcher stops at each page's end. */
+#define PREFETCH_DISTANCE 4096
+
 struct tile_weights {
     _Alignas(64) uint32_t parts[WEIGHT_PARTS][TILE_LIMBS];
 };
@@ -25,5 +28,13 @@ typedef void tile_kernel(const uint8_t *bytes, size_t size, size_t word,
 
 /* NULL if the processor lacks it. */
 tile_kernel *tile_kernel_of(enum fingerprint_kernel kernel);
+
+/* Copies rows of `row` bytes so that each starts at a limb, and returns their new size. Writes up
+ * to PADDING_SLACK bytes past that. */
+#define PADDING_SLACK 16
+typedef size_t row_padder(const uint8_t *bytes, size_t size, size_t row, uint8_t *padded);
+
+/* For a processor that has the kernel. */
+row_padder *row_padder_of(enum fingerprint_kernel kernel);
 
 #endif

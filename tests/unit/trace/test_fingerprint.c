@@ -47,6 +47,20 @@ static void every_kernel_gives_the_sum_of_the_elements(void **state)
     }
 }
 
+/* The array ends where `values` does, so that a sanitizer sees a read past it. */
+static void rows_of_any_length_are_padded_alike(void **state)
+{
+    (void)state;
+    for (int64_t row = 1; row <= 50; row++) {
+        const int64_t lengths[] = {1, 9001 / row + 1, row};
+        uint8_t *last = values + sizeof values - lengths[1] * row;
+        memcpy(last, values, lengths[1] * row);
+        struct fingerprint expected = one_by_one(1, lengths);
+        for (int kernel = 0; kernel < KERNEL_END && fingerprint_use_kernel(kernel); kernel++)
+            assert_true(fingerprint_equal(expected, fingerprint_of_array(last, 1, 3, lengths)));
+    }
+}
+
 static void the_largest_bytes_overflow_nothing(void **state)
 {
     memset(values, 0xff, sizeof values);
@@ -107,6 +121,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(every_kernel_gives_the_sum_of_the_elements, fill),
+        cmocka_unit_test_setup(rows_of_any_length_are_padded_alike, fill),
         cmocka_unit_test(the_largest_bytes_overflow_nothing),
         cmocka_unit_test_setup(moving_back_undoes_moving, fill),
         cmocka_unit_test(a_thue_morse_sequence_differs_from_its_opposite),
