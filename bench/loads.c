@@ -1,7 +1,8 @@
 /* Loads that do HDF5 I/O and nothing else, so they show a tracer at its worst.
  *
  * Usage: loads NAME SCALE. Writes into the working folder, and prints its peak memory in KiB. With
- * a parallel HDF5 the ranks share one file, and each takes every n-th slice. */
+ * a parallel HDF5 the ranks share one file, and each moves as much as one process would, as every
+ * n-th slice. */
 #include <hdf5.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -29,7 +30,7 @@ static const struct load loads[] = {
 };
 
 static double values[LARGE];
-static hid_t file_access = H5P_DEFAULT, transfer = H5P_DEFAULT;
+static hid_t file_access = H5P_DEFAULT;
 static int rank, ranks = 1;
 
 static hid_t checked(hid_t result)
@@ -47,9 +48,9 @@ static void move_slice(const struct load *load, hid_t dataset, hsize_t slice, bo
                         (hsize_t[]){1, load->width}, NULL);
     values[0] = writing ? (double)slice : -1;
     if (writing)
-        checked(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, memory, space, transfer, values));
+        checked(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, memory, space, H5P_DEFAULT, values));
     else
-        checked(H5Dread(dataset, H5T_NATIVE_DOUBLE, memory, space, transfer, values));
+        checked(H5Dread(dataset, H5T_NATIVE_DOUBLE, memory, space, H5P_DEFAULT, values));
     checked(values[0] == (double)slice ? 0 : -1);
     H5Sclose(space);
     H5Sclose(memory);
@@ -110,7 +111,7 @@ static void run(struct load load, double scale)
 {
     long *size = load.files > 1 ? &load.files : load.datasets > 1 ? &load.datasets : &load.slices;
     if (*size > 1)
-        *size = (long)((double)*size * scale / ranks + 0.999) * ranks;
+        *size = (long)((double)*size * scale + 0.999) * ranks;
     for (long number = 0; number < load.files; number++) {
         char path[32];
         snprintf(path, sizeof path, "load%ld.h5", number);
@@ -146,13 +147,12 @@ int main(int count, char **words)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     file_access = H5Pcreate(H5P_FILE_ACCESS);
-    transfer = H5Pcreate(H5P_DATASET_XFER);
     H5Pset_fapl_mpio(file_access, MPI_COMM_WORLD, MPI_INFO_NULL);
-    H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE);
 #endif
     run(*load, strtod(words[2], NULL));
     print_peak_memory();
 #ifdef H5_HAVE_PARALLEL
+    H5close(); /* or its end, and the tracer's, would count as MPI's time */
     MPI_Finalize();
 #endif
     return 0;

@@ -20,6 +20,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 LOADS = ["large", "rows", "random", "files", "datasets", "process"]
 PARTS = [*LOADS, "share", "mpi", "memory"]
+PAIR = ["untraced", "dayu"]
 SHORT_LOAD_ROUNDS = 10  # times as many, for a load of milliseconds
 
 
@@ -29,6 +30,8 @@ class Result:
     trace_bytes: int
     data_bytes: int
     peak_kib: int
+    cpu_seconds: float  # of all MPI ranks; see mpi_clock.c
+    seconds_outside_mpi: float
 
 
 def parse_arguments():
@@ -68,15 +71,25 @@ def find_modes(arguments):
     return modes
 
 
-def build(prefix, program, *libraries):
+def build(prefix, program, *more):
     prefix = prefix.resolve()
     paths = [f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib"]
-    subprocess.run(["cc", "-O2", HERE / "loads.c", "-o", program, *paths, "-lhdf5", *libraries], check=True)
+    subprocess.run(["cc", "-O2", HERE / "loads.c", "-o", program, *paths, *more, "-lhdf5"], check=True)
     return program
 
 
 def size_of(paths):
     return sum(path.stat().st_size for path in paths)
+
+
+def print_share(title, added_seconds, whole_seconds, traced):
+    low, added, high = (1000 * each for each in statistics.quantiles(added_seconds, method="inclusive"))
+    whole = 1000 * statistics.median(whole_seconds)
+    print(
+        f"{title:10}dayu adds {added:.2f} ms ({low:.2f}-{high:.2f}) to {whole:.0f} ms: {added / whole:.2%},",
+        f"and a trace of {traced.trace_bytes / traced.data_bytes:.3%} of the data",
+        flush=True,
+    )
 
 
 class Bench:
@@ -89,13 +102,15 @@ class Bench:
         clean = {key: value for key, value in os.environ.items() if not key.startswith(("DAYU_", "HDF5_"))}
         with tempfile.TemporaryDirectory(dir=self.arguments.folder) as folder:
             began = time.perf_counter()
-            output = subprocess.check_output(command, cwd=folder, env=clean | self.modes[mode])
+            output = subprocess.check_output(command, cwd=folder, env=clean | self.modes[mode], text=True)
             seconds = time.perf_counter() - began
             trace_bytes = size_of(Path(folder).glob("trace/*"))
             if mode == "dayu" and not trace_bytes:
                 sys.exit(f"nothing was traced: is DaYu installed in {self.arguments.dayu}?")
-            peak = max(map(int, output.split()))
-            return Result(seconds, trace_bytes, size_of(Path(folder).glob("*.h5")), peak)
+            lines = [line.split() for line in output.splitlines()]
+            peak = max(int(words[0]) for words in lines if len(words) == 1)
+            cpu = [sum(int(words[place]) for words in lines if words[0] == "cpu") / 1e9 for place in (1, 2)]
+            return Result(seconds, trace_bytes, size_of(Path(folder).glob("*.h5")), peak, *cpu)
 
     def rounds(self, program, load, modes, factor=1):
         command = [*program, load, str(self.arguments.scale)]
@@ -114,19 +129,17 @@ class Bench:
         trace = f"trace {rounds[0]['dayu'].trace_bytes / 1024:.0f} KiB"
         print(f"{title:10}{cells[0]:>8}", *cells[1:], trace, sep="  ", flush=True)
 
-    def print_share(self, title, program):
+    def print_serial_share(self, program):
         """Noise hides DaYu on large transfers, so its time is taken from the same calls with little data."""
-        pair = ["untraced", "dayu"]
-        light = self.rounds(program, "calls", pair, SHORT_LOAD_ROUNDS)
-        added = statistics.median(each["dayu"].seconds - each["untraced"].seconds for each in light)
-        heavy = self.rounds(program, "large", pair)
-        whole = statistics.median(each["untraced"].seconds for each in heavy)
-        volume = heavy[0]["dayu"].trace_bytes / heavy[0]["dayu"].data_bytes
-        print(
-            f"{title:10}dayu adds {added * 1000:.2f} ms to {whole * 1000:.0f} ms ({added / whole:.2%}),",
-            f"and a trace of {volume:.3%} of the data",
-            flush=True,
-        )
+        light = self.rounds(program, "calls", PAIR, 3 * SHORT_LOAD_ROUNDS)
+        added = [each["dayu"].seconds - each["untraced"].seconds for each in light]
+        heavy = self.rounds(program, "large", PAIR)
+        print_share("large", added, [each["untraced"].seconds for each in heavy], heavy[0]["dayu"])
+
+    def print_parallel_share(self, program):
+        rounds = self.rounds(program, "large", PAIR, 3)
+        added = [each["dayu"].seconds_outside_mpi - each["untraced"].seconds_outside_mpi for each in rounds]
+        print_share("4 ranks", added, [each["untraced"].cpu_seconds for each in rounds], rounds[0]["dayu"])
 
     def print_memory(self, program):
         for load in ("rows", "random", "files", "datasets"):
@@ -144,14 +157,14 @@ def main():
             if part in LOADS:
                 bench.print_times(part, serial, part)
             elif part == "share":
-                bench.print_share("large", serial)
+                bench.print_serial_share(serial)
             elif part == "memory":
                 bench.print_memory(serial)
             elif arguments.mpi:
-                program = build(arguments.mpi, f"{folder}/parallel", "-lmpi")
+                program = build(arguments.mpi, f"{folder}/parallel", HERE / "mpi_clock.c", "-lmpi")
                 launch = [arguments.mpi.resolve() / "bin/mpiexec", "-n", "4", program]
                 bench.print_times("4 ranks", launch, "large")
-                bench.print_share("4 ranks", launch)
+                bench.print_parallel_share(launch)
             else:
                 print(f"{'4 ranks':10}not run: give --mpi PREFIX")
 
