@@ -27,6 +27,7 @@ GROWTH = {
     shapes.points: 100_000,
     shapes.columns: 100_000,
     shapes.tiles: 100_000,
+    shapes.plain_reads: 100_000,
     shapes.interleaved_writers: 100_000,
     shapes.read_modify_write: 100_000,
     shapes.datasets: 10_000,

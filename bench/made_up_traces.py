@@ -121,6 +121,16 @@ def tiles(trace, size):
     one_array(trace, ",".join([str(2 * side)] * 3), boxes, [",".join([f"0:{2 * side}"] * 3)])
 
 
+def plain_reads(trace, size):
+    """Every record of a plain input, in a random order."""
+    process = Process(trace, "train")
+    stamps = dict(open_size=64 * size, open_mtime=1, close_size=64 * size, close_mtime=1, device=1, inode=1)
+    process.add("file", id=1, path="/data/records.bin", mode=1, layer=1, opened=trace.tick(), **stamps)
+    for record in trace.dice.sample(range(size), size):
+        process.add("request", file=1, offset=64 * record, size=64, time=trace.tick(), busy=1000, basis=0)
+    process.end()
+
+
 def shared_array(trace, size, actions, row_of):
     """Four tasks at once take turns at one array, which a fifth has filled."""
     one_array(trace, f"{size},8", [f"0:{size},0:8"], [])

@@ -76,14 +76,15 @@ static void presume_read_back(Workflow *workflow, Dataset *dataset, const Reques
     add_run(workflow, dataset, mapping, read);
 }
 
-/* `shared`: the writes' offsets may take in those of other tasks. */
-static void add_opening(Workflow *workflow, const Opening *opening, bool shared)
+/* `source`: see plain_copy_source(). `shared`: the writes' offsets may take in those of other
+ * tasks. */
+static void add_opening(Workflow *workflow, Opening *opening, const Opening *source, bool shared)
 {
-    const Opening *source = plain_copy_source(opening);
     File *file = opening->file;
     Access *noted = NULL;
 
-    FOR_EACH_VALUE (Request, request, opening->requests) {
+    RequestQueue queue = plain_take_requests(opening);
+    for (const Request *request; (request = plain_next_request(&queue));) {
         if (request->size <= 0)
             continue;
         file = file_behind(file, request->began);
@@ -155,14 +156,30 @@ static bool is_probe(const File *file)
            file->stamp.size <= PROBE_BYTES;
 }
 
+/* Copy -> source, of openings. Telling them needs the requests of both. */
+static GHashTable *find_copy_sources(const Workflow *workflow)
+{
+    GHashTable *sources = g_hash_table_new(NULL, NULL);
+    FOR_EACH (File, file, workflow->files) {
+        FOR_EACH (Opening, opening, file->openings) {
+            const Opening *source = is_plain(file) ? plain_copy_source(opening) : NULL;
+            if (source)
+                g_hash_table_insert(sources, opening, (void *)source);
+        }
+    }
+    return sources;
+}
+
 void bytes_make_datasets(Workflow *workflow)
 {
+    g_autoptr(GHashTable) sources = find_copy_sources(workflow);
     FOR_EACH (File, file, workflow->files) {
         if (!is_plain(file) || is_probe(file))
             continue;
         bool shared = tasks_write_at_once(file);
         FOR_EACH (Opening, opening, file->openings)
-            add_opening(workflow, opening, shared && follows_shared_offset(opening));
+            add_opening(workflow, opening, g_hash_table_lookup(sources, opening),
+                        shared && follows_shared_offset(opening));
     }
     FOR_EACH (Recording, recording, workflow->trace->recordings)
         FOR_EACH_VALUE (struct trace_event, row, recording->events)

@@ -3,6 +3,8 @@
 /* netCDF-C reads up to this much to tell a file's format, before it hands the file to HDF5. */
 enum { SNIFF_BYTES = 4 << 20, SIGNATURE_BYTES = 8 };
 
+enum { REQUESTS_FREED_AT_ONCE = 1 << 16, REQUESTS_IN_SLICE = 1 << 20, MAX_SLICES = 16 };
+
 Operation plain_operation(const Request *request)
 {
     return (Operation){
@@ -40,22 +42,76 @@ Task *plain_sum_requests(const Opening *opening, enum trace_action action, Opera
     return task;
 }
 
+static void add_bytes_of_run(RegionBuilder *builder, const Request *run, Extent hull)
+{
+    struct trace_slab slab;
+    slab.rank = 1;
+    slab.spans[0] = (struct trace_span){hull.offset, 1, 1, hull.end - hull.offset};
+    if (run->count > 1 && ABS(run->stride) > run->size)
+        slab.spans[0] = (struct trace_span){hull.offset, run->count, ABS(run->stride), run->size};
+    region_builder_add_slab(builder, &slab);
+}
+
+static bool moved_all_between(const Opening *opening, enum trace_action action, int64_t start,
+                              int64_t end)
+{
+    RegionBuilder *builder = region_builder_new();
+    FOR_EACH_VALUE (Request, request, opening->requests) {
+        if (request->action != action || request->size <= 0)
+            continue;
+        Extent hull = request_hull(request);
+        if (hull.offset < end && hull.end > start)
+            add_bytes_of_run(builder, request, hull);
+    }
+    g_autoptr(Region) moved = region_builder_finish(builder);
+    g_autoptr(Region) wanted = region_of_box(&(Box){1, {start}, {end - start}});
+    g_autoptr(Region) rest = region_difference(wanted, moved);
+    return !rest;
+}
+
 bool plain_moved_all(const Opening *opening, enum trace_action action, int64_t size)
 {
     const Task *task = NULL;
-    g_autoptr(GArray) ranges = extents_new();
-
+    int64_t missing = size;
     FOR_EACH_VALUE (Request, request, opening->requests) {
         if (request->action != action)
             continue;
         if (task && request->task != task)
             return false;
         task = request->task;
-        extents_add_request(ranges, request, NULL);
+        missing -= MIN(missing, request->size * request->count);
     }
-    extents_arrange(ranges);
-    const Extent *first = extents_next(ranges, NULL, 0, 1);
-    return first && size > 0 && first->end >= size;
+    if (size <= 0 || missing > 0)
+        return false;
+
+    /* A slice at a time, as scattered requests make a large region. */
+    int64_t slice = size / MIN(opening->requests->len / REQUESTS_IN_SLICE + 1, MAX_SLICES) + 1;
+    for (int64_t start = 0; start < size; start += slice)
+        if (!moved_all_between(opening, action, start, MIN(start + slice, size)))
+            return false;
+    return true;
+}
+
+RequestQueue plain_take_requests(Opening *opening)
+{
+    RequestQueue queue = {0};
+    if (!opening->requests)
+        return queue;
+    queue.left = opening->requests->len;
+    queue.requests = (Request *)g_array_free(g_steal_pointer(&opening->requests), FALSE);
+    for (guint i = 0; i < queue.left / 2; i++) {
+        Request early = queue.requests[i];
+        queue.requests[i] = queue.requests[queue.left - 1 - i];
+        queue.requests[queue.left - 1 - i] = early;
+    }
+    return queue;
+}
+
+const Request *plain_next_request(RequestQueue *queue)
+{
+    if (queue->left % REQUESTS_FREED_AT_ONCE == 0)
+        queue->requests = g_renew(Request, queue->requests, queue->left);
+    return queue->left ? &queue->requests[--queue->left] : NULL;
 }
 
 const Opening *plain_copy_source(const Opening *opening)

@@ -23,6 +23,16 @@ Task *plain_sum_requests(const Opening *opening, enum trace_action action, Opera
 /* Whether one task moved every byte of a file of `size` through the opening. */
 bool plain_moved_all(const Opening *opening, enum trace_action action, int64_t size);
 
+/* An opening's requests, the last first, so that their memory goes as the operations' comes. */
+typedef struct {
+    Request *requests;
+    guint left;
+} RequestQueue;
+
+/* Leaves the opening without requests. Ask for the next until that is NULL, which frees them. */
+RequestQueue plain_take_requests(Opening *opening);
+const Request *plain_next_request(RequestQueue *queue);
+
 /* The opening of the file of which the kernel made this one's a whole copy, or NULL. */
 const Opening *plain_copy_source(const Opening *opening);
 

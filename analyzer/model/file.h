@@ -76,7 +76,8 @@ struct File {
     GArray *extents;   /* Extent, where plain requests needed them; see model/extent.h */
 };
 
-/* A run of requests, as the trace has it, with everything resolved. */
+/* A run of requests, as the trace has it, with everything resolved. Plain ones are kept: keep it
+ * small. */
 typedef struct {
     Opening *opening;
     Task *task;
@@ -85,10 +86,11 @@ typedef struct {
     int64_t token;
     int64_t offset, size, stride; /* offset -1: unknown */
     Time began, ended, busy;
-    guint thread; /* in workflow->threads */
     int32_t count;
-    guint8 action, kind, basis;
+    guint thread : 27; /* in workflow->threads */
+    guint action : 1, kind : 1, basis : 3;
 } Request;
+G_STATIC_ASSERT(TRACE_BASIS_COPIED < 1 << 3);
 
 struct Opening {
     File *file;
@@ -109,7 +111,8 @@ struct Opening {
     Time lent, returned;
     Tally attributes[2]; /* by action */
     Traffic traffic;
-    GArray *requests; /* Request; kept for plain openings only, and NULL if there are none */
+    GArray
+        *requests; /* Request; of plain openings, until they have become operations; may be NULL */
 };
 
 typedef enum {

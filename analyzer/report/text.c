@@ -69,9 +69,15 @@ static void put_message(Page *page, const GPtrArray *group)
 {
     const Workflow *workflow = page->analysis->workflow;
     g_autoptr(GPtrArray) others = g_ptr_array_new();
-    FOR_EACH (Finding, finding, group)
-        if (finding_index)
-            g_ptr_array_add(others, (char *)say_subject(workflow, finding));
+    const char *first = say_subject(workflow, g_ptr_array_index(group, 0));
+    FOR_EACH (Finding, finding, group) {
+        if (!finding_index)
+            continue;
+        /* Tasks that do the same to one dataset are told apart by their names. */
+        const char *subject = say_subject(workflow, finding);
+        bool by_task = finding->tasks->len && g_str_equal(subject, first);
+        g_ptr_array_add(others, (char *)(by_task ? say_tasks(workflow, finding->tasks) : subject));
+    }
     terminal_begin(&page->terminal, FINDING_INDENT, STYLE_PLAIN, "");
     terminal_put(&page->terminal, STYLE_PLAIN, "%s",
                  ((Finding *)g_ptr_array_index(group, 0))->message);

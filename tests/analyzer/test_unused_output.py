@@ -216,6 +216,14 @@ def test_like_findings_of_a_stage_read_as_one(box):
     assert text.count("unused-output") == 1 and "3 alike" in text
 
 
+def test_like_findings_about_one_dataset_name_their_tasks(box):
+    box.traced("make", 'h5py.File("a.h5", "w")["x"] = rng.random((20000, 2))')
+    for _ in range(2):
+        box.traced("use", 'x = h5py.File("a.h5")["x"]\nfor row in range(20000): x[row]')
+    text = " ".join(box.analyze("report", box.trace, "--only", "small-io").stdout.split())
+    assert "2 alike" in text and ("Likewise use#1." in text or "Likewise use#2." in text)
+
+
 def test_writing_one_member_of_a_compound_replaces_nothing(box):
     box.traced("make", 'h5py.File("a.h5", "w")["x"] = rng.random(40000).view("f8,f8")')
     box.traced("amend", 'h5py.File("a.h5", "r+")["x"]["f0"] = rng.random(20000)')
