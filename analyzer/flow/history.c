@@ -135,8 +135,8 @@ static void racer_free(void *racer)
     g_free(racer);
 }
 
-/* Returns the list whose versions this very read was credited with last, or NULL. */
-static const Holder *note_race(History *history, const Transfer *read, const Share *share)
+/* Notes the share's list, and returns the one that this very read met last, or NULL. */
+static const Holder *swap_credited_list(History *history, const Transfer *read, const Share *share)
 {
     if (!history->racers)
         history->racers = g_hash_table_new_full(NULL, NULL, NULL, racer_free);
@@ -152,7 +152,7 @@ static const Holder *note_race(History *history, const Transfer *read, const Sha
 static void read_share(History *history, const Transfer *read, const Share *share, bool raced)
 {
     const Holder *first = holder_of(history, share);
-    const Holder *credited = raced && first->next ? note_race(history, read, share) : NULL;
+    const Holder *credited = raced && first->next ? swap_credited_list(history, read, share) : NULL;
     for (const Holder *holder = first; holder && holder != credited; holder = holder->next) {
         Draft *draft = draft_to_read(history, holder, share->region);
         if (!draft)

@@ -4,7 +4,7 @@
 
 static const Opening *opening_around(const Process *process, const File *file, Time time)
 {
-    guint place = list_count_until(process->openings, offsetof(Opening, opened), time);
+    guint place = list_count_at_most(process->openings, offsetof(Opening, opened), time);
     while (place--) {
         const Opening *opening = g_ptr_array_index(process->openings, place);
         if ((opening->file == file || opening->file->whole == file) && time <= opening->closed)

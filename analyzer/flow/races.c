@@ -24,7 +24,7 @@ struct Rivals {
     GArray *all; /* Rival, by start */
     guint started;
     RegionIndex *running; /* what each touched, switched on once it starts; NULL if they are few */
-    GArray *near;         /* guint: the places of those that may race with the write at hand */
+    GArray *near; /* guint: the index's answer for a write or, without one, all that started */
     int64_t looks_left;
 };
 
@@ -167,8 +167,11 @@ static void race_against(Rivals *rivals, Rival *rival, Write *write, Races *race
     narrow_overlap(rivals, rival, mine, overlap, &reads);
     if (overlap[TRACE_READ]) {
         reads.region = overlap[TRACE_READ];
-        if (reads.first == TIME_NEVER)
-            reads.first = reads.last = theirs[rival->oldest].began;
+        /* Where its reads were not looked at, they may have come at any time. */
+        if (reads.first == TIME_NEVER) {
+            reads.first = rival->first;
+            reads.last = rival->last;
+        }
         if (!races->reads)
             races->reads = g_array_new(FALSE, FALSE, sizeof(Transfer));
         g_array_append_val(races->reads, reads);

@@ -24,8 +24,8 @@ struct Reel {
     guint counts[2]; /* of all its reads and writes */
     Stint waiting;   /* its part of the batch */
     Transfer gathered;
-    Version *version; /* that its last writes went into */
-    Stint versioned;  /* those writes */
+    Version *version;     /* that its last writes went into */
+    Stint version_writes; /* those writes */
 };
 
 typedef struct {
@@ -127,7 +127,7 @@ static Transfer gather(const Replay *replay, Stint stint, enum trace_action acti
 static void complete_version(const Replay *replay, const Reel *reel)
 {
     if (reel->version)
-        reel->version->region = gather(replay, reel->versioned, TRACE_WRITE).region;
+        reel->version->region = gather(replay, reel->version_writes, TRACE_WRITE).region;
 }
 
 static void apply_write(Replay *replay, Stint stint, const Transfer *write, Region *contested)
@@ -135,12 +135,12 @@ static void apply_write(Replay *replay, Stint stint, const Transfer *write, Regi
     Reel *reel = stint.reel;
     Version *version = history_write(replay->history, write, contested);
     if (!version || version == reel->version) {
-        reel->versioned.count += stint.count;
+        reel->version_writes.count += stint.count;
         return;
     }
     complete_version(replay, reel);
     reel->version = version;
-    reel->versioned = stint;
+    reel->version_writes = stint;
 }
 
 static void apply(Replay *replay, Stint stint, Transfer transfer)

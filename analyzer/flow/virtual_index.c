@@ -89,7 +89,7 @@ static GArray *find_for_task(VirtualIndex *index, const Task *task, Time time, R
     return shares;
 }
 
-/* Mappings lie in one array. Less one, NULL comes last. */
+/* Mappings lie in one array. Subtracting 1 wraps NULL to the largest value. */
 static int compare_shares(const void *a, const void *b)
 {
     return COMPARE((uintptr_t)((const Share *)a)->owner - 1,

@@ -34,7 +34,7 @@ const char *zarr_nodes_path(const ZarrNodes *nodes, const File *file)
 ZarrNode *zarr_nodes_find(const ZarrNodes *nodes, const char *folder, Time time)
 {
     const GPtrArray *list = g_hash_table_lookup(nodes->by_folder, folder);
-    guint over = list_count_until(list, offsetof(ZarrNode, ended), time);
+    guint over = list_count_at_most(list, offsetof(ZarrNode, ended), time);
     return over < list_length(list) ? g_ptr_array_index(list, over) : NULL;
 }
 

@@ -11,7 +11,7 @@ const Operation *part_operations(const Part *part, guint *count)
     if (!all)
         return NULL;
     const Operation *operations = (const Operation *)all->data;
-    guint low = values_count_until(all, offsetof(Operation, began), part->first - 1);
+    guint low = values_count_at_most(all, offsetof(Operation, began), part->first - 1);
     while (low + *count < all->len && operations[low + *count].began <= part->last)
         ++*count;
     return operations + low;

@@ -70,9 +70,9 @@ const Extent *extents_next(const GArray *extents, const Extent *previous, int64_
     if (!extents || !extents->len)
         return NULL;
     const Extent *all = &g_array_index(extents, Extent, 0);
-    const Extent *extent = previous
-                               ? previous + 1
-                               : all + values_count_until(extents, offsetof(Extent, reach), offset);
+    const Extent *extent =
+        previous ? previous + 1
+                 : all + values_count_at_most(extents, offsetof(Extent, reach), offset);
     for (; extent < all + extents->len && extent->offset < end; extent++)
         if (extent->end > offset)
             return extent;

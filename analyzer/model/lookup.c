@@ -84,7 +84,7 @@ void store_free_indexes(struct WorkflowStore *store)
 
 static guint tenures_begun(const GArray *tenures, Time time)
 {
-    return values_count_until(tenures, offsetof(Tenure, since), time);
+    return values_count_at_most(tenures, offsetof(Tenure, since), time);
 }
 
 static void add_tenure(Workflow *workflow, const void *scope, const char *name, Tenure tenure)
@@ -167,7 +167,7 @@ Dataset *workflow_dataset_at(const Workflow *workflow, const File *file, int64_t
     if (!dataset || !dataset->earlier || time >= dataset->created)
         return dataset;
     const GPtrArray *former = g_hash_table_lookup(workflow->store->former_holders, dataset);
-    guint created = list_count_until(former, offsetof(Dataset, created), time);
+    guint created = list_count_at_most(former, offsetof(Dataset, created), time);
     return g_ptr_array_index(former, created ? created - 1 : 0);
 }
 

@@ -49,7 +49,7 @@ bool region_intersects(const Region *a, const Region *b);
 /* False, too, if that cannot be told. */
 bool regions_are_disjoint(const GPtrArray *regions);
 
-/* Whether they are equal, and built alike. */
+/* A quick test: equal sets that were built in different ways may fail it. */
 bool regions_are_identical(const Region *a, const Region *b);
 
 int64_t region_elements(const Region *region); /* at most INT64_MAX */

@@ -121,7 +121,7 @@ static void copy_spans(Combination *work, Line *line, Cursor *cursor, Interval r
     }
 }
 
-static bool is_plain(const Cursor *cursor)
+static bool reads_spans_once(const Cursor *cursor)
 {
     return cursor->node && !cursor->node->period;
 }
@@ -136,10 +136,10 @@ static void combine_along(Combination *work, Line *line, Cursor a, Cursor b, Int
         } else if (!y.child && work->operation == TREE_INTERSECTION) {
             at = y.stop;
             work->steps_left -= b.node && b.node->period;
-        } else if (!y.child && is_plain(&a)) {
+        } else if (!y.child && reads_spans_once(&a)) {
             copy_spans(work, line, &a, (Interval){at, MIN(y.stop, range.stop)});
             at = y.stop;
-        } else if (!x.child && is_plain(&b)) {
+        } else if (!x.child && reads_spans_once(&b)) {
             copy_spans(work, line, &b, (Interval){at, MIN(x.stop, range.stop)});
             at = x.stop;
         } else {

@@ -1,7 +1,7 @@
 #include "model/search.h"
 
-static guint count_until(const char *items, guint length, size_t size, bool are_pointers,
-                         size_t member, int64_t limit)
+static guint count_at_most(const char *items, guint length, size_t size, bool are_pointers,
+                           size_t member, int64_t limit)
 {
     guint low = 0, high = length;
     while (low < high) {
@@ -17,17 +17,17 @@ static guint count_until(const char *items, guint length, size_t size, bool are_
     return low;
 }
 
-guint list_count_until(const GPtrArray *list, size_t member, int64_t limit)
+guint list_count_at_most(const GPtrArray *list, size_t member, int64_t limit)
 {
     if (!list)
         return 0;
-    return count_until((const char *)list->pdata, list->len, sizeof(void *), true, member, limit);
+    return count_at_most((const char *)list->pdata, list->len, sizeof(void *), true, member, limit);
 }
 
-guint values_count_until(const GArray *values, size_t member, int64_t limit)
+guint values_count_at_most(const GArray *values, size_t member, int64_t limit)
 {
     if (!values)
         return 0;
     size_t size = g_array_get_element_size((GArray *)values);
-    return count_until(values->data, values->len, size, false, member, limit);
+    return count_at_most(values->data, values->len, size, false, member, limit);
 }

@@ -8,7 +8,7 @@
 
 /* How many items have an int64_t, at the offset `member`, of at most `limit`. The array may be
  * NULL. */
-guint list_count_until(const GPtrArray *list, size_t member, int64_t limit);
-guint values_count_until(const GArray *values, size_t member, int64_t limit);
+guint list_count_at_most(const GPtrArray *list, size_t member, int64_t limit);
+guint values_count_at_most(const GArray *values, size_t member, int64_t limit);
 
 #endif

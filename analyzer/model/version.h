@@ -25,7 +25,7 @@ struct Version {
     int64_t bytes;    /* of the region, each element once */
     double seconds;   /* spent writing it */
     Time first, last; /* of its writes */
-    Time overwritten; /* when writes or shrinking took its last element; else TIME_NEVER */
+    Time overwritten; /* by when writes or shrinking had taken its last element; else TIME_NEVER */
     Task *overwritten_by;
     bool read_back;  /* by its producer */
     bool ambiguous;  /* its order against some read or write is not known: never call it unused */

@@ -26,7 +26,7 @@ static bool is_turn(const Opening *opening)
 /* How long the first `count` turns had held the file by `time`. `sums` has the running totals. */
 static Time held_by(const GPtrArray *turns, const Time *sums, guint count, Time time)
 {
-    guint begun = MIN(list_count_until(turns, offsetof(Opening, opened), time - 1), count);
+    guint begun = MIN(list_count_at_most(turns, offsetof(Opening, opened), time - 1), count);
     const Opening *last = begun ? g_ptr_array_index(turns, begun - 1) : NULL;
     return last ? sums[begun] - MAX(last->closed - time, 0) : 0;
 }

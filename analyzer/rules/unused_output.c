@@ -81,7 +81,7 @@ static void explain(Finding *finding, const Workflow *workflow, const Version *v
     case UNREAD_DESTROYED:
     case UNREAD_DISPLACED:
         finding_add_evidence(
-            finding, "%s %s %s later, with no read between.", say_task(unread->witness),
+            finding, "%s %s within %s, with no read between.", say_task(unread->witness),
             how_destroyed(version),
             say_seconds(time_seconds(MAX(version_ended(version) - version->last, 0))).text);
         if (unread->reason == UNREAD_DISPLACED)
