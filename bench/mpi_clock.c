@@ -14,9 +14,9 @@ static long long cpu_time(void)
     return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
-int MPI_Init(int *count, char ***words)
+int MPI_Init(int *argc, char ***argv)
 {
-    int result = PMPI_Init(count, words);
+    int result = PMPI_Init(argc, argv);
     began = cpu_time();
     return result;
 }
@@ -38,20 +38,21 @@ __attribute__((destructor)) static void print_times(void)
     }
 
 TIMED(Finalize, (void))
-TIMED(Barrier, (MPI_Comm ranks), ranks)
-TIMED(Bcast, (void *data, int count, MPI_Datatype type, int root, MPI_Comm ranks), data, count,
-      type, root, ranks)
-TIMED(Comm_dup, (MPI_Comm ranks, MPI_Comm *copy), ranks, copy)
-TIMED(Comm_free, (MPI_Comm * ranks), ranks)
-TIMED(File_open, (MPI_Comm ranks, const char *path, int mode, MPI_Info hints, MPI_File *file),
-      ranks, path, mode, hints, file)
-TIMED(File_close, (MPI_File * file), file)
-TIMED(File_sync, (MPI_File file), file)
-TIMED(File_set_size, (MPI_File file, MPI_Offset size), file, size)
+TIMED(Barrier, (MPI_Comm comm), comm)
+TIMED(Bcast, (void *buf, int count, MPI_Datatype datatype, int root, MPI_Comm comm), buf, count,
+      datatype, root, comm)
+TIMED(Comm_dup, (MPI_Comm comm, MPI_Comm *newcomm), comm, newcomm)
+TIMED(Comm_free, (MPI_Comm * comm), comm)
+TIMED(File_open, (MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh),
+      comm, filename, amode, info, fh)
+TIMED(File_close, (MPI_File * fh), fh)
+TIMED(File_sync, (MPI_File fh), fh)
+TIMED(File_set_size, (MPI_File fh, MPI_Offset size), fh, size)
 TIMED(File_read_at,
-      (MPI_File file, MPI_Offset at, void *data, int count, MPI_Datatype type, MPI_Status *status),
-      file, at, data, count, type, status)
-TIMED(File_write_at,
-      (MPI_File file, MPI_Offset at, const void *data, int count, MPI_Datatype type,
+      (MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype,
        MPI_Status *status),
-      file, at, data, count, type, status)
+      fh, offset, buf, count, datatype, status)
+TIMED(File_write_at,
+      (MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype,
+       MPI_Status *status),
+      fh, offset, buf, count, datatype, status)

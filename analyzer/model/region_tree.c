@@ -86,7 +86,7 @@ static void aim_at(const Region *node, guint *low, guint *high, int64_t at)
     Interval extent = tree_bounds(node)[0];
     double density = node->length / (double)(extent.stop - extent.start);
     double place = (double)(at - extent.start) * density;
-    for (int look = 0; look < AIMED_LOOKS && *high - *low > SHORT_LIST; look++) {
+    for (int looks = AIMED_LOOKS; looks > 0 && *high - *low > SHORT_LIST; looks--) {
         guint guess = (guint)CLAMP(place, *low, *high - 1);
         double distance = (double)(at - node->spans[guess].stop) * density;
         /* Aiming a little beyond closes in from both sides. */
