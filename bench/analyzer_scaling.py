@@ -22,14 +22,16 @@ from pathlib import Path
 import made_up_traces as shapes
 from overhead import HERE, LOADS, SHORT_LOAD_ROUNDS, build
 
-GROWTH = {
-    shapes.random_rows: 100_000,
-    shapes.points: 100_000,
-    shapes.columns: 100_000,
-    shapes.tiles: 100_000,
-    shapes.plain_reads: 100_000,
-    shapes.interleaved_writers: 100_000,
-    shapes.read_modify_write: 100_000,
+SIZED_IN_OPERATIONS = [
+    shapes.random_rows,
+    shapes.points,
+    shapes.columns,
+    shapes.tiles,
+    shapes.plain_reads,
+    shapes.interleaved_writers,
+    shapes.read_modify_write,
+]
+GROWTH = dict.fromkeys(SIZED_IN_OPERATIONS, 100_000) | {
     shapes.datasets: 10_000,
     shapes.files: 10_000,
     shapes.tasks: 1_000,
@@ -39,7 +41,7 @@ GROWTH = {
     shapes.conversation: 10_000,
     shapes.virtual_sources: 5_000,
 }
-MEMORY = {shape: 10_000_000 for shape, size in GROWTH.items() if size == 100_000} | {shapes.tasks: 10_000}
+MEMORY = dict.fromkeys(SIZED_IN_OPERATIONS, 10_000_000) | {shapes.tasks: 10_000}
 PARTS = ["growth", "memory", "runs"]
 
 

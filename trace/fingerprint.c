@@ -158,7 +158,7 @@ __attribute__((noinline)) static struct fingerprint of_short_rows(struct array *
                                                                   const uint8_t *bytes)
 {
     _Alignas(64) uint8_t padded[TILE_BYTES + PADDING_SLACK];
-    array->padded_row = (array->length[0] + 3) / 4 * 4;
+    array->padded_row = padded_length(array->length[0]);
     array->padded = array->padded_row == array->length[0] ? NULL : padded;
     while (padded_stride(array, array->cut + 1) <= TILE_BYTES / 2)
         array->cut++;

@@ -29,6 +29,12 @@ typedef void tile_kernel(const uint8_t *bytes, size_t size, size_t word,
 /* NULL if the processor lacks it. */
 tile_kernel *tile_kernel_of(enum fingerprint_kernel kernel);
 
+/* A row's bytes, rounded up to whole limbs. */
+static inline size_t padded_length(size_t row)
+{
+    return (row + 3) / 4 * 4;
+}
+
 /* Copies rows of `row` bytes so that each starts at a limb, and returns their new size. Writes up
  * to PADDING_SLACK bytes past that. */
 #define PADDING_SLACK 16

@@ -4,11 +4,6 @@
 
 #define CHUNK 16
 
-static size_t padded_length(size_t row)
-{
-    return (row + 3) / 4 * 4;
-}
-
 static size_t pad_portably(const uint8_t *bytes, size_t size, size_t row, uint8_t *padded)
 {
     uint8_t *out = padded;

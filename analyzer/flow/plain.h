@@ -23,7 +23,8 @@ Task *plain_sum_requests(const Opening *opening, enum trace_action action, Opera
 /* Whether one task moved every byte of a file of `size` through the opening. */
 bool plain_moved_all(const Opening *opening, enum trace_action action, int64_t size);
 
-/* An opening's requests, the last first, so that their memory goes as the operations' comes. */
+/* Hands out an opening's requests in order. They are stored backwards, so that the array can shrink
+ * while the operations made of them grow. */
 typedef struct {
     Request *requests;
     guint left;

@@ -111,8 +111,7 @@ struct Opening {
     Time lent, returned;
     Tally attributes[2]; /* by action */
     Traffic traffic;
-    GArray
-        *requests; /* Request; of plain openings, until they have become operations; may be NULL */
+    GArray *requests; /* Request, of plain openings until they become operations; may be NULL */
 };
 
 typedef enum {

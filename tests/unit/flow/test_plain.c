@@ -33,6 +33,24 @@ static void a_file_is_read_whole_only_without_a_gap(void **state)
     g_array_unref(opening.requests);
 }
 
+static void a_gap_is_seen_in_any_slice_of_many_requests(void **state)
+{
+    (void)state;
+    enum { SIZE = 1100000 };
+    Opening opening = {0};
+    for (int64_t offset = 0; offset < SIZE; offset++)
+        add_reads(&opening, offset, 1, 1, 0);
+    assert_true(plain_moved_all(&opening, TRACE_READ, SIZE));
+    const int64_t gaps[] = {0, SIZE / 2, SIZE / 2 + 1, SIZE - 1};
+    for (size_t i = 0; i < G_N_ELEMENTS(gaps); i++) {
+        Request *moved = &g_array_index(opening.requests, Request, gaps[i]);
+        moved->offset = 7;
+        assert_false(plain_moved_all(&opening, TRACE_READ, SIZE));
+        moved->offset = gaps[i];
+    }
+    g_array_unref(opening.requests);
+}
+
 static void the_queue_gives_every_request_in_order(void **state)
 {
     (void)state;
@@ -55,6 +73,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_is_read_whole_only_without_a_gap),
+        cmocka_unit_test(a_gap_is_seen_in_any_slice_of_many_requests),
         cmocka_unit_test(the_queue_gives_every_request_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
