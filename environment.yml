@@ -10,12 +10,16 @@ dependencies:
   - jansson=2
   - glib=2
   - xxhash=0.8
+  - elfutils
+  - zstd
+  - blosc
   - cmocka=2
   - zlib
   - expat
   - cmake
   - ninja
   - pkg-config
+  - help2man
   - python=3.12
   - h5py=3.16
   - netcdf4=1.7
@@ -28,6 +32,9 @@ dependencies:
   - pyarrow # Dask-on-Ray imports it
   - kerchunk
   - nco
+  - cdo
+  - nbclient
+  - ipykernel
   - pytest
   - pytest-xdist
   - pytest-mpi
