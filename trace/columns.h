@@ -1,5 +1,5 @@
 /* The one description of the rows that the spool, the SQLite writer and the readers all follow.
- * A new member of a row takes a line here and one in schema.sql. */
+ * A new member of a row takes a line in columns.c and one in schema.sql. */
 #ifndef DAYU_TRACE_COLUMNS_H
 #define DAYU_TRACE_COLUMNS_H
 
@@ -7,8 +7,8 @@
 
 #include <stddef.h>
 
-#define TRACE_MAX_COLUMNS 32
-#define TRACE_ALWAYS_STORED (-1)
+#define TRACE_MAX_COLUMNS 40
+#define TRACE_ALWAYS_STORED INT8_MIN
 
 enum trace_type { TRACE_TEXT, TRACE_INT32, TRACE_INT64 };
 
@@ -31,6 +31,7 @@ struct trace_columns {
 /* Indexed by enum trace_table. */
 extern const struct trace_columns trace_tables[TRACE_TABLE_END];
 
+/* Has room for the row of any table. */
 union trace_row {
     const char *texts[TRACE_MAX_COLUMNS];
     struct trace_process process;
@@ -53,6 +54,11 @@ static inline int64_t trace_column_number(const struct trace_column *column, con
 {
     const void *member = (const char *)row + column->offset;
     return column->type == TRACE_INT64 ? *(const int64_t *)member : *(const int32_t *)member;
+}
+
+static inline int trace_column_default(const struct trace_column *column)
+{
+    return column->usual == TRACE_ALWAYS_STORED ? 0 : column->usual;
 }
 
 #endif

@@ -56,9 +56,52 @@ static enum trace_status cut_short(const struct trace_source *source, int error)
     return trace_source_fail(source, TRACE_DAMAGED, "it is cut short");
 }
 
+/* Where today's columns are in one of the spool's tables. */
+struct upgrade {
+    enum trace_table table;
+    const struct trace_column *stored[TRACE_MAX_COLUMNS];
+};
+
+static void plan_upgrades(const struct trace_format *format, struct upgrade *upgrades)
+{
+    for (int table = TRACE_PROCESS; table < TRACE_TABLE_END; table++) {
+        uint32_t number = trace_format_table(format, table);
+        upgrades[number].table = table;
+        for (int i = 0; number && i < trace_tables[table].count; i++)
+            upgrades[number].stored[i] =
+                trace_format_column(&format->tables[number], &trace_tables[table].columns[i]);
+    }
+}
+
+static bool deliver(const struct trace_source *source, const struct upgrade *upgrade,
+                    const union trace_row *stored_row)
+{
+    const struct trace_columns *layout = &trace_tables[upgrade->table];
+    union trace_row row;
+    memset(&row, 0, layout->size);
+    for (int i = 0; i < layout->count; i++) {
+        const struct trace_column *column = &layout->columns[i], *stored = upgrade->stored[i];
+        void *member = (char *)&row + column->offset;
+        if (column->type == TRACE_TEXT) {
+            *(const char **)member = stored ? trace_column_text(stored, stored_row) : NULL;
+            continue;
+        }
+        int64_t number =
+            stored ? trace_column_number(stored, stored_row) : trace_column_default(column);
+        if (column->type == TRACE_INT64)
+            *(int64_t *)member = number;
+        else
+            *(int32_t *)member = (int32_t)number;
+    }
+    return source->visit(source->context, upgrade->table, &row);
+}
+
 static enum trace_status read_records(const struct trace_source *source, struct window *window,
                                       const struct trace_spool_header *header)
 {
+    const struct trace_format *format = source->format;
+    struct upgrade upgrades[TRACE_TABLE_END] = {0}; /* no table is ever dropped */
+    plan_upgrades(format, upgrades);
     uint64_t offset = sizeof *header;
     do {
         bool first = offset == sizeof *header;
@@ -75,26 +118,28 @@ static enum trace_status read_records(const struct trace_source *source, struct 
             return cut_short(source, window->error);
 
         union trace_row row;
-        if (record->size != size || first != (record->table == TRACE_PROCESS) ||
-            (record->table && !trace_record_decode(record, &row)))
+        uint32_t number = record->table;
+        if (record->size != size || number >= format->table_end ||
+            first != (number == TRACE_PROCESS) ||
+            (number && !trace_record_decode(record, &format->tables[number], &row)))
             return damaged_at(source, offset);
-        bool wanted = first || (record->table && source->tables & TRACE_TABLE_BIT(record->table));
-        if (wanted && !source->visit(source->context, record->table, &row))
+        bool wanted = first || (number && source->tables & TRACE_TABLE_BIT(upgrades[number].table));
+        if (wanted && !deliver(source, &upgrades[number], &row))
             return TRACE_STOPPED;
         offset += size;
     } while (offset < header->length);
     return TRACE_OK;
 }
 
-enum trace_status trace_read_spool(const struct trace_source *source)
+enum trace_status trace_read_spool(struct trace_source *source)
 {
     struct trace_spool_header header;
     if (pread(source->descriptor, &header, sizeof header, 0) != sizeof header)
         return cut_short(source, 0);
-    if (header.version == __builtin_bswap64(TRACE_FORMAT_VERSION))
+    if (trace_format_of(__builtin_bswap64(header.version)))
         return trace_source_fail(source, TRACE_FOREIGN,
                                  "it has another byte order; merge it on the machine that made it");
-    enum trace_status status = trace_source_check_version(source, header.version);
+    enum trace_status status = trace_source_take_version(source, header.version);
     if (status != TRACE_OK)
         return status;
     if (header.length < sizeof header || header.filled > header.length)

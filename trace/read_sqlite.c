@@ -62,10 +62,21 @@ static enum trace_status open_cursor(struct database *database, enum trace_table
 {
     const struct trace_columns *layout = &trace_tables[table];
     struct cursor *cursor = &database->cursors[table];
+    const struct trace_format *format = database->source->format;
+    uint32_t stored = trace_format_table(format, table);
+    if (!stored)
+        return TRACE_OK;
     sqlite3_str *query = sqlite3_str_new(database->handle);
     sqlite3_str_appendall(query, "SELECT process");
-    for (int i = 0; i < layout->count; i++)
-        sqlite3_str_appendf(query, ", \"%s\"", layout->columns[i].name);
+    for (int i = 0; i < layout->count; i++) {
+        const struct trace_column *column = &layout->columns[i];
+        if (trace_format_column(&format->tables[stored], column))
+            sqlite3_str_appendf(query, ", \"%s\"", column->name);
+        else if (column->type == TRACE_TEXT)
+            sqlite3_str_appendall(query, ", NULL");
+        else
+            sqlite3_str_appendf(query, ", %d", trace_column_default(column));
+    }
     sqlite3_str_appendf(query, " FROM %s NOT INDEXED", layout->name);
     char *text = sqlite3_str_finish(query);
     int code = sqlite3_prepare_v2(database->handle, text, -1, &cursor->statement, NULL);

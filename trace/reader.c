@@ -32,9 +32,10 @@ enum trace_status trace_source_fail(const struct trace_source *source, enum trac
     return status;
 }
 
-enum trace_status trace_source_check_version(const struct trace_source *source, uint64_t version)
+enum trace_status trace_source_take_version(struct trace_source *source, uint64_t version)
 {
-    if (version == TRACE_FORMAT_VERSION)
+    source->format = trace_format_of(version);
+    if (source->format)
         return TRACE_OK;
     if (version == 0)
         return trace_source_fail(source, TRACE_DAMAGED, "it has no format version");
@@ -43,7 +44,7 @@ enum trace_status trace_source_check_version(const struct trace_source *source, 
                              version, TRACE_FORMAT_VERSION);
 }
 
-static enum trace_status read_by_kind(const struct trace_source *source)
+static enum trace_status read_by_kind(struct trace_source *source)
 {
     struct stat status;
     if (fstat(source->descriptor, &status) < 0 || !S_ISREG(status.st_mode))
@@ -65,7 +66,7 @@ static enum trace_status read_by_kind(const struct trace_source *source)
         return trace_source_fail(source, TRACE_DAMAGED, "it is cut short");
     if (be32toh(header.application_id) != TRACE_APPLICATION_ID)
         return trace_source_fail(source, TRACE_FOREIGN, "it is another program's database");
-    enum trace_status known = trace_source_check_version(source, be32toh(header.user_version));
+    enum trace_status known = trace_source_take_version(source, be32toh(header.user_version));
     return known == TRACE_OK ? trace_read_sqlite(source) : known;
 }
 
@@ -83,7 +84,7 @@ enum trace_status trace_read(const char *path, unsigned tables, trace_row_visito
                              void *context, struct trace_problem *problem)
 {
     const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK;
-    struct trace_source source = {path, open(path, flags), tables, visit, context, problem};
+    struct trace_source source = {path, open(path, flags), tables, visit, context, problem, NULL};
     char folded[PATH_MAX];
     problem->text[0] = '\0';
     if (source.descriptor < 0 && errno == ENOENT && folded_name(path, folded)) {

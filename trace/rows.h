@@ -9,7 +9,7 @@
 
 #include <stdint.h>
 
-#define TRACE_FORMAT_VERSION 1
+#define TRACE_FORMAT_VERSION 2
 #define TRACE_MAX_RANK 32          /* HDF5's own limit */
 #define TRACE_MAX_TEXT (64 * 1024) /* bytes of one name or selection, with its NUL */
 #define TRACE_MAX_RECORD (512 * 1024)

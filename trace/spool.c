@@ -37,11 +37,9 @@ void *trace_record_fill(struct trace_record *record, enum trace_table table, con
     return record + 1;
 }
 
-bool trace_record_decode(const struct trace_record *record, union trace_row *row)
+bool trace_record_decode(const struct trace_record *record, const struct trace_columns *layout,
+                         union trace_row *row)
 {
-    if (record->table < TRACE_PROCESS || record->table >= TRACE_TABLE_END)
-        return false;
-    const struct trace_columns *layout = &trace_tables[record->table];
     size_t text_start = sizeof *record + layout->size;
     if (record->size < text_start)
         return false;

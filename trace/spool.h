@@ -40,6 +40,7 @@ void *trace_record_fill(struct trace_record *record, enum trace_table table, con
 
 /* Gives the row of a finished record of `record->size` bytes, whose text stays in the record.
  * Returns false if it is malformed. */
-bool trace_record_decode(const struct trace_record *record, union trace_row *row);
+bool trace_record_decode(const struct trace_record *record, const struct trace_columns *layout,
+                         union trace_row *row);
 
 #endif

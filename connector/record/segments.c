@@ -182,7 +182,8 @@ void segments_visit(void (*visit)(void *context, enum trace_table table, union t
             union trace_row row;
             if (size == 0 || size > segment->size - offset)
                 break;
-            if (table && trace_record_decode(record, &row))
+            if (table && table < TRACE_TABLE_END &&
+                trace_record_decode(record, &trace_tables[table], &row))
                 visit(context, table, &row);
             offset += size;
         }

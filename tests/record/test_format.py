@@ -36,6 +36,7 @@ def test_version_1_is_read_whole(box, merged):
     (path,) = box.trace.glob("*.sqlite")
     with closing(sqlite3.connect(path)) as original:
         assert original.execute("PRAGMA user_version").fetchall() == [(1,)]
+        assert merged.execute("PRAGMA user_version").fetchall() == [(2,)]
         from_database, from_spool = rows_of(merged, original, 1), rows_of(merged, original, 2)
         assert from_database == rows_of(original, original, 1)
     assert all(from_database[table] or from_spool[table] for table in TABLES)
@@ -49,6 +50,15 @@ def test_version_1_is_read_whole(box, merged):
     ]
     assert report.total("bytes_written", "produce", "part.h5:/x") == 96 * 128 * 8
     assert ("produce", "consume") in report.edges
+
+
+def test_old_and_new_files_merge(box):
+    shutil.copytree(SAMPLE, box.trace)
+    box.traced("new", "h5py.File('new.h5', 'w')['x'] = [1]")
+    box.analyze("merge", box.trace, "--output", "run.sqlite")
+    with closing(sqlite3.connect(box / "run.sqlite")) as database:
+        names = {name for (name,) in database.execute("SELECT name FROM task")}
+    assert {"produce", "consume", "new"} <= names
 
 
 def test_the_views(merged):

@@ -120,7 +120,7 @@ static enum trace_status read_after(const struct scratch *scratch, const char *s
 static void changed_databases_get_their_verdicts(void **state)
 {
     assert_int_equal(read_after(*state, "UPDATE process SET host = 'other'"), TRACE_OK);
-    assert_int_equal(read_after(*state, "PRAGMA user_version = 2"), TRACE_NEWER);
+    assert_int_equal(read_after(*state, "PRAGMA user_version = 99"), TRACE_NEWER);
     assert_int_equal(read_after(*state, "PRAGMA application_id = 0"), TRACE_FOREIGN);
     assert_int_equal(read_after(*state, "DROP TABLE mapping"), TRACE_DAMAGED);
     assert_int_equal(read_after(*state, "DELETE FROM process"), TRACE_DAMAGED);
