@@ -34,12 +34,26 @@ static const struct trace_column task_columns[] = {
 };
 
 static const struct trace_column file_columns[] = {
-    COLUMN(file, id),           COLUMN(file, path),        COLUMN(file, mode),
-    COLUMN(file, opened),       COLUMN(file, closed),      COLUMN(file, busy),
-    COLUMN(file, device),       COLUMN(file, inode),       COLUMN(file, birth),
-    COLUMN(file, open_size),    COLUMN(file, open_mtime),  COLUMN(file, close_size),
-    COLUMN(file, close_mtime),  COLUMN_OR(file, layer, 0), COLUMN_OR(file, task, 1),
-    COLUMN_OR(file, driver, 0), COLUMN_OR(file, whole, 0),
+    COLUMN(file, id),
+    COLUMN(file, path),
+    COLUMN(file, mode),
+    COLUMN(file, opened),
+    COLUMN(file, closed),
+    COLUMN(file, busy),
+    COLUMN(file, device),
+    COLUMN(file, inode),
+    COLUMN(file, birth),
+    COLUMN(file, open_size),
+    COLUMN(file, open_mtime),
+    COLUMN(file, close_size),
+    COLUMN(file, close_mtime),
+    COLUMN_OR(file, layer, 0),
+    COLUMN_OR(file, task, 1),
+    COLUMN_OR(file, driver, 0),
+    COLUMN_OR(file, whole, 0),
+    COLUMN_OR(file, old_format, 0),
+    COLUMN_OR(file, lookups, 0),
+    COLUMN_OR(file, lookup_busy, 0),
 };
 
 static const struct trace_column dataset_columns[] = {
@@ -60,6 +74,9 @@ static const struct trace_column dataset_columns[] = {
     COLUMN_OR(dataset, chunks, 0),
     COLUMN_OR(dataset, cache_bytes, 0),
     COLUMN_OR(dataset, filters, 0),
+    COLUMN_OR(dataset, cache_slots, 0),
+    COLUMN_OR(dataset, deflate_level, 0),
+    COLUMN_OR(dataset, memory_type, 0),
 };
 
 static const struct trace_column mapping_columns[] = {

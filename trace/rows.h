@@ -106,13 +106,16 @@ struct trace_file {
     int64_t close_size;
     int64_t close_mtime;
     int64_t opened;
-    int64_t closed; /* 0: never seen to close */
-    int64_t busy;   /* time inside the calls that opened and closed it */
+    int64_t closed;  /* 0: never seen to close */
+    int64_t busy;    /* time inside the calls that opened and closed it */
+    int64_t lookups; /* calls that found, made or changed a group or an attribute */
+    int64_t lookup_busy;
     int32_t id;
     int32_t task;
-    int32_t whole; /* for a member of a family or split file: the row that its datasets name */
-    int32_t layer; /* enum trace_layer */
-    int32_t mode;  /* enum trace_mode bits */
+    int32_t whole;      /* for a member of a family or split file: the row that its datasets name */
+    int32_t layer;      /* enum trace_layer */
+    int32_t mode;       /* enum trace_mode bits */
+    int32_t old_format; /* 1: its superblock is of the kind from before HDF5 1.8 */
 };
 
 enum trace_layout {
@@ -129,6 +132,10 @@ enum trace_dataset_flag {
     TRACE_DATASET_VARIABLE = 2, /* the type holds variable-length data */
     TRACE_DATASET_INHERITED = 4
 };
+
+/* A type in memory, as a number: its size, and NumPy's letter for its kind or '{' for a record. */
+#define TRACE_TYPE_KIND_BITS 8
+#define TRACE_TYPE_BIG_ENDIAN 0x80 /* added to the letter */
 
 /* One opening of a dataset. One that moves no data may leave the description (from `type` to
  * `filters`, and the layout) empty. */
@@ -150,6 +157,9 @@ struct trace_dataset {
     int32_t element_size;
     int32_t layout; /* enum trace_layout */
     int32_t flags;  /* enum trace_dataset_flag bits */
+    int32_t cache_slots;
+    int32_t deflate_level;
+    int32_t memory_type; /* the last that HDF5 had to convert from or to; 0: none */
 };
 
 /* One finite piece of a virtual dataset, as the opening `dataset` saw it. */
@@ -237,17 +247,18 @@ struct trace_request {
 };
 
 enum trace_event_kind {
-    TRACE_EVENT_LINK = 1,     /* in `file`, the object `number` (a token) gained the name `path` */
-    TRACE_EVENT_UNLINK,       /* in `file`, `path` was removed. `number`: the token of the object
-                                 that went with it, or 0 if it lives on or is unknown */
-    TRACE_EVENT_MOVE,         /* in `file`, `path` became `text` */
-    TRACE_EVENT_FILE_RENAME,  /* the file or folder `path` became `text` */
-    TRACE_EVENT_FILE_LINK,    /* the file `path` is now also `text` */
-    TRACE_EVENT_FILE_REMOVE,  /* `path` was removed */
-    TRACE_EVENT_FILE_RESIZE,  /* `path` was cut or extended to `number` bytes */
-    TRACE_EVENT_DOCUMENT,     /* the Zarr metadata file `path` held `text` */
-    TRACE_EVENT_FAULT,        /* the tracer gave the warning `text` */
-    TRACE_EVENT_EXTERNAL_LINK /* `file` gained a link to the object `text` of the file `path` */
+    TRACE_EVENT_LINK = 1,      /* in `file`, the object `number` (a token) gained the name `path` */
+    TRACE_EVENT_UNLINK,        /* in `file`, `path` was removed. `number`: the token of the object
+                                  that went with it, or 0 if it lives on or is unknown */
+    TRACE_EVENT_MOVE,          /* in `file`, `path` became `text` */
+    TRACE_EVENT_FILE_RENAME,   /* the file or folder `path` became `text` */
+    TRACE_EVENT_FILE_LINK,     /* the file `path` is now also `text` */
+    TRACE_EVENT_FILE_REMOVE,   /* `path` was removed */
+    TRACE_EVENT_FILE_RESIZE,   /* `path` was cut or extended to `number` bytes */
+    TRACE_EVENT_DOCUMENT,      /* the Zarr metadata file `path` held `text` */
+    TRACE_EVENT_FAULT,         /* the tracer gave the warning `text` */
+    TRACE_EVENT_EXTERNAL_LINK, /* `file` gained a link to the object `text` of the file `path` */
+    TRACE_EVENT_FLUSH,         /* `file`, or a dataset in it, was flushed */
 };
 
 struct trace_event {

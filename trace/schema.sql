@@ -53,7 +53,10 @@ CREATE TABLE file (
   layer INT DEFAULT 0, -- 0 HDF5, 1 plain
   task INT DEFAULT 1,
   driver TEXT,
-  whole INT DEFAULT 0 -- for a member of a family or split file: the row of the whole
+  whole INT DEFAULT 0, -- for a member of a family or split file: the row of the whole
+  old_format INT DEFAULT 0, -- 1: its superblock is of the kind from before HDF5 1.8
+  lookups INT DEFAULT 0, -- calls that found, made or changed a group or an attribute
+  lookup_busy INT DEFAULT 0
 );
 
 CREATE TABLE dataset (
@@ -74,7 +77,10 @@ CREATE TABLE dataset (
   task INT DEFAULT 1,
   chunks TEXT,
   cache_bytes INT DEFAULT 0,
-  filters TEXT
+  filters TEXT,
+  cache_slots INT DEFAULT 0,
+  deflate_level INT DEFAULT 0,
+  memory_type INT DEFAULT 0 -- if HDF5 converted: 256 * size + 128 if big-endian + unicode('i', 'u', 'f' or '{')
 );
 
 CREATE TABLE mapping (

@@ -5,6 +5,7 @@
 #include "hdf5/internals.h"
 
 #include <errno.h>
+#include <string.h>
 
 #define RANGES_AT_ONCE 256
 
@@ -129,14 +130,26 @@ static void record_selections(struct call *call, H5FD_mem_t type, size_t count, 
     }
 }
 
+/* A superblock's version follows its signature. Version 2 came with HDF5 1.8. */
+static void note_format(struct call *call, H5FD_mem_t type, const void *buffer, size_t size)
+{
+    static const char signature[] = "\211HDF\r\n\032\n";
+    const size_t length = sizeof signature - 1;
+    if (type != H5FD_MEM_DRAW && size > length && memcmp(buffer, signature, length) == 0 &&
+        ((const unsigned char *)buffer)[length] < 2 && call->file->row)
+        call->file->row->old_format = 1;
+}
+
 static herr_t on_read(H5FD_t *handle, H5FD_mem_t type, hid_t list, haddr_t address, size_t size,
                       void *buffer)
 {
     struct call call;
     begin(&call, HDF5_CALLER(), handle, TRACE_READ);
     herr_t status = call.original->read(handle, type, list, address, size, buffer);
-    if (finish(&call, status))
+    if (finish(&call, status)) {
         record_scalar(&call, type, address, size);
+        note_format(&call, type, buffer, size);
+    }
     errno = call.error;
     return status;
 }
@@ -148,8 +161,10 @@ static herr_t on_write(H5FD_t *handle, H5FD_mem_t type, hid_t list, haddr_t addr
     begin(&call, HDF5_CALLER(), handle, TRACE_WRITE);
     call.written = buffer;
     herr_t status = call.original->write(handle, type, list, address, size, buffer);
-    if (finish(&call, status))
+    if (finish(&call, status)) {
         record_scalar(&call, type, address, size);
+        note_format(&call, type, buffer, size);
+    }
     errno = call.error;
     return status;
 }

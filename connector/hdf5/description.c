@@ -1,7 +1,5 @@
 #include "description.h"
 
-#include "internals.h"
-
 #include <string.h>
 
 static void add(struct description_text *out, const char *text)
@@ -120,12 +118,26 @@ static size_t add_type(const struct hdf5 *hdf5, struct hdf5_type type, struct ty
     }
 }
 
+int32_t describe_type_code(struct hdf5_type type)
+{
+    int kind = type.class == H5T_INTEGER    ? (type.is_unsigned ? 'u' : 'i')
+               : type.class == H5T_FLOAT    ? 'f'
+               : type.class == H5T_COMPOUND ? '{'
+                                            : 0;
+    if (!kind || type.size > INT32_MAX >> TRACE_TYPE_KIND_BITS)
+        return 0;
+    if (type.big_endian && type.size > 1)
+        kind |= TRACE_TYPE_BIG_ENDIAN;
+    return (int32_t)type.size << TRACE_TYPE_KIND_BITS | kind;
+}
+
 void describe_type(const struct hdf5 *hdf5, hid_t type, struct type_description *description)
 {
     description->name.length = 0;
     description->variable = false;
     struct hdf5_type facts = hdf5_type(hdf5, type);
     description->size = facts.size;
+    description->code = describe_type_code(facts);
     size_t fixed_size = add_type(hdf5, facts, description);
     /* A fixed compound is stored with its padding. */
     description->fixed_size = description->variable ? fixed_size : description->size;
@@ -160,7 +172,12 @@ static void describe_chunks(const struct hdf5 *hdf5, hid_t creation_list,
     int filters = hdf5->H5Pget_nfilters(creation_list);
     for (int i = 0; i < filters; i++) {
         /* Asking for a name or configuration would make HDF5 look for the filter's plugin. */
-        H5Z_filter_t id = hdf5->H5Pget_filter2(creation_list, i, NULL, NULL, NULL, 0, NULL, NULL);
+        size_t settings = 1;
+        unsigned first = 0;
+        H5Z_filter_t id =
+            hdf5->H5Pget_filter2(creation_list, i, NULL, &settings, &first, 0, NULL, NULL);
+        if (id == H5Z_FILTER_DEFLATE)
+            description->deflate_level = (int)first;
         add_filter(&description->filters, id);
     }
 }
@@ -169,6 +186,7 @@ void describe_storage(const struct hdf5 *hdf5, hid_t creation_list,
                       struct storage_description *description)
 {
     description->chunk_rank = 0;
+    description->deflate_level = 0;
     description->filters.length = 0;
     switch (hdf5->H5Pget_layout(creation_list)) {
     case H5D_CONTIGUOUS:

@@ -1,5 +1,6 @@
 /* Attribute reads and writes. */
 #include "place.h"
+#include "upkeep.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -94,8 +95,11 @@ static void *on_create(void *owner, const H5VL_loc_params_t *location, const cha
                        void **request)
 {
     struct connector *connector = CALLING_CONNECTOR();
+    int64_t began = dayu_record_now();
     void *object = connector->under.attr_cls.create(owner, location, name, type, space,
                                                     creation_list, access_list, list, request);
+    if (object)
+        upkeep_record_lookup(connector, object, H5I_ATTR, list, began);
     remember(connector, object, list);
     return object;
 }
@@ -105,9 +109,12 @@ static void *on_open(void *owner, const H5VL_loc_params_t *location, const char 
 {
     struct connector *connector = CALLING_CONNECTOR();
     struct activity activity = {.is_attribute = true}, *outer = set_activity(connector, &activity);
+    int64_t began = dayu_record_now();
     void *object =
         connector->under.attr_cls.open(owner, location, name, access_list, list, request);
     set_activity(connector, outer);
+    if (object)
+        upkeep_record_lookup(connector, object, H5I_ATTR, list, began);
     remember(connector, object, list);
     return object;
 }

@@ -31,6 +31,7 @@ void observe_transfers(H5VL_class_t *class);
 void observe_attributes(H5VL_class_t *class);
 void observe_links(H5VL_class_t *class);
 void observe_copies(H5VL_class_t *class);
+void observe_upkeep(H5VL_class_t *class);
 
 /* Takes the status of a question that the connector asked for itself. A failure leaves nothing on
  * the program's error stack. */

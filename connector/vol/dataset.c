@@ -1,5 +1,6 @@
 /* A dataset's life: create, open, close. */
 #include "dataset.h"
+#include "upkeep.h"
 #include "virtual.h"
 
 #include <errno.h>
@@ -154,6 +155,8 @@ static void *on_open_object(void *parent, const H5VL_loc_params_t *location, H5I
         bool by_token = location->type == H5VL_OBJECT_BY_TOKEN;
         track_opened(connector, object, transfer_list, by_token ? PLACE_NO_PATH : PLACE_PATH,
                      began);
+    } else if (object && *type == H5I_GROUP) {
+        upkeep_record_lookup(connector, object, H5I_GROUP, transfer_list, began);
     }
     return object;
 }

@@ -48,6 +48,8 @@ struct dataset {
     int64_t address;
     int64_t fixed_size; /* of an element, without its variable-length parts */
     int members;        /* of a compound type; else 0 */
+    int32_t type_code;  /* see describe_type_code() */
+    hid_t last_memory_type;
     int chunk_rank;
     int64_t chunk[TRACE_MAX_RANK];
 };
@@ -88,6 +90,9 @@ void dataset_append(struct connector *connector, struct dataset *dataset,
 /* Stores the address of contiguous data, which HDF5 allocates at the first write. */
 void dataset_update_address(struct connector *connector, struct dataset *dataset,
                             hid_t transfer_list);
+
+/* Stores the type of a transfer's buffer, if HDF5 has to convert to or from it. */
+void dataset_note_memory_type(struct connector *connector, struct dataset *dataset, hid_t type);
 
 /* Whether the byte at `offset` of the file is known to be the dataset's. */
 bool dataset_holds_offset(const struct dataset *dataset, int64_t offset);

@@ -97,16 +97,25 @@ bool dataset_holds_offset(const struct dataset *dataset, int64_t offset)
     return offset >= dataset->address && offset - dataset->address < size;
 }
 
-static int64_t ask_cache_bytes(struct connector *connector, struct dataset *dataset,
-                               hid_t transfer_list)
+void dataset_note_memory_type(struct connector *connector, struct dataset *dataset, hid_t type)
 {
-    size_t bytes = 0;
+    int32_t code = describe_type_code(hdf5_type(connector->hdf5, type));
+    dataset->last_memory_type = type;
+    if (code != dataset->type_code && dataset->type_code && !dataset->variable && dataset->row)
+        dataset->row->memory_type = code;
+}
+
+static void find_cache(struct connector *connector, struct dataset *dataset, hid_t transfer_list,
+                       struct trace_dataset *row)
+{
+    size_t slots = 0, bytes = 0;
     hid_t list = dataset_ask(connector, dataset, H5VL_DATASET_GET_DAPL, transfer_list);
     if (list >= 0) {
-        connector->hdf5->H5Pget_chunk_cache(list, NULL, &bytes, NULL);
+        connector->hdf5->H5Pget_chunk_cache(list, &slots, &bytes, NULL);
         connector->hdf5->H5Pclose(list);
     }
-    return (int64_t)bytes;
+    row->cache_bytes = (int64_t)bytes;
+    row->cache_slots = slots < INT32_MAX ? (int32_t)slots : INT32_MAX;
 }
 
 static void find_storage(struct connector *connector, struct dataset *dataset,
@@ -116,6 +125,7 @@ static void find_storage(struct connector *connector, struct dataset *dataset,
     storage->layout = TRACE_LAYOUT_UNKNOWN;
     storage->chunk_rank = 0;
     storage->filters.length = 0;
+    storage->deflate_level = 0;
 
     /* An address tells all there is to know, and spares a copy of the creation list. */
     row->address = ask_address(connector, dataset, transfer_list);
@@ -131,7 +141,7 @@ static void find_storage(struct connector *connector, struct dataset *dataset,
     if (!creation)
         connector->hdf5->H5Pclose(list);
     if (storage->layout == TRACE_LAYOUT_CHUNKED)
-        row->cache_bytes = ask_cache_bytes(connector, dataset, transfer_list);
+        find_cache(connector, dataset, transfer_list, row);
 }
 
 static void find_type(struct connector *connector, struct dataset *dataset,
@@ -148,6 +158,8 @@ static void find_type(struct connector *connector, struct dataset *dataset,
     if (!creation)
         connector->hdf5->H5Tclose(id);
     dataset->variable = type->variable;
+    dataset->type_code = type->code;
+    dataset->last_memory_type = H5I_INVALID_HID;
     dataset->fixed_size = (int64_t)type->fixed_size;
     row->type = type->name.text;
     row->element_size = (int32_t)type->size;
@@ -265,6 +277,7 @@ int32_t dataset_describe(struct connector *connector, struct dataset *dataset,
         row.chunks = chunks;
     }
     row.filters = storage.filters.length ? storage.filters.text : NULL;
+    row.deflate_level = storage.deflate_level;
     row.layout = dataset->layout = storage.layout;
     dataset->chunk_rank = storage.chunk_rank;
     dataset->address = row.address;

@@ -1,5 +1,6 @@
 /* The driver hook writes a file's row. These callbacks add its time, and stand in without it. */
 #include "place.h"
+#include "upkeep.h"
 
 #include "driver/hook.h"
 
@@ -95,10 +96,23 @@ static herr_t on_close(void *object, hid_t transfer_list, void **request)
     return status;
 }
 
+static herr_t flush(struct connector *connector, void *object, H5VL_file_specific_args_t *arguments,
+                    hid_t transfer_list, void **request)
+{
+    int64_t began = dayu_record_now();
+    herr_t status = connector->under.file_cls.specific(object, arguments, transfer_list, request);
+    if (status >= 0)
+        upkeep_record_flush(connector, object, arguments->args.flush.obj_type, transfer_list,
+                            began);
+    return status;
+}
+
 static herr_t on_specific(void *object, H5VL_file_specific_args_t *arguments, hid_t transfer_list,
                           void **request)
 {
     struct connector *connector = CALLING_CONNECTOR();
+    if (arguments->op_type == H5VL_FILE_FLUSH)
+        return flush(connector, object, arguments, transfer_list, request);
     bool deletes = arguments->op_type == H5VL_FILE_DELETE;
     if (!deletes && arguments->op_type != H5VL_FILE_IS_ACCESSIBLE)
         return connector->under.file_cls.specific(object, arguments, transfer_list, request);

@@ -140,6 +140,7 @@ static void build_class(struct connector *connector)
     observe_attributes(class);
     observe_links(class);
     observe_copies(class);
+    observe_upkeep(class);
 }
 
 static const H5VL_class_t *class_for(const struct hdf5 *hdf5)

@@ -1,5 +1,6 @@
 /* The callbacks that move a dataset's values or change its extent. */
 #include "content.h"
+#include "upkeep.h"
 #include "virtual.h"
 
 #include "hdf5/internals.h"
@@ -112,6 +113,8 @@ static void record_transfer(struct connector *connector, struct transfer *transf
     call.bytes = selection.elements * dataset->fixed_size;
     if (dataset->variable)
         call.bytes += take_payload(connector, transfer, i);
+    if (transfer->memory_types[i] != dataset->last_memory_type)
+        dataset_note_memory_type(connector, dataset, transfer->memory_types[i]);
     if (dataset->lacks_address && call.action == TRACE_WRITE && selection.elements)
         dataset_update_address(connector, dataset, transfer->list);
     if (dataset->layout == TRACE_LAYOUT_VIRTUAL)
@@ -288,8 +291,13 @@ static herr_t on_specific(void *object, H5VL_dataset_specific_args_t *arguments,
     struct connector *connector = CALLING_CONNECTOR();
     if (arguments->op_type == H5VL_DATASET_REFRESH)
         dataset_forget_extent(table_get(&connector->datasets, (uintptr_t)object));
-    if (arguments->op_type != H5VL_DATASET_SET_EXTENT)
-        return connector->under.dataset_cls.specific(object, arguments, list, request);
+    if (arguments->op_type != H5VL_DATASET_SET_EXTENT) {
+        int64_t began = dayu_record_now();
+        herr_t status = connector->under.dataset_cls.specific(object, arguments, list, request);
+        if (status >= 0 && arguments->op_type == H5VL_DATASET_FLUSH)
+            upkeep_record_flush(connector, object, H5I_DATASET, list, began);
+        return status;
+    }
 
     /* The row has the extent from before. */
     int error = errno;
