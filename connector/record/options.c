@@ -1,5 +1,6 @@
 #include "record/options.h"
 
+#include "record/record.h"
 #include "trace/nearest.h"
 
 #include <stdarg.h>
@@ -13,10 +14,24 @@
 #define MAX_KEY 64
 
 /* The original DaYu's level and format are accepted, and mean nothing here. */
-enum key { DIR, PATH, TASK, RUN, CONTENT, UNDER_VOL, UNDER_INFO, LEVEL, FORMAT, UNKNOWN };
+enum key {
+    DIR,
+    PATH,
+    TASK,
+    RUN,
+    CONTENT,
+    TUNE,
+    TUNE_MEMORY,
+    UNDER_VOL,
+    UNDER_INFO,
+    LEVEL,
+    FORMAT,
+    UNKNOWN
+};
 
-static const char *const keys[] = {"dir",       "path",       "task",  "run",    "content",
-                                   "under_vol", "under_info", "level", "format", NULL};
+static const char *const keys[] = {"dir",        "path",  "task",        "run",
+                                   "content",    "tune",  "tune_memory", "under_vol",
+                                   "under_info", "level", "format",      NULL};
 
 struct slice {
     const char *start;
@@ -83,14 +98,24 @@ static void set_text(struct options *options, const char *name, struct slice val
         *(char *)mempcpy(text, value.start, value.length) = '\0';
 }
 
-static void set_content(struct options *options, const char *name, struct slice value)
+static void set_switch(struct options *options, const char *name, struct slice value, bool *on)
 {
     static const char *const yes[] = {"1", "true", "on", "yes", "y", NULL};
     static const char *const no[] = {"0", "false", "off", "no", "n", "", NULL};
     if (is_among(value, yes) || is_among(value, no))
-        options->content = is_among(value, yes);
+        *on = is_among(value, yes);
     else
         complain(options, "ignoring %s=%.*s; use 1 or 0", name, value.length, value.start);
+}
+
+static void set_tune_memory(struct options *options, const char *name, struct slice value)
+{
+    char text[MAX_KEY];
+    snprintf(text, sizeof text, "%.*s", value.length, value.start);
+    const char *problem = value.length ? dayu_record_read_size(text, &options->tune_memory) : NULL;
+    options->bad_tune_memory = problem;
+    if (problem)
+        complain(options, "not tuning: %s=%s %s", name, text, problem);
 }
 
 static void set_under_vol(struct options *options, struct slice value)
@@ -119,7 +144,11 @@ static void set(struct options *options, enum key key, const char *name, struct 
     else if (key == RUN)
         set_text(options, name, value, options->run, sizeof options->run);
     else if (key == CONTENT)
-        set_content(options, name, value);
+        set_switch(options, name, value, &options->content);
+    else if (key == TUNE)
+        set_switch(options, name, value, &options->tune);
+    else if (key == TUNE_MEMORY)
+        set_tune_memory(options, name, value);
     else if (key == UNDER_VOL)
         set_under_vol(options, value);
     else if (key == UNDER_INFO)
@@ -137,7 +166,7 @@ static void complain_of_key(struct options *options, struct slice key)
     else
         complain(options,
                  "ignoring the unknown option '%s'; there are dir, task, run, content, "
-                 "under_vol and under_info",
+                 "tune, tune_memory, under_vol and under_info",
                  word);
 }
 
@@ -182,8 +211,8 @@ static const char *read_option(struct options *options, const char *text)
     if (key == UNKNOWN)
         complain_of_key(options, name);
     if (*at != '=') {
-        if (key == CONTENT)
-            options->content = true;
+        if (key == CONTENT || key == TUNE)
+            set(options, key, keys[key], (struct slice){"1", 1});
         else if (key != UNKNOWN)
             complain(options, "ignoring the option '%s', which has no value", keys[key]);
         return at;
@@ -219,6 +248,8 @@ void options_read_environment(struct options *options)
     read_variable(options, DIR, "DAYU_DIR");
     read_variable(options, RUN, "DAYU_RUN");
     read_variable(options, CONTENT, "DAYU_CONTENT");
+    read_variable(options, TUNE, "DAYU_TUNE");
+    read_variable(options, TUNE_MEMORY, "DAYU_TUNE_MEMORY");
 
     /* Under another connector's name the options are not ours, and we get our own from HDF5. */
     const char *connector = getenv("HDF5_VOL_CONNECTOR");

@@ -4,12 +4,16 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 #define OPTIONS_MAX_NAME 1024
 
 /* Text that was not given is empty. */
 struct options {
     bool content;
+    bool tune;
+    bool bad_tune_memory; /* tuning stays off: the default may be more than was meant */
+    size_t tune_memory;   /* 0: not given */
     int under_vol;
     char problem[512]; /* about the first bad option, which was ignored */
     char task[OPTIONS_MAX_NAME];

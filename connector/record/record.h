@@ -8,6 +8,7 @@
 
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 #define DAYU_EXPORT __attribute__((visibility("default")))
 
@@ -15,6 +16,8 @@ struct dayu_options {
     const char *directory; /* absolute */
     const char *task;      /* from the connector string; NULL: none */
     bool content;
+    bool tune;
+    size_t tune_memory; /* the most that tuning may hold, in bytes */
     int under_vol;
     const char *under_info; /* without its braces; NULL: none */
 };
@@ -25,6 +28,10 @@ DAYU_EXPORT const struct dayu_options *dayu_record_start(enum trace_layer layer)
 
 /* Applies a connector string that the program gave to HDF5 itself. */
 DAYU_EXPORT void dayu_record_configure(const char *connector_string);
+
+/* Reads an amount of memory such as "512MiB" or "1.5 gb". Returns NULL, or what is wrong with it as
+ * the rest of a sentence. */
+DAYU_EXPORT const char *dayu_record_read_size(const char *text, size_t *bytes);
 
 DAYU_EXPORT int64_t dayu_record_now(void);
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define DEFAULT_FOLDER "dayu-trace"
+#define DEFAULT_TUNE_MEMORY (512 << 20)
 
 static struct options options;
 static char first_directory[PATH_MAX];
@@ -47,6 +48,8 @@ static void publish_options(void)
         .directory = folder,
         .task = options.task[0] ? options.task : NULL,
         .content = options.content,
+        .tune = options.tune && !options.bad_tune_memory,
+        .tune_memory = options.tune_memory ? options.tune_memory : DEFAULT_TUNE_MEMORY,
         .under_vol = options.under_vol,
         .under_info = options.under_info[0] ? options.under_info : NULL,
     };

@@ -18,6 +18,9 @@ static const char help[] =
     "  --task NAME   the task's name (default: $DAYU_TASK, else the job's or the script's)\n"
     "  --run LABEL   a label for this run, where several runs share a trace folder\n"
     "  --content     fingerprint the values moved, which proves copies after the files are gone\n"
+    "  --tune        make repeated reading of HDF5 and netCDF-4 files faster, with the same "
+    "results\n"
+    "  --tune-memory SIZE  the most that --tune may hold in one process (default: 512MiB)\n"
     "  --no-posix    trace HDF5 only, and preload nothing\n"
     "  --env         run nothing, and print the variables as `export` lines\n"
     "  -h, --help    show this\n"
@@ -40,8 +43,9 @@ void fail(int status, const char *format, ...)
 
 static _Noreturn void reject(const char *word)
 {
-    static const char *const flags[] = {"--dir", "--task", "--run",     "--content", "--no-posix",
-                                        "--env", "--help", "--version", NULL};
+    static const char *const flags[] = {"--dir",  "--task",        "--run",      "--content",
+                                        "--tune", "--tune-memory", "--no-posix", "--env",
+                                        "--help", "--version",     NULL};
     char flag[64];
 
     snprintf(flag, sizeof flag, "%.*s", (int)strcspn(word, "="), word);
@@ -79,12 +83,15 @@ static void take_option(struct request *request, char ***cursor)
         exit(EXIT_SUCCESS);
     } else if (strcmp(word, "--content") == 0) {
         request->content = true;
+    } else if (strcmp(word, "--tune") == 0) {
+        request->tune = true;
     } else if (strcmp(word, "--no-posix") == 0) {
         request->no_posix = true;
     } else if (strcmp(word, "--env") == 0) {
         request->print = true;
     } else if (!take_value(cursor, "--dir", &request->directory) &&
                !take_value(cursor, "--task", &request->task) &&
+               !take_value(cursor, "--tune-memory", &request->tune_memory) &&
                !take_value(cursor, "--run", &request->run)) {
         reject(word);
     }

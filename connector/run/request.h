@@ -8,8 +8,8 @@
 enum { STATUS_USAGE = 2, STATUS_FAILED = 125, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 
 struct request {
-    const char *directory, *task, *run; /* NULL: not given */
-    bool content, no_posix, print;
+    const char *directory, *task, *run, *tune_memory; /* NULL: not given */
+    bool content, tune, no_posix, print;
     char **command; /* NULL-ended; empty with --env */
 };
 
