@@ -1,46 +1,46 @@
 #include "viz/build.h"
 
-static bool wrote_anything(const Task *task)
+static bool wrote_anything(const Step *step)
 {
-    FOR_EACH (Opening, opening, task->openings)
+    FOR_EACH (Opening, opening, step->openings)
         if (opening->mode & (TRACE_MODE_WRITE | TRACE_MODE_FRESH))
             return true;
-    return list_length(task->versions) > 0;
+    return list_length(step->versions) > 0;
 }
 
-/* A task that only looks into a file, like h5ls, depends on nobody. No edge leaves it, so it can
+/* A step that only looks into a file, like h5ls, depends on nobody. No edge leaves it, so it can
  * safely stand behind the file's creator. */
-static void place_behind_creators(const Graph *graph, const Task *task, Node *last)
+static void place_behind_creators(const Graph *graph, const Step *step, Node *last)
 {
-    FOR_EACH (Opening, opening, task->openings) {
+    FOR_EACH (Opening, opening, step->openings) {
         const File *file = file_whole(opening->file);
-        const Node *creator = graph_task_at(graph, file->creator, file->created);
-        if (creator && file->creator != task)
+        const Node *creator = graph_step_at(graph, file->creator, file->created);
+        if (creator && file->creator != step)
             last->rank = MAX(last->rank, creator->rank + 2);
     }
 }
 
-static void add_tasks(Graph *graph, const Scope *kept)
+static void add_steps(Graph *graph, const Scope *kept)
 {
-    FOR_EACH (Task, task, graph->workflow->tasks) {
+    FOR_EACH (Step, step, graph->workflow->steps) {
         Node *previous = NULL;
-        FOR_EACH (Phase, phase, task->phases) {
-            Node *node = graph_add_task(graph, phase);
-            node->hidden = !kept->tasks[task->index];
+        FOR_EACH (Phase, phase, step->phases) {
+            Node *node = graph_add_step(graph, phase);
+            node->hidden = !kept->steps[step->index];
             graph_connect(graph, previous, node, EDGE_SEQUEL);
             previous = node;
         }
     }
-    FOR_EACH (Task, task, graph->workflow->tasks) {
-        Node *last = graph_task_at(graph, task, TIME_NEVER);
-        if (last && !wrote_anything(task))
-            place_behind_creators(graph, task, last);
+    FOR_EACH (Step, step, graph->workflow->steps) {
+        Node *last = graph_step_at(graph, step, TIME_NEVER);
+        if (last && !wrote_anything(step))
+            place_behind_creators(graph, step, last);
     }
 }
 
-static bool touches(const Task *task, const Scope *scope)
+static bool touches(const Step *step, const Scope *scope)
 {
-    FOR_EACH (Access, access, task->accesses)
+    FOR_EACH (Access, access, step->accesses)
         if (access_moved_data(access) && scope_has_dataset(scope, access->dataset))
             return true;
     return false;
@@ -53,13 +53,13 @@ static bool is_probe(const File *file)
     if (file->kind != FILE_PLAIN || file->fate != FATE_REMOVED || file->stamp.size > LARGEST)
         return false;
     FOR_EACH (Opening, opening, file->openings)
-        if (opening->task != file->creator ||
+        if (opening->step != file->creator ||
             traffic_of_action(&opening->traffic, TRACE_WRITE).bytes > LARGEST)
             return false;
     return true;
 }
 
-/* Data needs a task that is shown. So does a task, if the filter names data alone. */
+/* Data needs a step that is shown. So does a step, if the filter names data alone. */
 static void hide_strays(Graph *graph, const Scope *kept)
 {
     g_autofree bool *connected = g_new0(bool, graph->nodes->len);
@@ -72,10 +72,10 @@ static void hide_strays(Graph *graph, const Scope *kept)
     FOR_EACH (Node, node, graph->nodes) {
         if (connected[node->index])
             continue;
-        if (node->place.kind != NODE_TASK)
+        if (node->place.kind != NODE_STEP)
             node->hidden = true;
-        else if (kept->any_data && !kept->any_task)
-            node->hidden |= !touches(node->phase->task, kept);
+        else if (kept->any_data && !kept->any_step)
+            node->hidden |= !touches(node->phase->step, kept);
     }
 }
 
@@ -91,7 +91,7 @@ static void number_versions(Graph *graph)
 {
     g_autoptr(GPtrArray) data = g_ptr_array_new();
     FOR_EACH (Node, node, graph->nodes)
-        if (node->place.kind != NODE_TASK)
+        if (node->place.kind != NODE_STEP)
             g_ptr_array_add(data, node);
     g_ptr_array_sort(data, by_path_and_rank);
 
@@ -117,7 +117,7 @@ Graph *graph_build(const Workflow *workflow, const GPtrArray *findings, const Gr
         return NULL;
 
     g_autoptr(Graph) graph = graph_new(workflow, options->level);
-    add_tasks(graph, kept);
+    add_steps(graph, kept);
     graph_add_versions(graph, kept);
     graph_add_openings(graph, kept);
     if (options->level == LEVEL_ADDRESS &&

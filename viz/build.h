@@ -9,7 +9,7 @@ typedef struct {
     Level level;
     int64_t page_size;                 /* of regions; 0: an eighth of each file, roughly */
     char **filter, **exclude, **focus; /* globs, NULL-ended or NULL */
-    int depth;                         /* how many tasks away from the focus to go */
+    int depth;                         /* how many steps away from the focus to go */
 } GraphOptions;
 
 Graph *graph_build(const Workflow *workflow, const GPtrArray *findings, const GraphOptions *options,
@@ -17,7 +17,7 @@ Graph *graph_build(const Workflow *workflow, const GPtrArray *findings, const Gr
 
 /* The steps of graph_build(), in order. */
 
-/* Connects tasks through the versions that they wrote and used. */
+/* Connects steps through the versions that they wrote and used. */
 void graph_add_versions(Graph *graph, const Scope *kept);
 
 /* Adds what was opened without values moving, and the requests that belong to no dataset. */

@@ -20,8 +20,8 @@ GPtrArray *members_of(const GPtrArray *nodes, NodeKind kind)
             member = node->place.file;
         else if (kind == NODE_DATASET)
             member = node->place.dataset;
-        else if (node->place.kind == NODE_TASK)
-            member = node->phase->task;
+        else if (node->place.kind == NODE_STEP)
+            member = node->phase->step;
         if (member && g_hash_table_add(seen, member))
             g_ptr_array_add(members, member);
     }
@@ -98,39 +98,39 @@ static void add_detail(GString *detail, const char *format, ...)
     va_end(arguments);
 }
 
-static char *title_of_tasks(const Shape *shape, GString *detail)
+static char *title_of_steps(const Shape *shape, GString *detail)
 {
-    g_autoptr(GPtrArray) tasks = members_of(shape->nodes, NODE_TASK);
+    g_autoptr(GPtrArray) steps = members_of(shape->nodes, NODE_STEP);
     const Node *first = shape->nodes->pdata[0];
-    const Task *task = first->phase->task;
-    if (tasks->len > 1)
-        add_detail(detail, "%s", say_count(tasks->len, "task").text);
-    if (shape->nodes->len == 1 && task->phases->len > 1)
-        add_detail(detail, "phase %u of %u", first->phase->number + 1, task->phases->len);
+    const Step *step = first->phase->step;
+    if (steps->len > 1)
+        add_detail(detail, "%s", say_count(steps->len, "task").text);
+    if (shape->nodes->len == 1 && step->phases->len > 1)
+        add_detail(detail, "phase %u of %u", first->phase->number + 1, step->phases->len);
     if (shape->group)
         add_detail(detail, "%s", shape->group);
 
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     guint unfinished = 0;
-    FOR_EACH (Task, member, tasks) {
+    FOR_EACH (Step, member, steps) {
         g_ptr_array_add(names, (void *)member->name);
         unfinished += !member->complete;
     }
-    if (unfinished && tasks->len > 1)
+    if (unfinished && steps->len > 1)
         add_detail(detail, "%s incomplete", say_number(unfinished).text);
     else if (unfinished)
         add_detail(detail, "incomplete");
-    return tasks->len == 1 ? g_strdup(say_task(task)) : common_name(names);
+    return steps->len == 1 ? g_strdup(say_step(step)) : common_name(names);
 }
 
 static char *title_of_elision(const Figure *figure, const Shape *shape, GString *detail)
 {
-    g_autoptr(GPtrArray) tasks = members_of(shape->nodes, NODE_TASK);
+    g_autoptr(GPtrArray) steps = members_of(shape->nodes, NODE_STEP);
     g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
     FOR_EACH (Node, node, shape->nodes)
-        if (node->place.kind == NODE_TASK)
+        if (node->place.kind == NODE_STEP)
             g_hash_table_add(ranks, GUINT_TO_POINTER(node->rank));
-    add_detail(detail, "%s", say_tasks(figure->graph->workflow, tasks));
+    add_detail(detail, "%s", say_steps(figure->graph->workflow, steps));
     return g_strdup_printf("… %s …", say_count(g_hash_table_size(ranks), "more step").text);
 }
 
@@ -206,8 +206,8 @@ Caption caption_of_shape(const Figure *figure, const Shape *shape)
     char *title;
     if (shape->elided)
         title = title_of_elision(figure, shape, detail);
-    else if (shape->kind == NODE_TASK)
-        title = title_of_tasks(shape, detail);
+    else if (shape->kind == NODE_STEP)
+        title = title_of_steps(shape, detail);
     else if (shape->kind == NODE_FILE)
         title = title_of_files(figure, shape->nodes, detail);
     else
@@ -218,7 +218,7 @@ Caption caption_of_shape(const Figure *figure, const Shape *shape)
         add_addresses(shape, detail);
     else if (shape->kind == NODE_DATASET && dataset->layout == TRACE_LAYOUT_VIRTUAL)
         add_detail(detail, "virtual");
-    else if (shape->kind != NODE_TASK && bytes_held(shape->nodes) > 0)
+    else if (shape->kind != NODE_STEP && bytes_held(shape->nodes) > 0)
         add_detail(detail, "%s", say_bytes(bytes_held(shape->nodes)).text);
     return (Caption){title, g_string_free(detail, FALSE)};
 }

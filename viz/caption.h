@@ -20,7 +20,7 @@ Caption caption_of_frame(const Figure *figure, const Frame *frame);
 json_t *facts_of_shape(const Figure *figure, const Shape *shape);
 json_t *facts_of_arrow(const Arrow *arrow);
 
-/* The distinct tasks, files or datasets among `nodes`, in a new list. */
+/* The distinct steps, files or datasets among `nodes`, in a new list. */
 GPtrArray *members_of(const GPtrArray *nodes, NodeKind kind);
 
 const char *fate_name(Fate fate);

@@ -1,4 +1,4 @@
-/* A column for each rank that a figure has, so that a stage's tasks line up. */
+/* A column for each rank that a figure has, so that a stage's steps line up. */
 #include "viz/figure.h"
 
 static guint rank_of(const Shape *shape)

@@ -75,20 +75,20 @@ static GPtrArray *rules_of(const Shape *shape)
 static void label_shape(Agnode_t *node, const Figure *figure, const Shape *shape,
                         const GPtrArray *rules)
 {
-    bool task = shape->kind == NODE_TASK;
-    Colour muted = task ? COLOUR_TASK_MUTED : COLOUR_MUTED;
+    bool step = shape->kind == NODE_STEP;
+    Colour muted = step ? COLOUR_STEP_MUTED : COLOUR_MUTED;
     g_auto(Caption) caption = caption_of_shape(figure, shape);
     g_autoptr(GString) label =
         g_string_new("<table border=\"0\" cellspacing=\"0\" cellpadding=\"1\">");
-    add_line(label, caption.title, task ? COLOUR_TASK_INK : COLOUR_INK, TITLE_POINTS, task);
+    add_line(label, caption.title, step ? COLOUR_STEP_INK : COLOUR_INK, TITLE_POINTS, step);
     if (*caption.detail)
         add_line(label, caption.detail, muted, DETAIL_POINTS, false);
     for (guint i = 0; i < MIN(rules->len, RULES_SHOWN); i++) {
         const Finding *finding = rules->pdata[i];
         bool warning = finding->severity == SEVERITY_WARNING;
         Colour colour = warning ? COLOUR_WARNING : COLOUR_NOTE;
-        if (task)
-            colour = warning ? COLOUR_TASK_MARK : muted;
+        if (step)
+            colour = warning ? COLOUR_STEP_MARK : muted;
         g_autofree char *mark =
             g_strconcat(severity_sign(finding->severity), " ", finding->rule, NULL);
         add_line(label, mark, colour, DETAIL_POINTS, warning);
@@ -102,25 +102,25 @@ static void label_shape(Agnode_t *node, const Figure *figure, const Shape *shape
 
 static void paint_shape(Agnode_t *node, const Shape *shape, const Finding *worst)
 {
-    bool task = shape->kind == NODE_TASK;
+    bool step = shape->kind == NODE_STEP;
     Colour fill = shape->kind == NODE_FILE ? COLOUR_FILE : COLOUR_DATA;
-    Colour line = task ? COLOUR_TASK : COLOUR_LINE;
+    Colour line = step ? COLOUR_STEP : COLOUR_LINE;
     double width = ((const Node *)shape->nodes->pdata[0])->focused ? 3 : 1;
-    const char *style = task ? "filled,rounded" : "filled";
+    const char *style = step ? "filled,rounded" : "filled";
     if (worst && worst->severity == SEVERITY_WARNING) {
         fill = COLOUR_WARNING_FILL;
         line = COLOUR_WARNING;
         width += 1.2;
-    } else if (worst && !task) {
+    } else if (worst && !step) {
         fill = COLOUR_NOTE_FILL;
         line = COLOUR_NOTE;
         style = "filled,dashed";
     }
     set(node, "shape", shape->kind == NODE_FILE ? "note" : "box");
     set(node, "style", style);
-    set(node, "fillcolor", palette[task ? COLOUR_TASK : fill].value);
+    set(node, "fillcolor", palette[step ? COLOUR_STEP : fill].value);
     set(node, "color", palette[line].value);
-    set(node, "margin", task ? "0.18,0.11" : "0.12,0.05");
+    set(node, "margin", step ? "0.18,0.11" : "0.12,0.05");
     drawing_set_real(node, "penwidth", width);
 }
 
@@ -169,28 +169,27 @@ static Agraph_t *draw_frame(Agraph_t *graph, const Figure *figure, const Frame *
     return cluster;
 }
 
-static void describe_transfer(Agedge_t *edge, const Transfer *transfer)
+static void describe_transfer(Agedge_t *edge, const EdgeLoad *load)
 {
-    set_formatted(edge, "bytes", "%" PRId64, transfer->bytes);
-    set_formatted(edge, "calls", "%" PRId64, transfer->calls);
-    set_formatted(edge, "raw_requests", "%" PRId64, transfer->requests[TRACE_RAW].count);
-    set_formatted(edge, "raw_bytes", "%" PRId64, transfer->requests[TRACE_RAW].bytes);
-    set_formatted(edge, "metadata_requests", "%" PRId64, transfer->requests[TRACE_METADATA].count);
-    set_formatted(edge, "metadata_bytes", "%" PRId64, transfer->requests[TRACE_METADATA].bytes);
-    set_formatted(edge, "bandwidth", "%.0f", transfer_bandwidth(transfer));
-    set(edge, "estimate", transfer->shared ? "true" : "");
+    set_formatted(edge, "bytes", "%" PRId64, load->bytes);
+    set_formatted(edge, "calls", "%" PRId64, load->calls);
+    set_formatted(edge, "raw_requests", "%" PRId64, load->requests[TRACE_RAW].count);
+    set_formatted(edge, "raw_bytes", "%" PRId64, load->requests[TRACE_RAW].bytes);
+    set_formatted(edge, "metadata_requests", "%" PRId64, load->requests[TRACE_METADATA].count);
+    set_formatted(edge, "metadata_bytes", "%" PRId64, load->requests[TRACE_METADATA].bytes);
+    set_formatted(edge, "bandwidth", "%.0f", edge_load_bandwidth(load));
+    set(edge, "estimate", load->shared ? "true" : "");
 }
 
 /* A ribbon that moves just what its data's node says it holds needs no label. */
 static bool needs_label(const Drawing *drawing, const Arrow *arrow)
 {
-    const Shape *data = arrow->from->kind == NODE_TASK ? arrow->to : arrow->from;
-    if (arrow->transfer.bytes == 0 || drawing->figure->arrows->len > LABELLED_ARROWS)
+    const Shape *data = arrow->from->kind == NODE_STEP ? arrow->to : arrow->from;
+    if (arrow->load.bytes == 0 || drawing->figure->arrows->len > LABELLED_ARROWS)
         return false;
-    if (!drawing->ribbons || data->kind == NODE_TASK || data->kind == NODE_REGION)
+    if (!drawing->ribbons || data->kind == NODE_STEP || data->kind == NODE_REGION)
         return true;
-    return !g_str_equal(say_bytes(arrow->transfer.bytes).text,
-                        say_bytes(bytes_held(data->nodes)).text);
+    return !g_str_equal(say_bytes(arrow->load.bytes).text, say_bytes(bytes_held(data->nodes)).text);
 }
 
 static void label_arrow(const Drawing *drawing, const Arrow *arrow)
@@ -203,11 +202,11 @@ static void label_arrow(const Drawing *drawing, const Arrow *arrow)
                         "<table cellborder=\"0\" cellspacing=\"0\" cellpadding=\"2\" "
                         "style=\"rounded\" bgcolor=\"%s\" color=\"%s\">",
                         palette[COLOUR_PAPER].value,
-                        palette[colour_of_transfer(&arrow->transfer)].value);
+                        palette[colour_of_transfer(&arrow->load)].value);
     else
         g_string_printf(label, "<table border=\"0\" cellpadding=\"%d\">",
                         (int)(drawing->widths[arrow->index] / 2));
-    add_line(label, say_bytes(arrow->transfer.bytes).text, COLOUR_MUTED, DETAIL_POINTS, false);
+    add_line(label, say_bytes(arrow->load.bytes).text, COLOUR_MUTED, DETAIL_POINTS, false);
     set_markup(edge, drawing->ribbons ? "xlabel" : "label",
                g_string_append(label, "</table>")->str);
     if (drawing->ribbons)
@@ -221,7 +220,7 @@ static void choose_widths(Drawing *drawing)
     g_autofree double *sides = g_new0(double, 2 * (size_t)figure->shapes->len);
     double largest = 1, busiest = 1;
     FOR_EACH (Arrow, arrow, figure->arrows) {
-        double root = sqrt((double)MAX(arrow->transfer.bytes, 0));
+        double root = sqrt((double)MAX(arrow->load.bytes, 0));
         double *leaving = &sides[2 * arrow->from->index],
                *reaching = &sides[2 * arrow->to->index + 1];
         drawing->widths[arrow->index] = root;
@@ -240,7 +239,7 @@ static void choose_widths(Drawing *drawing)
 
 static void draw_arrow(Drawing *drawing, const Arrow *arrow)
 {
-    const Transfer *transfer = &arrow->transfer;
+    const EdgeLoad *load = &arrow->load;
     double width = drawing->widths[arrow->index];
     Agedge_t *edge = agedge(drawing->graph, drawing->nodes[arrow->from->index],
                             drawing->nodes[arrow->to->index], NULL, TRUE);
@@ -249,13 +248,13 @@ static void draw_arrow(Drawing *drawing, const Arrow *arrow)
     set_formatted(edge, "id", "e%u", arrow->index);
     set_formatted(edge, "minlen", "%u", arrow->to->column - arrow->from->column);
     set_formatted(edge, "weight", "%d", (int)width);
-    set_formatted(edge, "color", "%s%s", palette[colour_of_transfer(transfer)].value, OPACITY);
+    set_formatted(edge, "color", "%s%s", palette[colour_of_transfer(load)].value, OPACITY);
     drawing_set_real(edge, "penwidth", width);
     /* Graphviz grows a head with its line, and a wide line needs next to none. */
     drawing_set_real(edge, "arrowsize", 0.6 / width);
     set_tooltip(edge, facts_of_arrow(arrow));
     if (arrow->kind != EDGE_SEQUEL)
-        describe_transfer(edge, transfer);
+        describe_transfer(edge, load);
     if (arrow->kind != EDGE_DATA)
         set(edge, "style", arrow->kind == EDGE_SEQUEL ? "dashed" : "dotted");
     else if (needs_label(drawing, arrow))

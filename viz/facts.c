@@ -16,12 +16,12 @@ static void add_tally(json_t *facts, const char *label, int64_t bytes, int64_t c
     add_fact(facts, label, count ? value : "none");
 }
 
-static void add_hosts(json_t *facts, const Workflow *workflow, const GPtrArray *tasks)
+static void add_hosts(json_t *facts, const Workflow *workflow, const GPtrArray *steps)
 {
     g_autoptr(GPtrArray) hosts = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    FOR_EACH (Task, task, tasks)
-        FOR_EACH (Process, process, task->processes)
+    FOR_EACH (Step, step, steps)
+        FOR_EACH (Process, process, step->processes)
             if (process->host && g_hash_table_add(seen, (void *)process->host))
                 g_ptr_array_add(hosts, (void *)process->host);
     /* With one clock, there is one host, and its name says nothing. */
@@ -29,18 +29,18 @@ static void add_hosts(json_t *facts, const Workflow *workflow, const GPtrArray *
         add_fact(facts, "Hosts", say_list(workflow, hosts));
 }
 
-static void add_task_facts(json_t *facts, const Workflow *workflow, const Shape *shape)
+static void add_step_facts(json_t *facts, const Workflow *workflow, const Shape *shape)
 {
-    g_autoptr(GPtrArray) tasks = members_of(shape->nodes, NODE_TASK);
+    g_autoptr(GPtrArray) steps = members_of(shape->nodes, NODE_STEP);
     Time began = TIME_NEVER, ended = 0, io_time = 0;
     Tally moved[2] = {0};
     bool critical = false;
-    FOR_EACH (Task, task, tasks) {
-        began = MIN(began, task->began);
-        ended = MAX(ended, task->ended);
-        io_time += task->io_time;
-        critical |= task->critical;
-        FOR_EACH (Access, access, task->accesses) {
+    FOR_EACH (Step, step, steps) {
+        began = MIN(began, step->began);
+        ended = MAX(ended, step->ended);
+        io_time += step->io_time;
+        critical |= step->critical;
+        FOR_EACH (Access, access, step->accesses) {
             if (access->dataset->layout == TRACE_LAYOUT_VIRTUAL) /* its sources have the bytes */
                 continue;
             for (int action = TRACE_READ; action <= TRACE_WRITE; action++) {
@@ -49,8 +49,8 @@ static void add_task_facts(json_t *facts, const Workflow *workflow, const Shape 
             }
         }
     }
-    add_fact(facts, "Tasks", say_tasks(workflow, tasks));
-    add_hosts(facts, workflow, tasks);
+    add_fact(facts, "Tasks", say_steps(workflow, steps));
+    add_hosts(facts, workflow, steps);
     add_fact(facts, "Began", say_seconds(time_seconds(began)).text);
     add_fact(facts, "Lasted", say_seconds(time_seconds(ended - began)).text);
     add_fact(facts, "In I/O", say_seconds(time_seconds(io_time)).text);
@@ -124,8 +124,8 @@ static void add_data_facts(json_t *facts, const Workflow *workflow, const Shape 
 json_t *facts_of_shape(const Figure *figure, const Shape *shape)
 {
     json_t *facts = json_array();
-    if (shape->kind == NODE_TASK)
-        add_task_facts(facts, figure->graph->workflow, shape);
+    if (shape->kind == NODE_STEP)
+        add_step_facts(facts, figure->graph->workflow, shape);
     else
         add_data_facts(facts, figure->graph->workflow, shape);
     return facts;
@@ -138,19 +138,19 @@ json_t *facts_of_arrow(const Arrow *arrow)
         add_fact(facts, "Order", "the same task goes on");
         return facts;
     }
-    const Transfer *transfer = &arrow->transfer;
-    const Tally *raw = &transfer->requests[TRACE_RAW];
-    const Tally *metadata = &transfer->requests[TRACE_METADATA];
-    add_tally(facts, "Moved", transfer->bytes, transfer->calls, "call");
+    const EdgeLoad *load = &arrow->load;
+    const Tally *raw = &load->requests[TRACE_RAW];
+    const Tally *metadata = &load->requests[TRACE_METADATA];
+    add_tally(facts, "Moved", load->bytes, load->calls, "call");
     add_tally(facts, "Raw data", raw->bytes, raw->count, "request");
     add_tally(facts, "Metadata", metadata->bytes, metadata->count, "request");
-    if (transfer->busy > 0) {
+    if (load->busy > 0) {
         g_autofree char *rate =
-            g_strdup_printf("%s/s", say_bytes((int64_t)transfer_bandwidth(transfer)).text);
-        add_fact(facts, "Time", say_seconds(time_seconds(transfer->busy)).text);
+            g_strdup_printf("%s/s", say_bytes((int64_t)edge_load_bandwidth(load)).text);
+        add_fact(facts, "Time", say_seconds(time_seconds(load->busy)).text);
         add_fact(facts, "Bandwidth", rate);
     }
-    if (transfer->shared)
+    if (load->shared)
         add_fact(facts, "Estimate", "a task's totals were shared out by volume");
     return facts;
 }

@@ -8,7 +8,7 @@
 
 typedef enum {
     FOLD_NOTHING,
-    FOLD_STAGES,   /* a stage's tasks; files that differ in numbers and have the same readers */
+    FOLD_STAGES,   /* a stage's steps; files that differ in numbers and have the same readers */
     FOLD_NUMBERS,  /* also stages and datasets that differ in numbers, whoever reads them */
     FOLD_DATASETS, /* all the datasets of like files */
     FOLD_WRITERS,  /* all that like stages wrote */
@@ -17,8 +17,8 @@ typedef enum {
 
 enum {
     TIME_SLOTS = 8,
-    CHAIN_TASKS = 16,     /* a longer chain of tasks loses its middle... */
-    CHAIN_END_TASKS = 3,  /* ...but for so many at each end */
+    CHAIN_STEPS = 16,     /* a longer chain of steps loses its middle... */
+    CHAIN_END_STEPS = 3,  /* ...but for so many at each end */
     SHAPES_PER_NODE = 2,  /* of fold_above, that are borne before coarser keys hide names */
     ARROWS_PER_SHAPE = 4, /* likewise; layout time follows the arrows */
 };
@@ -62,10 +62,10 @@ static char *group_of(const Folder *folder, const Node *node)
 {
     if (!node->phase)
         return NULL;
-    const Task *task = node->phase->task;
-    if (folder->options->grouping == GROUP_HOST && list_length(task->processes)) {
-        const Process *first = task->processes->pdata[0];
-        FOR_EACH (Process, process, task->processes)
+    const Step *step = node->phase->step;
+    if (folder->options->grouping == GROUP_HOST && list_length(step->processes)) {
+        const Process *first = step->processes->pdata[0];
+        FOR_EACH (Process, process, step->processes)
             if (g_strcmp0(process->host, first->host) != 0)
                 return g_strdup("several hosts");
         return g_strdup(first->host);
@@ -94,11 +94,11 @@ static void key_text(GString *key, const char *text)
     g_string_append(key, text ? text : "");
 }
 
-/* All of a task's key, and the part of a data node's that picks its frame. */
+/* All of a step's key, and the part of a data node's that picks its frame. */
 static void key_outline(const Folder *folder, const Node *node, GString *key)
 {
     Coarseness coarseness = folder->coarseness;
-    const char *stage = node->phase ? node->phase->task->stage->name : "";
+    const char *stage = node->phase ? node->phase->step->stage->name : "";
     key_number(key, node->rank);
     if (coarseness == FOLD_NOTHING) {
         key_number(key, node->place.file ? node->place.file->index : node->index);
@@ -166,7 +166,7 @@ static Shape *add_shape(const Folder *folder, Figure *figure, const Node *node, 
 {
     Shape *shape = g_new0(Shape, 1);
     shape->index = figure->shapes->len;
-    shape->kind = elided ? NODE_TASK : node->place.kind;
+    shape->kind = elided ? NODE_STEP : node->place.kind;
     shape->nodes = g_ptr_array_new();
     shape->elided = elided;
     if (!elided && folder->coarseness != FOLD_RANKS)
@@ -226,7 +226,7 @@ static void add_arrows(Figure *figure, Shape *const *shape_of)
         if (edge->kind == EDGE_DATA)
             arrow->kind = EDGE_DATA;
         arrow->edges++;
-        transfer_add(&arrow->transfer, &edge->transfer);
+        edge_load_add(&arrow->load, &edge->load);
     }
 }
 
@@ -259,15 +259,15 @@ static void elide_long_chain(Folder *folder)
         highest = MAX(highest, node->rank);
     g_autofree bool *taken = g_new0(bool, highest + 1);
     FOR_EACH (Node, node, folder->graph->nodes)
-        taken[node->rank] |= !node->hidden && node->place.kind == NODE_TASK;
+        taken[node->rank] |= !node->hidden && node->place.kind == NODE_STEP;
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint rank = 0; rank <= highest; rank++)
         if (taken[rank])
             g_array_append_val(ranks, rank);
-    if (ranks->len <= MAX(CHAIN_TASKS, folder->options->fold_above / 2))
+    if (ranks->len <= MAX(CHAIN_STEPS, folder->options->fold_above / 2))
         return;
-    folder->first_elided = g_array_index(ranks, guint, CHAIN_END_TASKS);
-    folder->last_elided = g_array_index(ranks, guint, ranks->len - CHAIN_END_TASKS - 1);
+    folder->first_elided = g_array_index(ranks, guint, CHAIN_END_STEPS);
+    folder->last_elided = g_array_index(ranks, guint, ranks->len - CHAIN_END_STEPS - 1);
 }
 
 static bool is_legible(const Figure *figure, const FoldOptions *options)
@@ -280,8 +280,8 @@ Figure *figure_fold(const Graph *graph, const FoldOptions *options)
 {
     g_autofree guint64 *readers = g_new0(guint64, graph->nodes->len);
     FOR_EACH (Edge, edge, graph->edges)
-        if (edge->kind == EDGE_DATA && edge->to->place.kind == NODE_TASK && edge->from->place.file)
-            readers[edge->from->index] |= (guint64)1 << (edge->to->phase->task->stage->index % 64);
+        if (edge->kind == EDGE_DATA && edge->to->place.kind == NODE_STEP && edge->from->place.file)
+            readers[edge->from->index] |= (guint64)1 << (edge->to->phase->step->stage->index % 64);
     g_autoptr(GHashTable) patterns = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     Folder folder = {graph, options, FOLD_NOTHING, 1, 0, readers, patterns};
 

@@ -27,7 +27,7 @@ typedef struct {
     GPtrArray *nodes;
     Frame *frame;        /* or NULL */
     char *group;         /* its host or its stretch of time, or NULL */
-    bool elided;         /* the middle of a long chain: tasks and data of many ranks */
+    bool elided;         /* the middle of a long chain: steps and data of many ranks */
     GPtrArray *findings; /* each once, or NULL */
 } Shape;
 
@@ -36,7 +36,7 @@ typedef struct {
     Shape *from, *to;
     EdgeKind kind;
     guint edges;
-    Transfer transfer;
+    EdgeLoad load;
 } Arrow;
 
 typedef struct {

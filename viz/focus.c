@@ -9,28 +9,28 @@ static bool holds_chosen(const File *file, const Scope *focus)
     return focus->files[file->index];
 }
 
-static bool task_is_chosen(const Graph *graph, const Task *task, const Scope *focus)
+static bool step_is_chosen(const Graph *graph, const Step *step, const Scope *focus)
 {
-    /* Where there are no data nodes, the tasks that move the data stand for it. */
+    /* Where there are no data nodes, the steps that move the data stand for it. */
     if (graph->level == LEVEL_TASK)
-        FOR_EACH (Access, access, task->accesses)
+        FOR_EACH (Access, access, step->accesses)
             if (access_moved_data(access) && scope_has_dataset(focus, access->dataset))
                 return true;
-    return focus->tasks[task->index];
+    return focus->steps[step->index];
 }
 
 static bool is_chosen(const Graph *graph, const Node *node, const Scope *focus)
 {
     const Place *place = &node->place;
-    if (place->kind == NODE_TASK)
-        return task_is_chosen(graph, node->phase->task, focus);
+    if (place->kind == NODE_STEP)
+        return step_is_chosen(graph, node->phase->step, focus);
     if (place->kind == NODE_FILE)
         return holds_chosen(place->file, focus);
     return place->dataset ? scope_has_dataset(focus, place->dataset)
                           : focus->files[place->file->index];
 }
 
-/* Sets `near` for the nodes up to `depth` tasks away from the focus, in one direction. */
+/* Sets `near` for the nodes up to `depth` steps away from the focus, in one direction. */
 static void spread(const Graph *graph, int depth, bool downstream, bool *near)
 {
     g_autofree GSList **next = g_new0(GSList *, graph->nodes->len);
@@ -53,7 +53,7 @@ static void spread(const Graph *graph, int depth, bool downstream, bool *near)
             Node *other = link->data;
             if (distance[other->index] >= 0 || distance[node->index] >= depth)
                 continue;
-            distance[other->index] = distance[node->index] + (other->place.kind == NODE_TASK);
+            distance[other->index] = distance[node->index] + (other->place.kind == NODE_STEP);
             g_queue_push_tail(&queue, other);
         }
     }

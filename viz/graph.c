@@ -69,10 +69,10 @@ static Node *add_node(Graph *graph, guint rank, Phase *phase)
     return node;
 }
 
-Node *graph_add_task(Graph *graph, Phase *phase)
+Node *graph_add_step(Graph *graph, Phase *phase)
 {
     Node *node = add_node(graph, 2 * phase->level + 1, phase);
-    node->place.kind = NODE_TASK;
+    node->place.kind = NODE_STEP;
     graph->of_phase[phase->index] = node;
     return node;
 }
@@ -108,20 +108,20 @@ Node *graph_data_before(const Graph *graph, const Place *place, const Node *read
     return node;
 }
 
-Node *graph_task_at(const Graph *graph, const Task *task, Time time)
+Node *graph_step_at(const Graph *graph, const Step *step, Time time)
 {
-    if (!task || !list_length(task->phases))
+    if (!step || !list_length(step->phases))
         return NULL;
-    guint low = 0, high = task->phases->len;
+    guint low = 0, high = step->phases->len;
     while (high - low > 1) {
         guint middle = low + (high - low) / 2;
-        const Phase *phase = task->phases->pdata[middle];
+        const Phase *phase = step->phases->pdata[middle];
         if (phase->began <= time)
             low = middle;
         else
             high = middle;
     }
-    const Phase *phase = task->phases->pdata[low];
+    const Phase *phase = step->phases->pdata[low];
     return graph->of_phase[phase->index];
 }
 
@@ -141,7 +141,7 @@ Edge *graph_connect(Graph *graph, Node *from, Node *to, EdgeKind kind)
     return edge;
 }
 
-void transfer_add(Transfer *sum, const Transfer *more)
+void edge_load_add(EdgeLoad *sum, const EdgeLoad *more)
 {
     sum->bytes += more->bytes;
     sum->calls += more->calls;
@@ -154,9 +154,9 @@ void transfer_add(Transfer *sum, const Transfer *more)
     }
 }
 
-double transfer_bandwidth(const Transfer *transfer)
+double edge_load_bandwidth(const EdgeLoad *load)
 {
-    return transfer->busy > 0 ? (double)transfer->bytes / time_seconds(transfer->busy) : 0;
+    return load->busy > 0 ? (double)load->bytes / time_seconds(load->busy) : 0;
 }
 
 File *file_whole(File *file)

@@ -11,7 +11,7 @@ typedef enum { LEVEL_TASK, LEVEL_FILE, LEVEL_DATASET, LEVEL_ADDRESS, LEVEL_COUNT
 /* NULL-ended. */
 extern const char *const level_names[];
 
-typedef enum { NODE_TASK, NODE_FILE, NODE_DATASET, NODE_REGION } NodeKind;
+typedef enum { NODE_STEP, NODE_FILE, NODE_DATASET, NODE_REGION } NodeKind;
 
 /* What tells one data node from another. */
 typedef struct {
@@ -23,13 +23,13 @@ typedef struct {
     bool metadata;    /* of a region */
 } Place;
 
-/* A phase of a task, or what the phases of one rank wrote to one place. */
+/* A phase of a step, or what the phases of one rank wrote to one place. */
 typedef struct Node Node;
 struct Node {
-    Place place; /* only `kind` for a task */
+    Place place; /* only `kind` for a step */
     guint index;
-    guint rank;    /* odd for tasks; even for data, and 0 for what nobody traced wrote */
-    Phase *phase;  /* the task's own, or the data's first writer; NULL for an input */
+    guint rank;    /* odd for steps; even for data, and 0 for what nobody traced wrote */
+    Phase *phase;  /* the step's own, or the data's first writer; NULL for an input */
     Node *sibling; /* the next node of the same place */
     int64_t bytes; /* that it holds */
     int64_t start,
@@ -44,26 +44,26 @@ typedef struct {
     int64_t bytes, calls;
     Time busy;
     Tally requests[2]; /* by enum trace_request_kind */
-    bool shared;       /* a task's totals were divided between several edges, by volume */
-} Transfer;
+    bool shared;       /* a step's totals were divided between several edges, by volume */
+} EdgeLoad;
 
 typedef enum {
     EDGE_DATA,
     EDGE_OPENING, /* opened, but no values moved */
-    EDGE_SEQUEL   /* from a phase to the next of its task */
+    EDGE_SEQUEL   /* from a phase to the next of its step */
 } EdgeKind;
 
 typedef struct {
     Node *from, *to;
     EdgeKind kind;
-    Transfer transfer;
+    EdgeLoad load;
 } Edge;
 
 typedef struct {
     const Workflow *workflow;
     Level level;
     GPtrArray *nodes, *edges;
-    Node **of_phase;    /* by index; NULL if its task was filtered out */
+    Node **of_phase;    /* by index; NULL if its step was filtered out */
     GHashTable *places; /* Place -> its first Node */
     GHashTable *pairs;  /* the edges, by their ends */
 } Graph;
@@ -72,7 +72,7 @@ Graph *graph_new(const Workflow *workflow, Level level);
 void graph_free(Graph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_free)
 
-Node *graph_add_task(Graph *graph, Phase *phase);
+Node *graph_add_step(Graph *graph, Phase *phase);
 
 /* Finds or makes the node for what `writer`, or nobody if it is NULL, wrote to `place`. */
 Node *graph_data(Graph *graph, const Place *place, const Node *writer, Time written);
@@ -80,16 +80,16 @@ Node *graph_data(Graph *graph, const Place *place, const Node *writer, Time writ
 /* The node of `place` that `reader` would have seen at `time`; NULL if none precedes it. */
 Node *graph_data_before(const Graph *graph, const Place *place, const Node *reader, Time time);
 
-/* The node of the phase that `task` was in at `time`, or NULL. */
-Node *graph_task_at(const Graph *graph, const Task *task, Time time);
+/* The node of the phase that `step` was in at `time`, or NULL. */
+Node *graph_step_at(const Graph *graph, const Step *step, Time time);
 
 /* Finds or makes an edge. Returns NULL if an end is NULL, or the ranks forbid it. */
 Edge *graph_connect(Graph *graph, Node *from, Node *to, EdgeKind kind);
 
-void transfer_add(Transfer *sum, const Transfer *more);
+void edge_load_add(EdgeLoad *sum, const EdgeLoad *more);
 
 /* Bytes a second; 0 if it is not known. */
-double transfer_bandwidth(const Transfer *transfer);
+double edge_load_bandwidth(const EdgeLoad *load);
 
 /* The family or store that `file` is part of, or else the file itself. */
 File *file_whole(File *file);

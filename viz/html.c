@@ -67,7 +67,7 @@ static json_t *page_data(const Analysis *analysis, const GPtrArray *figures,
         json_array_append_new(entries, page_figure(&page, figure));
     page_add_tables(&page, data);
     json_object_set_new(data, "maps", page_maps(&page, survey));
-    g_ptr_array_unref(page.tasks);
+    g_ptr_array_unref(page.steps);
     g_ptr_array_unref(page.files);
     g_ptr_array_unref(page.datasets);
     return data;

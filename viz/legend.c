@@ -32,7 +32,7 @@ static void add_shapes(GString *legend, const Figure *figure)
         FOR_EACH (Finding, finding, shape->findings)
             severities[finding->severity] = true;
     }
-    add_sample(legend, " task ", COLOUR_TASK_INK, COLOUR_TASK, COLOUR_TASK);
+    add_sample(legend, " task ", COLOUR_STEP_INK, COLOUR_STEP, COLOUR_STEP);
     if (kinds[NODE_FILE] || figure->frames->len)
         add_sample(legend, " file ", COLOUR_INK, COLOUR_FILE, COLOUR_FILE_LINE);
     if (kinds[NODE_DATASET])

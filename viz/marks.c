@@ -1,4 +1,4 @@
-/* Puts each finding on the nodes of its subjects and its tasks. */
+/* Puts each finding on the nodes of its subjects and its steps. */
 #include "viz/build.h"
 
 static void mark(Node *node, Finding *finding)
@@ -18,12 +18,12 @@ static void index_node(GHashTable *nodes_of, void *subject, Node *node)
     g_ptr_array_add(nodes, node);
 }
 
-/* Of several versions, those that the finding's tasks wrote; all, if they wrote none. */
-static void mark_versions(const GPtrArray *nodes, Finding *finding, GHashTable *tasks)
+/* Of several versions, those that the finding's steps wrote; all, if they wrote none. */
+static void mark_versions(const GPtrArray *nodes, Finding *finding, GHashTable *steps)
 {
     bool marked = false;
     FOR_EACH (Node, node, nodes) {
-        if (node->phase && g_hash_table_contains(tasks, node->phase->task)) {
+        if (node->phase && g_hash_table_contains(steps, node->phase->step)) {
             mark(node, finding);
             marked = true;
         }
@@ -44,19 +44,19 @@ void graph_mark_findings(Graph *graph, const GPtrArray *findings)
             index_node(nodes_of, node->place.dataset, node);
     }
 
-    g_autoptr(GHashTable) tasks = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) steps = g_hash_table_new(NULL, NULL);
     FOR_EACH (Finding, finding, findings) {
-        g_hash_table_remove_all(tasks);
-        FOR_EACH (Task, task, finding->tasks) {
-            g_hash_table_add(tasks, task);
-            FOR_EACH (Phase, phase, task->phases)
+        g_hash_table_remove_all(steps);
+        FOR_EACH (Step, step, finding->steps) {
+            g_hash_table_add(steps, step);
+            FOR_EACH (Phase, phase, step->phases)
                 mark(graph->of_phase[phase->index], finding);
         }
         FOR_EACH_VALUE (Subject, subject, finding->subjects) {
             Dataset *dataset = subject->dataset;
             bool by_file = !dataset || dataset->kind == DATASET_BYTES || graph->level == LEVEL_FILE;
             void *key = by_file ? (void *)file_whole(subject->file) : dataset;
-            mark_versions(g_hash_table_lookup(nodes_of, key), finding, tasks);
+            mark_versions(g_hash_table_lookup(nodes_of, key), finding, steps);
         }
     }
 }

@@ -10,7 +10,7 @@ typedef struct {
     const Analysis *analysis;
     const Workflow *workflow;
     guint limit;                         /* rows of one table; all else is in proportion */
-    GPtrArray *tasks, *files, *datasets; /* that are listed, the weightiest first */
+    GPtrArray *steps, *files, *datasets; /* that are listed, the weightiest first */
     GHashTable *listed;                  /* the same, as one set */
     GHashTable *group_of;                /* Finding -> 1 + the place of its group on the page */
     json_t *strings;

@@ -8,14 +8,14 @@
 /* For so many rows of the limit, the page takes one group of findings, and one finding in full. */
 enum { ROWS_PER_GROUP = 60, ROWS_PER_FINDING = 30, LINES_SHOWN = 40 };
 
-/* The indexes of those among `members` that are listed. Their kind is a task, file or dataset. */
+/* The indexes of those among `members` that are listed. Their kind is a step, file or dataset. */
 static json_t *page_members(const Page *page, const GPtrArray *members, NodeKind kind)
 {
     json_t *indexes = json_array();
     FOR_EACH (void, member, members) {
         if (!g_hash_table_contains(page->listed, member))
             continue;
-        guint index = kind == NODE_TASK   ? ((Task *)member)->index
+        guint index = kind == NODE_STEP   ? ((Step *)member)->index
                       : kind == NODE_FILE ? ((File *)member)->index
                                           : ((Dataset *)member)->index;
         json_array_append_new(indexes, json_integer(index));
@@ -64,7 +64,7 @@ static json_t *finding_entry(const Page *page, const Finding *finding)
     guint subjects = finding->subjects->len;
     g_autoptr(GString) about =
         g_string_new(subjects ? say_subject(workflow, &g_array_index(finding->subjects, Subject, 0))
-                              : say_tasks(workflow, finding->tasks));
+                              : say_steps(workflow, finding->steps));
     if (subjects > 1)
         g_string_append_printf(about, " (+%s)", say_number(subjects - 1).text);
     return json_pack("{so so so so so}", "about", text_json(about->str), "message",
@@ -81,7 +81,7 @@ static void add_once(GPtrArray *list, GHashTable *seen, const void *item)
 static json_t *group_entry(const Page *page, const GPtrArray *group, guint shown)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) tasks = g_ptr_array_new();
+    g_autoptr(GPtrArray) steps = g_ptr_array_new();
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     g_autoptr(GPtrArray) datasets = g_ptr_array_new();
     json_t *entries = json_array();
@@ -90,8 +90,8 @@ static json_t *group_entry(const Page *page, const GPtrArray *group, guint shown
     FOR_EACH (Finding, finding, group) {
         bytes += finding->bytes;
         seconds += finding->seconds;
-        FOR_EACH (Task, task, finding->tasks)
-            add_once(tasks, seen, task);
+        FOR_EACH (Step, step, finding->steps)
+            add_once(steps, seen, step);
         FOR_EACH_VALUE (Subject, subject, finding->subjects) {
             add_once(files, seen, subject->file);
             add_once(datasets, seen, subject->dataset);
@@ -103,8 +103,8 @@ static json_t *group_entry(const Page *page, const GPtrArray *group, guint shown
     return json_pack("{ss ss ss si sI sf so so so so so}", "rule", first->rule, "severity",
                      severity_name(first->severity), "confidence",
                      confidence_name(first->confidence), "count", (int)group->len, "bytes", bytes,
-                     "seconds", seconds, "who", text_json(say_tasks(page->workflow, tasks)),
-                     "findings", entries, "tasks", page_members(page, tasks, NODE_TASK), "files",
+                     "seconds", seconds, "who", text_json(say_steps(page->workflow, steps)),
+                     "findings", entries, "tasks", page_members(page, steps, NODE_STEP), "files",
                      page_members(page, files, NODE_FILE), "datasets",
                      page_members(page, datasets, NODE_DATASET));
 }
@@ -144,7 +144,7 @@ static json_t *shape_entry(const Page *page, const Figure *figure, const Shape *
         json_pack("{so so so so si}", "title", text_json(caption.title), "detail",
                   text_json(caption.detail), "facts", facts_of_shape(figure, shape), "groups",
                   groups_of(page, shape), "frame", shape->frame ? (int)shape->frame->index : -1);
-    for (NodeKind kind = NODE_TASK; kind <= NODE_DATASET; kind++) {
+    for (NodeKind kind = NODE_STEP; kind <= NODE_DATASET; kind++) {
         g_autoptr(GPtrArray) members = members_of(shape->nodes, kind);
         json_object_set_new(entry, keys[kind], page_members(page, members, kind));
     }

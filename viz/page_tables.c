@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     Tally calls[2];
-    guint tasks[2];
+    guint steps[2];
     Time busy, last;
 } Moved;
 
@@ -25,7 +25,7 @@ static void add_moved(Moved *moved, const GPtrArray *accesses)
             const Tally *calls = &access->calls[action];
             moved->calls[action].count += calls->count;
             moved->calls[action].bytes += calls->bytes;
-            moved->tasks[action] += calls->count > 0;
+            moved->steps[action] += calls->count > 0;
             moved->busy += calls->busy;
         }
         if (access_moved_data(access))
@@ -40,11 +40,11 @@ static Moved moved_by(const GPtrArray *accesses)
     return moved;
 }
 
-/* What a task moved through a virtual dataset counts at the sources. */
-static Moved moved_by_task(const Task *task)
+/* What a step moved through a virtual dataset counts at the sources. */
+static Moved moved_by_step(const Step *step)
 {
-    Moved moved = moved_by(task->accesses);
-    FOR_EACH (Access, access, task->accesses)
+    Moved moved = moved_by(step->accesses);
+    FOR_EACH (Access, access, step->accesses)
         if (access->dataset->layout == TRACE_LAYOUT_VIRTUAL)
             for (int action = TRACE_READ; action <= TRACE_WRITE; action++)
                 moved.calls[action].bytes -= access->calls[action].bytes;
@@ -88,18 +88,18 @@ void page_choose_rows(Page *page)
 {
     g_autoptr(GHashTable) flagged = g_hash_table_new(NULL, NULL);
     FOR_EACH (Finding, finding, page->analysis->findings) {
-        FOR_EACH (Task, task, finding->tasks)
-            g_hash_table_add(flagged, task);
+        FOR_EACH (Step, step, finding->steps)
+            g_hash_table_add(flagged, step);
         FOR_EACH_VALUE (Subject, subject, finding->subjects) {
             g_hash_table_add(flagged, subject->file);
             g_hash_table_add(flagged, subject->dataset);
         }
     }
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
-    FOR_EACH (Task, task, page->workflow->tasks)
-        nominate(candidates, task, task->critical || g_hash_table_contains(flagged, task),
-                 moved_by(task->accesses));
-    page->tasks = elect(page, candidates);
+    FOR_EACH (Step, step, page->workflow->steps)
+        nominate(candidates, step, step->critical || g_hash_table_contains(flagged, step),
+                 moved_by(step->accesses));
+    page->steps = elect(page, candidates);
     /* A family's members are listed for their address maps; a store's chunks are too many. */
     FOR_EACH (File, file, page->workflow->files)
         if (file == file_whole(file) || file_whole(file)->kind != FILE_ZARR)
@@ -137,19 +137,19 @@ static json_t *begin_row(json_t *rows, guint index, const Moved *moved)
     return row;
 }
 
-static void add_task(Page *page, json_t *rows, const Task *task)
+static void add_step(Page *page, json_t *rows, const Step *step)
 {
-    const Process *process = list_length(task->processes) ? task->processes->pdata[0] : NULL;
-    Moved moved = moved_by_task(task);
-    json_t *row = begin_row(rows, task->index, &moved);
-    put_text(page, row, say_task(task));
-    put_text(page, row, task->name);
+    const Process *process = list_length(step->processes) ? step->processes->pdata[0] : NULL;
+    Moved moved = moved_by_step(step);
+    json_t *row = begin_row(rows, step->index, &moved);
+    put_text(page, row, say_step(step));
+    put_text(page, row, step->name);
     put_text(page, row, process ? process->host : NULL);
-    put_time(row, task->began);
-    put_time(row, task->ended);
-    put_time(row, task->io_time);
-    put(row, task->critical);
-    put(row, task->complete);
+    put_time(row, step->began);
+    put_time(row, step->ended);
+    put_time(row, step->io_time);
+    put(row, step->critical);
+    put(row, step->complete);
 }
 
 static void add_file(Page *page, json_t *rows, const File *file)
@@ -181,7 +181,7 @@ static void add_dataset(Page *page, json_t *rows, const Dataset *dataset)
     put_text(page, row,
              dataset->rank < 0 ? NULL : say_shape(workflow, dataset->rank, dataset->shape));
     put_text(page, row, layout);
-    put(row, moved.tasks[TRACE_READ]);
+    put(row, moved.steps[TRACE_READ]);
     put_time(row, moved.busy);
     put_time(row, dataset->creator ? dataset->created : 0);
     put_time(row, MAX(moved.last, dataset->created));
@@ -193,11 +193,11 @@ static json_t *span_rows(const Page *page)
     json_t *rows = json_array();
     g_autoptr(GArray) spans = spans_collect(page->workflow, page->limit);
     FOR_EACH_VALUE (Span, span, spans) {
-        if (!g_hash_table_contains(page->listed, span->task))
+        if (!g_hash_table_contains(page->listed, span->step))
             continue;
         json_t *row = json_array();
         json_array_append_new(rows, row);
-        put(row, span->task->index);
+        put(row, span->step->index);
         put(row, span->dataset ? (int64_t)span->dataset->index : -1);
         put(row, span->action == TRACE_WRITE);
         put_time(row, span->began);
@@ -211,7 +211,7 @@ static json_t *summary_json(const Page *page)
 {
     const Workflow *workflow = page->workflow;
     Summary summary = summary_of(page->analysis);
-    return json_pack("{si si si si si sI sI sI sI sb}", "tasks", (int)list_length(workflow->tasks),
+    return json_pack("{si si si si si sI sI sI sI sb}", "tasks", (int)list_length(workflow->steps),
                      "files", (int)summary.files, "datasets", (int)summary.datasets, "warnings",
                      (int)summary.warnings, "notes", (int)summary.notes, "duration",
                      (json_int_t)(workflow->duration / 1000), "io",
@@ -221,14 +221,14 @@ static json_t *summary_json(const Page *page)
 
 void page_add_tables(Page *page, json_t *data)
 {
-    json_t *tasks = json_array(), *files = json_array(), *datasets = json_array();
-    FOR_EACH (Task, task, page->tasks)
-        add_task(page, tasks, task);
+    json_t *steps = json_array(), *files = json_array(), *datasets = json_array();
+    FOR_EACH (Step, step, page->steps)
+        add_step(page, steps, step);
     FOR_EACH (File, file, page->files)
         add_file(page, files, file);
     FOR_EACH (Dataset, dataset, page->datasets)
         add_dataset(page, datasets, dataset);
     json_object_update_new(data, json_pack("{so so so so so}", "summary", summary_json(page),
-                                           "tasks", tasks, "files", files, "datasets", datasets,
+                                           "tasks", steps, "files", files, "datasets", datasets,
                                            "spans", span_rows(page)));
 }

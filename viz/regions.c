@@ -26,22 +26,22 @@ static int64_t page_size_for(const File *file)
     return page;
 }
 
-static Edge *connect_page(const Pass *pass, const Request *run, const Place *place, Node *task)
+static Edge *connect_page(const Pass *pass, const Request *run, const Place *place, Node *step)
 {
     Graph *graph = pass->graph;
     if (pass->action == TRACE_WRITE)
-        return graph_connect(graph, task, graph_data(graph, place, task, run->began), EDGE_DATA);
+        return graph_connect(graph, step, graph_data(graph, place, step, run->began), EDGE_DATA);
 
-    Node *region = graph_data_before(graph, place, task, run->ended);
+    Node *region = graph_data_before(graph, place, step, run->ended);
     /* Metadata is written without an owner, and so is some raw data that is read with one. */
     if (!region && place->dataset) {
         Place unowned = *place;
         unowned.dataset = NULL;
-        region = graph_data_before(graph, &unowned, task, run->ended);
+        region = graph_data_before(graph, &unowned, step, run->ended);
     }
     if (!region && !place->file->creator)
         region = graph_data(graph, place, NULL, 0);
-    return graph_connect(graph, region, task, EDGE_DATA);
+    return graph_connect(graph, region, step, EDGE_DATA);
 }
 
 /* Adds `count` requests that move `bytes` between `start` and `end`, all in one page. */
@@ -55,9 +55,9 @@ static void add_to_edge(Edge *edge, const Request *run, int64_t start, int64_t e
         region->bytes = MIN(region->bytes + bytes, region->end - region->start);
 
     Time busy = (Time)((double)run->busy * (double)bytes / (double)run->size / run->count);
-    Transfer transfer = {.bytes = bytes, .calls = count, .busy = busy};
-    transfer.requests[run->kind] = (Tally){count, bytes, busy};
-    transfer_add(&edge->transfer, &transfer);
+    EdgeLoad load = {.bytes = bytes, .calls = count, .busy = busy};
+    load.requests[run->kind] = (Tally){count, bytes, busy};
+    edge_load_add(&edge->load, &load);
 }
 
 static bool wanted(const Pass *pass, const Request *run, const Place *place)
@@ -80,8 +80,8 @@ static void add_run(const Request *run, void *context)
                    .metadata = run->kind == TRACE_METADATA};
     if (!place.metadata && run->dataset && run->dataset->kind == DATASET_HDF5)
         place.dataset = run->dataset;
-    Node *task = graph_task_at(pass->graph, run->task, run->began);
-    if (!task || !wanted(pass, run, &place))
+    Node *step = graph_step_at(pass->graph, run->step, run->began);
+    if (!step || !wanted(pass, run, &place))
         return;
 
     int64_t page_size = pass->page_size ? pass->page_size : page_size_for(file);
@@ -93,7 +93,7 @@ static void add_run(const Request *run, void *context)
                 return;
             if (place.page != start / page_size) {
                 place.page = start / page_size;
-                edge = connect_page(pass, run, &place, task);
+                edge = connect_page(pass, run, &place, step);
             }
             stop = start + MIN(end - start, page_size - start % page_size);
             if (edge)
@@ -115,7 +115,7 @@ static void connect_use(Graph *graph, const Use *use, const GSList *regions)
         Edge *edge = region->rank == rank ? graph_connect(graph, region, reader, EDGE_DATA) : NULL;
         double share = (double)use->bytes / (double)MAX(version->bytes, 1);
         if (edge)
-            edge->transfer = (Transfer){.bytes = (int64_t)(share * region->bytes), .shared = true};
+            edge->load = (EdgeLoad){.bytes = (int64_t)(share * region->bytes), .shared = true};
     }
 }
 
@@ -129,10 +129,10 @@ static void add_unplaced_uses(Graph *graph)
         if (node->place.kind == NODE_REGION && dataset)
             regions[dataset->index] = g_slist_prepend(regions[dataset->index], node);
     }
-    FOR_EACH (Task, task, graph->workflow->tasks) {
-        FOR_EACH (Use, use, task->uses) {
+    FOR_EACH (Step, step, graph->workflow->steps) {
+        FOR_EACH (Use, use, step->uses) {
             const Dataset *dataset = use->version->dataset;
-            const Access *access = workflow_find_access(graph->workflow, task, dataset);
+            const Access *access = workflow_find_access(graph->workflow, step, dataset);
             if (dataset->kind == DATASET_HDF5 && access &&
                 access->traffic.of[TRACE_READ][TRACE_RAW].count == 0)
                 connect_use(graph, use, regions[dataset->index]);

@@ -24,13 +24,13 @@ static bool name_matches(const char *glob, const Dataset *dataset)
     return name && (matches(glob, name) || (*name == '/' && matches(glob, name + 1)));
 }
 
-static bool choose_tasks(Scope *scope, const Workflow *workflow, const char *glob)
+static bool choose_steps(Scope *scope, const Workflow *workflow, const char *glob)
 {
     bool found = false;
-    FOR_EACH (Task, task, workflow->tasks)
-        if (matches(glob, task->name) || matches(glob, task->id))
-            found = scope->tasks[task->index] = true;
-    scope->any_task |= found;
+    FOR_EACH (Step, step, workflow->steps)
+        if (matches(glob, step->name) || matches(glob, step->id))
+            found = scope->steps[step->index] = true;
+    scope->any_step |= found;
     return found;
 }
 
@@ -61,12 +61,12 @@ static bool choose_data(Scope *scope, const Workflow *workflow, const char *glob
 Scope *scope_match(const Workflow *workflow, char *const *globs, const char *option, GError **error)
 {
     g_autoptr(Scope) scope = g_new0(Scope, 1);
-    scope->tasks = g_new0(bool, list_length(workflow->tasks));
+    scope->steps = g_new0(bool, list_length(workflow->steps));
     scope->files = g_new0(bool, list_length(workflow->files));
     scope->datasets = g_new0(bool, list_length(workflow->datasets));
     for (; globs && *globs; globs++) {
-        bool task = choose_tasks(scope, workflow, *globs);
-        if (!choose_data(scope, workflow, *globs) && !task) {
+        bool step = choose_steps(scope, workflow, *globs);
+        if (!choose_data(scope, workflow, *globs) && !step) {
             g_set_error(error, DAYU_ERROR, 0, "%s '%s' matches no task, file or dataset", option,
                         *globs);
             return NULL;
@@ -88,7 +88,7 @@ Scope *scope_filter(const Workflow *workflow, char *const *filter, char *const *
     Scope *kept = excluded ? scope_match(workflow, filter, "--filter", error) : NULL;
     if (!kept)
         return NULL;
-    narrow(kept->tasks, excluded->tasks, workflow->tasks, kept->any_task);
+    narrow(kept->steps, excluded->steps, workflow->steps, kept->any_step);
     narrow(kept->files, excluded->files, workflow->files, kept->any_data);
     narrow(kept->datasets, excluded->datasets, workflow->datasets, kept->any_data);
     return kept;
@@ -96,7 +96,7 @@ Scope *scope_filter(const Workflow *workflow, char *const *filter, char *const *
 
 void scope_free(Scope *scope)
 {
-    g_free(scope->tasks);
+    g_free(scope->steps);
     g_free(scope->files);
     g_free(scope->datasets);
     g_free(scope);

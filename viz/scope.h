@@ -1,4 +1,4 @@
-/* The tasks, files and datasets that a user's globs name. */
+/* The steps, files and datasets that a user's globs name. */
 #ifndef DAYU_VIZ_SCOPE_H
 #define DAYU_VIZ_SCOPE_H
 
@@ -6,16 +6,16 @@
 
 /* The flags go by index. A chosen file's datasets are chosen too. */
 typedef struct {
-    bool *tasks, *files, *datasets;
-    bool any_task, any_data;
+    bool *steps, *files, *datasets;
+    bool any_step, any_data;
 } Scope;
 
 /* `globs` is NULL-ended or NULL. Fails, naming `option`, if one of them matches nothing. */
 Scope *scope_match(const Workflow *workflow, char *const *globs, const char *option,
                    GError **error);
 
-/* What --filter and --exclude leave. A filter that names only tasks leaves all the data, and the
- * other way round; `any_task` and `any_data` say which were named. */
+/* What --filter and --exclude leave. A filter that names only steps leaves all the data, and the
+ * other way round; `any_step` and `any_data` say which were named. */
 Scope *scope_filter(const Workflow *workflow, char *const *filter, char *const *exclude,
                     GError **error);
 

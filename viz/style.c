@@ -9,10 +9,10 @@ const struct Paint palette[COLOUR_COUNT] = {
     [COLOUR_INK] = {"ink", "#1b2430"},
     [COLOUR_MUTED] = {"muted", "#566273"},
     [COLOUR_LINE] = {"line", "#97a1b0"},
-    [COLOUR_TASK] = {"task", "#2b3648"},
-    [COLOUR_TASK_INK] = {"task-ink", "#fdfdfe"},
-    [COLOUR_TASK_MUTED] = {"task-muted", "#c5cedb"},
-    [COLOUR_TASK_MARK] = {"task-mark", "#ffc59e"},
+    [COLOUR_STEP] = {"task", "#2b3648"},
+    [COLOUR_STEP_INK] = {"task-ink", "#fdfdfe"},
+    [COLOUR_STEP_MUTED] = {"task-muted", "#c5cedb"},
+    [COLOUR_STEP_MARK] = {"task-mark", "#ffc59e"},
     [COLOUR_FILE] = {"file", "#f1f4f8"},
     [COLOUR_FILE_LINE] = {"file-line", "#d3dae3"},
     [COLOUR_DATA] = {"data", "#fefeff"},
@@ -27,10 +27,10 @@ const struct Paint palette[COLOUR_COUNT] = {
     [COLOUR_FASTEST] = {"speed-4", "#9fd5cb"},
 };
 
-Colour colour_of_transfer(const Transfer *transfer)
+Colour colour_of_transfer(const EdgeLoad *load)
 {
     static const double limits[] = {MEBIBYTE, 10.0 * MEBIBYTE, 100.0 * MEBIBYTE, 1024.0 * MEBIBYTE};
-    double bandwidth = transfer_bandwidth(transfer);
+    double bandwidth = edge_load_bandwidth(load);
     if (bandwidth <= 0)
         return COLOUR_LINE;
     Colour colour = COLOUR_SLOWEST;

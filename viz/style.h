@@ -10,10 +10,10 @@ typedef enum {
     COLOUR_INK,
     COLOUR_MUTED,
     COLOUR_LINE,
-    COLOUR_TASK,
-    COLOUR_TASK_INK,
-    COLOUR_TASK_MUTED,
-    COLOUR_TASK_MARK,
+    COLOUR_STEP,
+    COLOUR_STEP_INK,
+    COLOUR_STEP_MUTED,
+    COLOUR_STEP_MARK,
     COLOUR_FILE,
     COLOUR_FILE_LINE,
     COLOUR_DATA,
@@ -31,7 +31,7 @@ extern const struct Paint {
     const char *name, *value;
 } palette[COLOUR_COUNT];
 
-Colour colour_of_transfer(const Transfer *transfer);
+Colour colour_of_transfer(const EdgeLoad *load);
 
 /* Appends `text` to a Graphviz HTML-like label, so that it stays text. A long one loses its middle.
  */

@@ -1,10 +1,10 @@
-/* Edges from versions and their uses. Calls and requests are counted by task and dataset, so where
- * a task wrote or read several versions of a dataset, they are shared out by volume. */
+/* Edges from versions and their uses. Calls and requests are counted by step and dataset, so where
+ * a step wrote or read several versions of a dataset, they are shared out by volume. */
 #include "viz/build.h"
 
 #include <math.h>
 
-/* How much of one task's reads or writes of one dataset has been given to edges. */
+/* How much of one step's reads or writes of one dataset has been given to edges. */
 typedef struct {
     double given, total;
 } Share;
@@ -55,27 +55,27 @@ static int64_t portion(int64_t amount, const Share *share, double part)
            llround((double)amount * (share->given / share->total));
 }
 
-static Transfer take_share(const Access *access, enum trace_action action, Share *share,
+static EdgeLoad take_share(const Access *access, enum trace_action action, Share *share,
                            int64_t bytes)
 {
     if (!access)
-        return (Transfer){.bytes = bytes};
+        return (EdgeLoad){.bytes = bytes};
     double part = weight(bytes);
     const Tally *calls = &access->calls[action];
     /* Writes that a cache deferred take their time after the calls. */
     Time busy = MAX(calls->busy, traffic_of_action(&access->traffic, action).busy);
-    Transfer transfer = {.bytes = portion(calls->bytes, share, part),
-                         .calls = portion(calls->count, share, part),
-                         .busy = portion(busy, share, part)};
+    EdgeLoad load = {.bytes = portion(calls->bytes, share, part),
+                     .calls = portion(calls->count, share, part),
+                     .busy = portion(busy, share, part)};
     for (int kind = TRACE_RAW; kind <= TRACE_METADATA; kind++) {
         const Tally *requests = &access->traffic.of[action][kind];
-        transfer.requests[kind] =
+        load.requests[kind] =
             (Tally){portion(requests->count, share, part), portion(requests->bytes, share, part),
                     portion(requests->busy, share, part)};
     }
-    transfer.shared = part < share->total;
+    load.shared = part < share->total;
     share->given += part;
-    return transfer;
+    return load;
 }
 
 static Node *producer_of(const Graph *graph, const Version *version)
@@ -104,42 +104,41 @@ static Node **place_versions(Graph *graph, const Scope *kept)
     return sources;
 }
 
-static void add_writes(Graph *graph, const Task *task, Node *const *sources, GHashTable *shares)
+static void add_writes(Graph *graph, const Step *step, Node *const *sources, GHashTable *shares)
 {
     g_hash_table_remove_all(shares);
-    FOR_EACH (Version, version, task->versions)
+    FOR_EACH (Version, version, step->versions)
         share_of(shares, version->dataset)->total += weight(version->bytes);
-    FOR_EACH (Version, version, task->versions) {
-        Transfer transfer =
-            take_share(workflow_find_access(graph->workflow, task, version->dataset), TRACE_WRITE,
-                       share_of(shares, version->dataset), version->bytes);
+    FOR_EACH (Version, version, step->versions) {
+        EdgeLoad load = take_share(workflow_find_access(graph->workflow, step, version->dataset),
+                                   TRACE_WRITE, share_of(shares, version->dataset), version->bytes);
         Edge *edge =
             graph_connect(graph, producer_of(graph, version), sources[version->index], EDGE_DATA);
         if (edge)
-            transfer_add(&edge->transfer, &transfer);
+            edge_load_add(&edge->load, &load);
     }
 }
 
-static void add_reads(Graph *graph, const Task *task, Node *const *sources, GHashTable *shares)
+static void add_reads(Graph *graph, const Step *step, Node *const *sources, GHashTable *shares)
 {
     g_hash_table_remove_all(shares);
-    FOR_EACH (Use, use, task->uses)
+    FOR_EACH (Use, use, step->uses)
         share_of(shares, use->version->dataset)->total += weight(use->bytes);
     /* Where it also read its own writes, all beyond its uses is put down to that. */
-    FOR_EACH (Version, version, task->versions) {
-        const Access *access = workflow_find_access(graph->workflow, task, version->dataset);
+    FOR_EACH (Version, version, step->versions) {
+        const Access *access = workflow_find_access(graph->workflow, step, version->dataset);
         Share *share = share_of(shares, version->dataset);
         if (version->read_back && access)
             share->total = MAX(share->total, weight(access->calls[TRACE_READ].bytes));
     }
-    FOR_EACH (Use, use, task->uses) {
+    FOR_EACH (Use, use, step->uses) {
         Dataset *dataset = use->version->dataset;
-        Transfer transfer = take_share(workflow_find_access(graph->workflow, task, dataset),
-                                       TRACE_READ, share_of(shares, dataset), use->bytes);
+        EdgeLoad load = take_share(workflow_find_access(graph->workflow, step, dataset), TRACE_READ,
+                                   share_of(shares, dataset), use->bytes);
         Edge *edge = graph_connect(graph, sources[use->version->index],
                                    graph->of_phase[use->phase->index], EDGE_DATA);
         if (edge)
-            transfer_add(&edge->transfer, &transfer);
+            edge_load_add(&edge->load, &load);
     }
 }
 
@@ -147,8 +146,8 @@ void graph_add_versions(Graph *graph, const Scope *kept)
 {
     g_autofree Node **sources = place_versions(graph, kept);
     g_autoptr(GHashTable) shares = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    FOR_EACH (Task, task, graph->workflow->tasks) {
-        add_writes(graph, task, sources, shares);
-        add_reads(graph, task, sources, shares);
+    FOR_EACH (Step, step, graph->workflow->steps) {
+        add_writes(graph, step, sources, shares);
+        add_reads(graph, step, sources, shares);
     }
 }

@@ -50,7 +50,7 @@ static Words say_amount(int64_t amount, Measure measure)
 /* A new stage has nothing to be compared with, and counts in the whole run. */
 static void check_growth(Change *change, const StageChange *stage, const double limits[MEASURES])
 {
-    if (!stage->totals[BEFORE].tasks)
+    if (!stage->totals[BEFORE].steps)
         return;
     for (Measure measure = 0; measure < MEASURES; measure++) {
         int64_t before = amount_of(&stage->totals[BEFORE], measure);

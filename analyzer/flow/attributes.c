@@ -1,5 +1,5 @@
-/* Attributes mark coordinates, and make a dependency when one task reads what another wrote. */
-#include "flow/steps.h"
+/* Attributes mark coordinates, and make a dependency when one step reads what another wrote. */
+#include "flow/passes.h"
 
 #include <string.h>
 
@@ -7,8 +7,8 @@ typedef struct {
     const File *file;
     int64_t token;
     const char *name;
-    const Task *reader, *writer; /* the last seen of each */
-    bool several_tasks;
+    const Step *reader, *writer; /* the last seen of each */
+    bool several_steps;
     const char *element; /* its selection in the file's attribute set, once it has one */
 } Attribute;
 
@@ -62,13 +62,13 @@ static void survey(const Workflow *workflow, GHashTable *attributes, const Recor
                    const struct trace_attribute *row)
 {
     Opening *opening = recording_opening(recording, row->file);
-    const Task *task = recording_task(recording, row->task);
-    if (!opening || !task)
+    const Step *step = recording_step(recording, row->task);
+    if (!opening || !step)
         return;
     Tally *tally = &opening->attributes[row->action];
     *tally = (Tally){tally->count + 1, tally->bytes + row->bytes, tally->busy + row->busy};
     mark_coordinate(workflow, opening->file, row, recording_time(recording, row->time));
-    if (workflow->tasks->len == 1 || attribute_is_bookkeeping(row->name))
+    if (workflow->steps->len == 1 || attribute_is_bookkeeping(row->name))
         return;
 
     Attribute wanted = {.file = opening->file, .token = row->token, .name = row->name};
@@ -77,9 +77,9 @@ static void survey(const Workflow *workflow, GHashTable *attributes, const Recor
         attribute = g_memdup2(&wanted, sizeof wanted);
         g_hash_table_add(attributes, attribute);
     }
-    *(row->action == TRACE_READ ? &attribute->reader : &attribute->writer) = task;
-    attribute->several_tasks =
-        attribute->several_tasks ||
+    *(row->action == TRACE_READ ? &attribute->reader : &attribute->writer) = step;
+    attribute->several_steps =
+        attribute->several_steps ||
         (attribute->reader && attribute->writer && attribute->reader != attribute->writer);
 }
 
@@ -100,12 +100,12 @@ static void add_operation(Workflow *workflow, GHashTable *attributes, GHashTable
                           Recording *recording, const struct trace_attribute *row)
 {
     Opening *opening = recording_opening(recording, row->file);
-    Task *task = recording_task(recording, row->task);
-    if (!opening || !task)
+    Step *step = recording_step(recording, row->task);
+    if (!opening || !step)
         return;
     Attribute *attribute = g_hash_table_lookup(
         attributes, &(Attribute){.file = opening->file, .token = row->token, .name = row->name});
-    if (!attribute || !attribute->several_tasks)
+    if (!attribute || !attribute->several_steps)
         return;
     Dataset *set = attribute_set_of(workflow, sets, opening->file);
     if (!attribute->element) {
@@ -116,7 +116,7 @@ static void add_operation(Workflow *workflow, GHashTable *attributes, GHashTable
         set->shape[0]++;
     }
     Time time = recording_time(recording, row->time);
-    access_add(workflow_access(workflow, task, set),
+    access_add(workflow_access(workflow, step, set),
                &(Operation){.selection = attribute->element,
                             .began = time,
                             .ended = time + row->busy,

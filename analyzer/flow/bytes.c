@@ -47,17 +47,17 @@ static void add_run(Workflow *workflow, Dataset *dataset, const Request *request
     bool steps_fit = ABS(request->stride) <= INT32_MAX;
 
     if (steps_fit) {
-        operation.step = (int32_t)request->stride;
+        operation.advance = (int32_t)request->stride;
         hull.offset = request->offset;
     }
     operation.inexact |= !steps_fit;
     operation.selection =
         select_bytes(workflow, hull.offset, steps_fit ? hull.offset + request->size : hull.end);
-    plain_add(workflow, request->task, dataset, &operation, operation.bytes);
+    plain_add(workflow, request->step, dataset, &operation, operation.bytes);
     dataset->shape[0] = MAX(dataset->shape[0], hull.end);
 }
 
-/* A file that its maker removes while still empty serves as memory, and can reach no other task. */
+/* A file that its maker removes while still empty serves as memory, and can reach no other step. */
 static bool is_nameless_scratch(const File *file, const Request *request)
 {
     return file->fate == FATE_REMOVED && file->creator == file->ended_by && !file->datasets &&
@@ -77,7 +77,7 @@ static void presume_read_back(Workflow *workflow, Dataset *dataset, const Reques
 }
 
 /* `source`: see plain_copy_source(). `shared`: the writes' offsets may take in those of other
- * tasks. */
+ * steps. */
 static void add_opening(Workflow *workflow, Opening *opening, const Opening *source, bool shared)
 {
     File *file = opening->file;
@@ -96,10 +96,10 @@ static void add_opening(Workflow *workflow, Opening *opening, const Opening *sou
         if (source && is_plain(source->file))
             plain_mark_copy(workflow, &operation, bytes_of(workflow, source->file));
         add_run(workflow, dataset, request, operation);
-        if (request->basis == TRACE_BASIS_MAPPED && file->ended_by == request->task)
+        if (request->basis == TRACE_BASIS_MAPPED && file->ended_by == request->step)
             presume_read_back(workflow, dataset, request);
         if (!noted) {
-            noted = workflow_access(workflow, request->task, dataset);
+            noted = workflow_access(workflow, request->step, dataset);
             plain_note_opening(noted, opening);
         }
     }
@@ -112,13 +112,13 @@ static bool follows_shared_offset(const Opening *opening)
 }
 
 /* As in a log. What a stdio stream wrote is told by its position, which the others move too. */
-static bool tasks_write_at_once(const File *file)
+static bool steps_write_at_once(const File *file)
 {
     const Opening *longest = NULL;
     FOR_EACH (Opening, opening, file->openings) {
         if (!follows_shared_offset(opening))
             continue;
-        if (longest && longest->task != opening->task && longest->closed > opening->opened)
+        if (longest && longest->step != opening->step && longest->closed > opening->opened)
             return true;
         if (!longest || opening->closed > longest->closed)
             longest = opening;
@@ -130,8 +130,8 @@ static void add_resize(Workflow *workflow, Recording *recording, const struct tr
 {
     Time time = recording_time(recording, row->time);
     File *file = workflow_file_at(workflow, row->path, recording->process, time);
-    Task *task = recording_task(recording, row->task);
-    if (!file || !task || !is_plain(file) || !file->datasets || !plausible_amount(row->number))
+    Step *step = recording_step(recording, row->task);
+    if (!file || !step || !is_plain(file) || !file->datasets || !plausible_amount(row->number))
         return;
 
     Operation resize = {
@@ -144,7 +144,7 @@ static void add_resize(Workflow *workflow, Recording *recording, const struct tr
         .action = TRACE_RESIZE,
         .route = ROUTE_PLAIN,
     };
-    plain_add(workflow, task, bytes_of(workflow, file), &resize, 0);
+    plain_add(workflow, step, bytes_of(workflow, file), &resize, 0);
 }
 
 /* Python's tempfile, among others, tries a folder by writing a word to a file and removing it. */
@@ -176,7 +176,7 @@ void bytes_make_datasets(Workflow *workflow)
     FOR_EACH (File, file, workflow->files) {
         if (!is_plain(file) || is_probe(file))
             continue;
-        bool shared = tasks_write_at_once(file);
+        bool shared = steps_write_at_once(file);
         FOR_EACH (Opening, opening, file->openings)
             add_opening(workflow, opening, g_hash_table_lookup(sources, opening),
                         shared && follows_shared_offset(opening));

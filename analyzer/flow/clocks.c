@@ -1,6 +1,6 @@
 /* One clock for all hosts: each boot's monotonic clock is placed by its wall time, and then moved
  * forward as far as the stamps of shared files demand. */
-#include "flow/steps.h"
+#include "flow/passes.h"
 
 #include <string.h>
 
@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     const Process *process;
     const struct trace_file *row;
-    const char *task;
+    const char *step;
 } Visit;
 
 static Time opened(const Visit *visit)
@@ -48,8 +48,8 @@ static GArray *list_shared_visits(const GPtrArray *recordings)
     GArray *visits = g_array_new(FALSE, FALSE, sizeof(Visit));
     FOR_EACH (Recording, recording, recordings) {
         FOR_EACH_VALUE (struct trace_file, row, recording->files) {
-            bool has_task = row->task >= 1 && (guint)row->task <= recording->tasks->len;
-            if (!row->id || !has_task || !row->closed || row->close_size < 0 ||
+            bool has_step = row->task >= 1 && (guint)row->task <= recording->tasks->len;
+            if (!row->id || !has_step || !row->closed || row->close_size < 0 ||
                 row->mode & (TRACE_MODE_MEMORY | TRACE_MODE_INHERITED))
                 continue;
             const char *key = g_array_index(recording->tasks, struct trace_task, row->task - 1).key;
@@ -81,7 +81,7 @@ static void constrain_by_equal_stamps(GArray *constraints, const GArray *visits)
         if (!maker || row->mode & TRACE_MODE_FRESH ||
             maker->row->mode & row->mode & TRACE_MODE_LOCAL)
             continue;
-        bool together = g_strcmp0(maker->task, visit->task) == 0 && changed_file(row);
+        bool together = g_strcmp0(maker->step, visit->step) == 0 && changed_file(row);
         if (!together)
             constrain(constraints, maker, closed(maker), visit, opened(visit));
     }
@@ -101,7 +101,7 @@ static void constrain_by_collective_opens(GArray *constraints, const GArray *vis
         g_hash_table_insert(counts, own, GUINT_TO_POINTER(count + 1));
 
         g_autofree char *key =
-            g_strdup_printf("%u %s %s", count, visit->task ? visit->task : "", visit->row->path);
+            g_strdup_printf("%u %s %s", count, visit->step ? visit->step : "", visit->row->path);
         const Visit *first = g_hash_table_lookup(firsts, key);
         if (first) {
             constrain(constraints, first, opened(first), visit, opened(visit) + visit->row->busy);
@@ -133,7 +133,7 @@ static void constrain_by_later_stamps(GArray *constraints, GArray *visits)
             continue;
         if (next_writer && strcmp(next_writer->row->path, visit->row->path) == 0 &&
             next_writer->row->close_mtime > visit->row->close_mtime &&
-            g_strcmp0(next_writer->task, visit->task) != 0) {
+            g_strcmp0(next_writer->step, visit->step) != 0) {
             bool surely_apart = next_writer->row->mode & TRACE_MODE_FRESH ||
                                 next_writer->row->open_mtime >= visit->row->close_mtime;
             constrain(constraints, visit, closed(visit), next_writer,

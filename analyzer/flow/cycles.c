@@ -1,4 +1,4 @@
-/* Tarjan's strongly connected components, without recursion: chains of tasks can be long. */
+/* Tarjan's strongly connected components, without recursion: chains of steps can be long. */
 #include "flow/cycles.h"
 
 typedef struct Node {
@@ -65,7 +65,7 @@ static void search_from(Search *search, Node *root)
 
 guint *cycles_find(const Workflow *workflow, const GPtrArray *datasets)
 {
-    guint count = workflow->tasks->len;
+    guint count = workflow->steps->len;
     g_autofree Node *nodes = g_new0(Node, count);
     FOR_EACH (Dataset, dataset, datasets)
         FOR_EACH (Version, version, dataset->versions)

@@ -1,10 +1,10 @@
-/* Finds the tasks that feed each other. */
+/* Finds the steps that feed each other. */
 #ifndef DAYU_FLOW_CYCLES_H
 #define DAYU_FLOW_CYCLES_H
 
 #include "model/workflow.h"
 
-/* By task index: a number that it shares with the tasks that it both feeds and depends on, through
+/* By step index: a number that it shares with the steps that it both feeds and depends on, through
  * the versions of `datasets`, or 0 if there are none. The caller frees it. */
 guint *cycles_find(const Workflow *workflow, const GPtrArray *datasets);
 

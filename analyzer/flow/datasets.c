@@ -1,7 +1,7 @@
 /* Gives each dataset row its dataset, by replaying openings, links and deletions in order of time.
  */
 #include "flow/names.h"
-#include "flow/steps.h"
+#include "flow/passes.h"
 
 #include <string.h>
 
@@ -46,7 +46,7 @@ static void drop_name(Replay *replay, Dataset *dataset, const char *name)
         dataset->name = state->names->data;
 }
 
-static void mark_deleted(Dataset *dataset, Time time, Task *by)
+static void mark_deleted(Dataset *dataset, Time time, Step *by)
 {
     if (dataset->deleted == TIME_NEVER) {
         dataset->deleted = time;
@@ -54,12 +54,12 @@ static void mark_deleted(Dataset *dataset, Time time, Task *by)
     }
 }
 
-/* Every rank of an MPI task creates the shared dataset. */
+/* Every rank of an MPI step creates the shared dataset. */
 static bool joins_creation(Replay *replay, Dataset *dataset, const Opening *opening,
-                           const Task *task)
+                           const Step *step)
 {
     DatasetState *state = state_of(replay, dataset);
-    if (dataset->creator != task || state->creator == opening->process || !opening->driver)
+    if (dataset->creator != step || state->creator == opening->process || !opening->driver)
         return false;
     if (!state->co_creators)
         state->co_creators = g_hash_table_new(NULL, NULL);
@@ -77,7 +77,7 @@ static bool is_another(const Replay *replay, const Dataset *known, const struct 
 }
 
 static Dataset *identify(Replay *replay, const struct trace_dataset *row, const Opening *opening,
-                         Task *task)
+                         Step *step)
 {
     File *file = opening->file;
     Dataset *known = row->token
@@ -85,7 +85,7 @@ static Dataset *identify(Replay *replay, const struct trace_dataset *row, const 
                      : row->name ? names_get(replay->names, file->index, row->name)
                                  : NULL;
     bool created = row->flags & TRACE_DATASET_CREATED && !(row->flags & TRACE_DATASET_INHERITED);
-    if (known && created && joins_creation(replay, known, opening, task))
+    if (known && created && joins_creation(replay, known, opening, step))
         return known;
     if (known && !created && !is_another(replay, known, row)) {
         /* It has a link that the trace does not know of. */
@@ -94,12 +94,12 @@ static Dataset *identify(Replay *replay, const struct trace_dataset *row, const 
         return known;
     }
     if (known && created)
-        mark_deleted(known, replay->now, task);
+        mark_deleted(known, replay->now, step);
 
     Dataset *dataset =
         workflow_add_dataset(replay->workflow, file, DATASET_HDF5, "(anonymous)", replay->now);
     dataset->token = row->token;
-    dataset->creator = created ? task : NULL;
+    dataset->creator = created ? step : NULL;
     g_array_set_size(replay->states, replay->workflow->datasets->len);
     state_of(replay, dataset)->creator = opening->process;
     if (row->token)
@@ -135,16 +135,16 @@ static void describe(Dataset *dataset, const struct trace_dataset *row, Time now
 static void replay_open(Replay *replay, Recording *recording, const struct trace_dataset *row)
 {
     const Opening *opening = recording_opening(recording, row->file);
-    Task *task = recording_task(recording, row->task);
-    if (!opening || !task)
+    Step *step = recording_step(recording, row->task);
+    if (!opening || !step)
         return;
-    Dataset *dataset = identify(replay, row, opening, task);
+    Dataset *dataset = identify(replay, row, opening, step);
     recording->dataset_of->pdata[row->id - 1] = dataset;
     if (row->name && dataset->deleted == TIME_NEVER)
         add_name(replay, dataset, row->name);
     describe(dataset, row, replay->now);
 
-    Access *access = workflow_access(replay->workflow, task, dataset);
+    Access *access = workflow_access(replay->workflow, step, dataset);
     access->opens += !(row->flags & TRACE_DATASET_INHERITED);
     access->open_time += row->busy;
     access->opened = MIN(access->opened, replay->now);
@@ -155,7 +155,7 @@ static void replay_open(Replay *replay, Recording *recording, const struct trace
         access->cache_bytes = row->cache_bytes;
 }
 
-static void replay_unlink(Replay *replay, const File *file, const struct trace_event *row, Task *by)
+static void replay_unlink(Replay *replay, const File *file, const struct trace_event *row, Step *by)
 {
     g_autoptr(GArray) gone = names_take_subtree(replay->names, file->index, row->path);
     FOR_EACH_VALUE (Name, name, gone) {
@@ -205,7 +205,7 @@ static void replay_event(Replay *replay, const Recording *recording, const struc
     if (!opening)
         return;
     if (row->kind == TRACE_EVENT_UNLINK) {
-        replay_unlink(replay, opening->file, row, recording_task(recording, row->task));
+        replay_unlink(replay, opening->file, row, recording_step(recording, row->task));
     } else if (row->kind == TRACE_EVENT_MOVE) {
         replay_move(replay, opening->file, row);
     } else if (row->kind == TRACE_EVENT_EXTERNAL_LINK) {

@@ -14,7 +14,7 @@ static guint count_making_openings(const File *file)
 {
     guint count = 0;
     FOR_EACH (Opening, opening, file->openings) {
-        if (opening->layer != TRACE_LAYER_PLAIN || opening->task != file->creator)
+        if (opening->layer != TRACE_LAYER_PLAIN || opening->step != file->creator)
             break;
         count++;
     }
@@ -39,7 +39,7 @@ static Operation share_of(Workflow *workflow, Operation all, const Dataset *data
 static void read_every_dataset(Workflow *workflow, const Opening *opening)
 {
     Operation all;
-    Task *task = plain_sum_requests(opening, TRACE_READ, &all);
+    Step *step = plain_sum_requests(opening, TRACE_READ, &all);
 
     if (g_array_index(opening->requests, Request, 0).basis == TRACE_BASIS_COPIED)
         all.route = ROUTE_COPY;
@@ -47,7 +47,7 @@ static void read_every_dataset(Workflow *workflow, const Opening *opening)
         if (!dataset_exists_at(dataset, all.ended))
             continue;
         Operation share = share_of(workflow, all, dataset, opening->before.size);
-        plain_add(workflow, task, dataset, &share, share.bytes);
+        plain_add(workflow, step, dataset, &share, share.bytes);
     }
 }
 

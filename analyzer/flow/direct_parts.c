@@ -1,9 +1,9 @@
 /* From ranges of an HDF5 file's bytes to the elements of its datasets. */
 #include "flow/direct.h"
 
-/* What one task moved that no known extent holds. */
+/* What one step moved that no known extent holds. */
 typedef struct {
-    Task *task;
+    Step *step;
     Operation operation;
 } Stray;
 
@@ -11,7 +11,7 @@ typedef struct {
     Workflow *workflow;
     GString *selection;
     GPtrArray *strays;
-    GHashTable *stray_of[2]; /* by action, then task */
+    GHashTable *stray_of[2]; /* by action, then step */
 } Charge;
 
 /* Selects the stored array's elements from `first` up to `end`, in row-major order, where they are
@@ -88,13 +88,13 @@ static void select_elements(Charge *charge, const Extent *extent, int64_t offset
 
 static void note_stray(Charge *charge, const Request *run, int64_t bytes)
 {
-    Stray *stray = g_hash_table_lookup(charge->stray_of[run->action], run->task);
+    Stray *stray = g_hash_table_lookup(charge->stray_of[run->action], run->step);
     if (!stray) {
         stray = g_new(Stray, 1);
-        *stray = (Stray){run->task, plain_operation(run)};
+        *stray = (Stray){run->step, plain_operation(run)};
         stray->operation.bytes = 0;
         g_ptr_array_add(charge->strays, stray);
-        g_hash_table_insert(charge->stray_of[run->action], run->task, stray);
+        g_hash_table_insert(charge->stray_of[run->action], run->step, stray);
     }
     stray->operation.began = MIN(stray->operation.began, run->began);
     stray->operation.ended = MAX(stray->operation.ended, run->ended);
@@ -119,7 +119,7 @@ static void charge_range(Charge *charge, const Request *run, const Extent *range
         operation.inexact |= run->count > MAX_REQUESTS_IN_RUN;
         select_elements(charge, extent, offset, end, &operation);
         operation.bytes = (int64_t)((double)operation.bytes * repeats);
-        plain_add(charge->workflow, run->task, extent->dataset, &operation, moved);
+        plain_add(charge->workflow, run->step, extent->dataset, &operation, moved);
 
         stray_bytes += MAX(offset - placed_up_to, 0);
         placed_up_to = MAX(placed_up_to, end);
@@ -183,7 +183,7 @@ static void charge_strays(const Charge *charge, const File *file, GHashTable *lo
         FOR_EACH (Dataset, dataset, suspects)
             if (dataset_exists_at(dataset, operation.began) ||
                 dataset_exists_at(dataset, operation.ended))
-                plain_add(charge->workflow, stray->task, dataset, &operation, 0);
+                plain_add(charge->workflow, stray->step, dataset, &operation, 0);
     }
 }
 

@@ -1,7 +1,7 @@
 /* Gives each opening its file, by replaying openings, renames and removals in order of time. */
 #include "flow/inodes.h"
 #include "flow/names.h"
-#include "flow/steps.h"
+#include "flow/passes.h"
 
 #include <string.h>
 
@@ -32,7 +32,7 @@ static File *file_at(const Replay *replay, const char *host, const char *path)
     return names_get(replay->names, g_quark_from_string(host), path);
 }
 
-static void end_file(const Replay *replay, File *file, Fate fate, Task *by, File *successor)
+static void end_file(const Replay *replay, File *file, Fate fate, Step *by, File *successor)
 {
     file->fate = fate;
     file->ended = replay->now;
@@ -44,7 +44,7 @@ static void end_file(const Replay *replay, File *file, Fate fate, Task *by, File
 
 /* Points a path at `file`, or at nothing. The file that had it meets `fate` if it has no other. */
 static void assign_path(Replay *replay, const char *host, const char *path, File *file, Fate fate,
-                        Task *by)
+                        Step *by)
 {
     File *former = file_at(replay, host, path);
     if (former == file)
@@ -77,18 +77,18 @@ static File *add_file(Replay *replay, const Opening *opening, const char *host)
     File *file = workflow_add_file(replay->workflow, opening->path, FILE_PLAIN, opening->opened);
     file->host = host;
     file->in_memory = opening->mode & TRACE_MODE_MEMORY;
-    file->creator = opening->mode & TRACE_MODE_FRESH ? opening->task : NULL;
+    file->creator = opening->mode & TRACE_MODE_FRESH ? opening->step : NULL;
     g_array_set_size(replay->states, replay->workflow->files->len);
     state_of(replay, file)->creation = file->creator ? opening : NULL;
     return file;
 }
 
-/* Every rank of an MPI task creates the shared file, and netCDF creates a file twice. */
+/* Every rank of an MPI step creates the shared file, and netCDF creates a file twice. */
 static bool joins_creation(Replay *replay, File *file, const Opening *opening)
 {
     FileState *state = state_of(replay, file);
     const Opening *first = state->creation;
-    if (!first || first->task != opening->task || file->inode != opening->inode)
+    if (!first || first->step != opening->step || file->inode != opening->inode)
         return false;
     /* Under h5py's file objects, the writer is the plain opening that HDF5 goes through. */
     if (file->stamp.size == 0 && (!state->writers || g_strcmp0(opening->driver, "fileobj") == 0))
@@ -116,8 +116,8 @@ static File *create(Replay *replay, const Opening *opening, const char *host)
     File *file = add_file(replay, opening, host);
     File *truncated = opening->birth ? inodes_find(replay->inodes, opening, host) : NULL;
     if (truncated && (truncated->fate == FATE_PRESENT || truncated->fate == FATE_DISPLACED))
-        end_file(replay, truncated, FATE_REPLACED, opening->task, file);
-    assign_path(replay, host, opening->path, file, fate_under(former, opening), opening->task);
+        end_file(replay, truncated, FATE_REPLACED, opening->step, file);
+    assign_path(replay, host, opening->path, file, fate_under(former, opening), opening->step);
     return file;
 }
 
@@ -186,7 +186,7 @@ static void replay_close(Replay *replay, const Opening *opening)
     inodes_remember(replay->inodes, opening, opening->after);
 }
 
-static void note_alteration(const Replay *replay, File *file, const char *path, Task *by)
+static void note_alteration(const Replay *replay, File *file, const char *path, Step *by)
 {
     Alteration alteration = {workflow_intern(replay->workflow, path), by, replay->now};
     if (!file->alterations)
@@ -194,7 +194,7 @@ static void note_alteration(const Replay *replay, File *file, const char *path, 
     g_array_append_val(file->alterations, alteration);
 }
 
-static void replay_rename(Replay *replay, const char *host, const struct trace_event *row, Task *by)
+static void replay_rename(Replay *replay, const char *host, const struct trace_event *row, Step *by)
 {
     g_autoptr(GArray) moved =
         names_take_subtree(replay->names, g_quark_from_string(host), row->path);
@@ -212,7 +212,7 @@ static void replay_rename(Replay *replay, const char *host, const struct trace_e
 }
 
 static void replay_event_on(Replay *replay, const char *host, const struct trace_event *row,
-                            Task *by)
+                            Step *by)
 {
     File *file = file_at(replay, host, row->path);
     if (row->kind == TRACE_EVENT_FILE_RENAME) {
@@ -232,7 +232,7 @@ static void replay_event_on(Replay *replay, const char *host, const struct trace
 static void replay_event(Replay *replay, const Recording *recording, const struct trace_event *row)
 {
     const Process *process = recording->process;
-    Task *by = recording_task(recording, row->task);
+    Step *by = recording_step(recording, row->task);
     if (row->kind == TRACE_EVENT_DOCUMENT) {
         File *file = workflow_file_at(replay->workflow, row->path, process, replay->now);
         Document document = {row->path, row->text, file, replay->now, row->number > 0};

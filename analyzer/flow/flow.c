@@ -1,4 +1,4 @@
-#include "flow/steps.h"
+#include "flow/passes.h"
 #include "flow/versions.h"
 #include "flow/virtual.h"
 #include "model/progress.h"
@@ -59,7 +59,7 @@ Workflow *flow_build(char *const *traces, int count, const FlowOptions *options,
     flow_align_clocks(workflow);
     if (!flow_choose_run(workflow, options->run, error))
         return NULL;
-    flow_gather_tasks(workflow);
+    flow_gather_steps(workflow);
     flow_identify_files(workflow);
     flow_identify_datasets(workflow);
     flow_attach_operations(workflow);

@@ -10,7 +10,7 @@ typedef struct Draft Draft;
 
 /* What an element holds: one version or, where that is not known, any of a list. */
 typedef struct Holder {
-    Draft *draft; /* NULL: values that no traced task wrote */
+    Draft *draft; /* NULL: values that no traced step wrote */
     struct Holder *next;
 } Holder;
 
@@ -38,10 +38,10 @@ struct History {
     Dataset *dataset;
     const guint *cycles;
     OwnerMap *holders;
-    GHashTable *latest; /* Task -> its last Draft */
+    GHashTable *latest; /* Step -> its last Draft */
     GHashTable *uses;   /* DraftUse, by version and reader */
     GPtrArray *lists;   /* the Holders that have a next */
-    GHashTable *racers; /* Task -> Racer; NULL until there is one */
+    GHashTable *racers; /* Step -> Racer; NULL until there is one */
     Rereads rereads;
     Draft *input;
     Holder untraced, fill;
@@ -71,7 +71,7 @@ History *history_new(Dataset *dataset, const guint *cycles)
     return history;
 }
 
-static Draft *add_draft(History *history, Task *producer, Time time)
+static Draft *add_draft(History *history, Step *producer, Time time)
 {
     Draft *draft = g_new0(Draft, 1);
     draft->version = (Version){.dataset = history->dataset,
@@ -104,9 +104,9 @@ static Draft *draft_to_read(History *history, const Holder *holder, Region *regi
     return history->input;
 }
 
-static Use *add_use(History *history, Draft *draft, const Transfer *read, Region *region)
+static Use *add_use(History *history, Draft *draft, const RegionAccess *read, Region *region)
 {
-    Use key = {.version = &draft->version, .reader = read->task, .first = read->first};
+    Use key = {.version = &draft->version, .reader = read->step, .first = read->first};
     DraftUse *found = g_hash_table_lookup(history->uses, &key);
     if (!found) {
         found = g_new(DraftUse, 1);
@@ -118,9 +118,9 @@ static Use *add_use(History *history, Draft *draft, const Transfer *read, Region
     found->use.first = MIN(found->use.first, read->first);
     found->use.last = MAX(found->use.last, read->last);
 
-    const Task *producer = draft->version.producer;
+    const Step *producer = draft->version.producer;
     guint cycle = history->cycles && producer ? history->cycles[producer->index] : 0;
-    draft->sealed |= cycle && cycle == history->cycles[read->task->index];
+    draft->sealed |= cycle && cycle == history->cycles[read->step->index];
     return &found->use;
 }
 
@@ -136,20 +136,21 @@ static void racer_free(void *racer)
 }
 
 /* Notes the share's list, and returns the one that this very read met last, or NULL. */
-static const Holder *swap_credited_list(History *history, const Transfer *read, const Share *share)
+static const Holder *swap_credited_list(History *history, const RegionAccess *read,
+                                        const Share *share)
 {
     if (!history->racers)
         history->racers = g_hash_table_new_full(NULL, NULL, NULL, racer_free);
-    const Racer *before = g_hash_table_lookup(history->racers, read->task);
+    const Racer *before = g_hash_table_lookup(history->racers, read->step);
     bool is_same = before && before->first == read->first && before->last == read->last &&
                    regions_are_identical(before->region, share->region);
     const Holder *credited = is_same ? before->credited : NULL;
     Racer now = {share->owner, region_ref(share->region), read->first, read->last};
-    g_hash_table_insert(history->racers, read->task, g_memdup2(&now, sizeof now));
+    g_hash_table_insert(history->racers, read->step, g_memdup2(&now, sizeof now));
     return credited;
 }
 
-static void read_share(History *history, const Transfer *read, const Share *share, bool raced)
+static void read_share(History *history, const RegionAccess *read, const Share *share, bool raced)
 {
     const Holder *first = holder_of(history, share);
     const Holder *credited = raced && first->next ? swap_credited_list(history, read, share) : NULL;
@@ -158,24 +159,24 @@ static void read_share(History *history, const Transfer *read, const Share *shar
         if (!draft)
             continue;
         draft->version.ambiguous |= raced;
-        if (draft->version.producer == read->task)
+        if (draft->version.producer == read->step)
             draft->version.read_back = true;
         else
             add_use(history, draft, read, share->region)->ambiguous |= raced || first->next;
     }
 }
 
-void history_read(History *history, const Transfer *read, bool ambiguous)
+void history_read(History *history, const RegionAccess *read, bool ambiguous)
 {
     bool plain = !ambiguous && region_is_exact(read->region);
     g_autoptr(Region) fresh =
-        plain ? rereads_narrow(&history->rereads, read->task, read->region, read->last)
+        plain ? rereads_narrow(&history->rereads, read->step, read->region, read->last)
               : region_ref(read->region);
     g_autoptr(GArray) shares = owner_map_find(history->holders, fresh);
     FOR_EACH_VALUE (Share, share, shares)
         read_share(history, read, share, ambiguous);
     if (plain)
-        rereads_note_read(&history->rereads, read->task, read->region, shares->len);
+        rereads_note_read(&history->rereads, read->step, read->region, shares->len);
 }
 
 static void gain(Draft *draft, const Region *region)
@@ -184,7 +185,7 @@ static void gain(Draft *draft, const Region *region)
         draft->live = INT64_MAX;
 }
 
-static void displace(const GArray *shares, const Transfer *by)
+static void displace(const GArray *shares, const RegionAccess *by)
 {
     FOR_EACH_VALUE (Share, share, shares) {
         for (const Holder *holder = share->owner; holder; holder = holder->next) {
@@ -194,7 +195,7 @@ static void displace(const GArray *shares, const Transfer *by)
             draft->live -= region_elements(share->region);
             if (draft->live == 0) {
                 draft->version.overwritten = by->last;
-                draft->version.overwritten_by = by->task;
+                draft->version.overwritten_by = by->step;
             }
         }
     }
@@ -216,17 +217,17 @@ static bool replaces(const GArray *shares, const Draft *draft)
     return false;
 }
 
-static Draft *draft_to_write(History *history, const Transfer *write, const GArray *replaced)
+static Draft *draft_to_write(History *history, const RegionAccess *write, const GArray *replaced)
 {
-    Draft *draft = g_hash_table_lookup(history->latest, write->task);
+    Draft *draft = g_hash_table_lookup(history->latest, write->step);
     if (!draft || draft->sealed || draft->version.overwritten != TIME_NEVER ||
         (draft->version.uses && replaces(replaced, draft))) {
-        draft = add_draft(history, write->task, write->first);
-        g_hash_table_insert(history->latest, write->task, draft);
+        draft = add_draft(history, write->step, write->first);
+        g_hash_table_insert(history->latest, write->step, draft);
     }
     FOR_EACH_VALUE (Share, share, replaced) {
         const Draft *old = holder_of(history, share)->draft;
-        draft->replaces_own |= old && old != draft && old->version.producer == write->task;
+        draft->replaces_own |= old && old != draft && old->version.producer == write->step;
     }
     draft->grew_after_use |= draft->version.uses != NULL;
     draft->version.last = MAX(draft->version.last, write->last);
@@ -251,7 +252,7 @@ static void add_candidate(History *history, Draft *draft, Region *region, bool r
     draft->version.ambiguous |= raced;
 }
 
-Version *history_write(History *history, const Transfer *write, Region *contested)
+Version *history_write(History *history, const RegionAccess *write, Region *contested)
 {
     if (!write->region)
         return NULL;
@@ -272,7 +273,7 @@ Version *history_write(History *history, const Transfer *write, Region *conteste
     return &draft->version;
 }
 
-void history_drop(History *history, const Transfer *cut)
+void history_drop(History *history, const RegionAccess *cut)
 {
     g_autoptr(GArray) dropped = owner_map_find(history->holders, cut->region);
     displace(dropped, cut);

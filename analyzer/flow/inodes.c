@@ -53,8 +53,8 @@ void inodes_remember(Inodes *inodes, const Opening *opening, Stamp stamp)
     }
     if (stamp.size > 0 && opening->mode & TRACE_MODE_WRITE) {
         Clue clue = name_clue(opening->path, stamp);
-        File *rival = g_hash_table_lookup(inodes, &clue);
-        note(inodes, clue, rival && rival != file ? &several : file);
+        File *known = g_hash_table_lookup(inodes, &clue);
+        note(inodes, clue, known && known != file ? &several : file);
     }
 }
 
@@ -77,7 +77,7 @@ File *inodes_find(Inodes *inodes, const Opening *opening, const char *host)
 
 File *inodes_find_original(Inodes *inodes, const Opening *opening)
 {
-    /* Whole seconds are too coarse: the like outputs of parallel tasks would share them. */
+    /* Whole seconds are too coarse: the like outputs of parallel steps would share them. */
     if (opening->mode & TRACE_MODE_WRITE || opening->before.mtime % TIME_SECOND == 0)
         return NULL;
     Clue clue = name_clue(opening->path, opening->before);

@@ -1,5 +1,5 @@
 /* Hands the recorded operations, mappings and requests to the entities that they belong to. */
-#include "flow/steps.h"
+#include "flow/passes.h"
 #include "load/requests.h"
 
 static void follow_resize(Dataset *dataset, const Operation *resize)
@@ -12,7 +12,7 @@ static void follow_resize(Dataset *dataset, const Operation *resize)
     int64_t shape[TRACE_MAX_RANK];
     for (int axis = 0; axis < extent.rank; axis++) {
         int64_t growth =
-            axis == resize->axis ? (int64_t)resize->step * MAX(resize->calls - 1, 0) : 0;
+            axis == resize->axis ? (int64_t)resize->advance * MAX(resize->calls - 1, 0) : 0;
         shape[axis] =
             CLAMP(trace_span_stop(&extent.spans[axis]) + growth, 0, TRACE_MAX_COORDINATE - 1);
     }
@@ -24,8 +24,8 @@ static void attach_batch(Workflow *workflow, Recording *recording, Batch *batch,
                          guint first_content)
 {
     Dataset *dataset = recording_dataset(recording, batch->dataset);
-    Task *task = recording_task(recording, batch->task);
-    if (!dataset || !task) {
+    Step *step = recording_step(recording, batch->task);
+    if (!dataset || !step) {
         recording->process->lossy = true;
         return;
     }
@@ -46,7 +46,7 @@ static void attach_batch(Workflow *workflow, Recording *recording, Batch *batch,
     }
     if (last_resize)
         follow_resize(dataset, last_resize);
-    access_take(workflow_access(workflow, task, dataset), g_steal_pointer(&batch->operations));
+    access_take(workflow_access(workflow, step, dataset), g_steal_pointer(&batch->operations));
 }
 
 static void attach_mapping(const Recording *recording, const struct trace_mapping *row)
@@ -56,7 +56,7 @@ static void attach_mapping(const Recording *recording, const struct trace_mappin
         return;
     int32_t task = g_array_index(recording->datasets, struct trace_dataset, row->dataset - 1).task;
     Mapping mapping = {
-        .task = recording_task(recording, task),
+        .step = recording_step(recording, task),
         .time = recording_time(recording, row->time),
         .source_file = row->source_file,
         .source_dataset = row->source_dataset,
@@ -106,7 +106,7 @@ static void count_request(const Request *request, void *context)
     Opening *opening = request->opening;
     tally_request(&opening->traffic, request);
     if (request->dataset)
-        tally_request(&workflow_access(context, request->task, request->dataset)->traffic, request);
+        tally_request(&workflow_access(context, request->step, request->dataset)->traffic, request);
     if (opening->layer == TRACE_LAYER_PLAIN) {
         if (!opening->requests)
             opening->requests = g_array_sized_new(FALSE, FALSE, sizeof(Request), 1);

@@ -1,5 +1,5 @@
 /* Within a cycle, versions and uses are taken in one order, each use after its version. A phase
- * that has been read from takes no more input: its task begins another. All edges into a phase thus
+ * that has been read from takes no more input: its step begins another. All edges into a phase thus
  * come before all edges out of it, and so there is no cycle, whatever the clocks said. */
 #include "flow/phases.h"
 
@@ -9,32 +9,32 @@ typedef struct {
     Use *use; /* NULL: the version's last write */
 } Event;
 
-static Phase *current_phase(const Task *task)
+static Phase *current_phase(const Step *step)
 {
-    return g_ptr_array_index(task->phases, task->phases->len - 1);
+    return g_ptr_array_index(step->phases, step->phases->len - 1);
 }
 
-static void add_phase(Workflow *workflow, Task *task, Time began)
+static void add_phase(Workflow *workflow, Step *step, Time began)
 {
     Phase *phase = workflow_own(workflow, g_new0(Phase, 1), g_free);
-    if (task->phases) {
-        Phase *before = current_phase(task);
-        began = MAX(before->began, MIN(began, task->ended));
+    if (step->phases) {
+        Phase *before = current_phase(step);
+        began = MAX(before->began, MIN(began, step->ended));
         before->ended = began;
     }
     *phase = (Phase){
-        .task = task, .number = list_length(task->phases), .began = began, .ended = task->ended};
-    list_add(&task->phases, phase);
+        .step = step, .number = list_length(step->phases), .began = began, .ended = step->ended};
+    list_add(&step->phases, phase);
 }
 
 static bool is_within_cycle(const Use *use, const guint *cycles)
 {
-    const Task *producer = use->version->producer;
+    const Step *producer = use->version->producer;
     guint cycle = cycles[use->reader->index];
     return cycle && producer && cycles[producer->index] == cycle;
 }
 
-/* Tasks outside cycles have one phase, and need no events. */
+/* Steps outside cycles have one phase, and need no events. */
 static void add_events(GArray *events, Version *version, const guint *cycles)
 {
     if (version->producer) {
@@ -61,8 +61,8 @@ static int compare_events(const void *a, const void *b)
 
 void phases_split(Workflow *workflow, const GPtrArray *datasets, const guint *cycles)
 {
-    FOR_EACH (Task, task, workflow->tasks)
-        add_phase(workflow, task, task->began);
+    FOR_EACH (Step, step, workflow->steps)
+        add_phase(workflow, step, step->began);
     g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(Event));
     FOR_EACH (Dataset, dataset, datasets)
         FOR_EACH (Version, version, dataset->versions)
@@ -84,8 +84,8 @@ void phases_split(Workflow *workflow, const GPtrArray *datasets, const guint *cy
         use->phase = current_phase(use->reader);
     }
 
-    FOR_EACH (Task, task, workflow->tasks) {
-        FOR_EACH (Phase, phase, task->phases) {
+    FOR_EACH (Step, step, workflow->steps) {
+        FOR_EACH (Phase, phase, step->phases) {
             phase->index = list_length(workflow->phases);
             list_add(&workflow->phases, phase);
         }
@@ -107,7 +107,7 @@ static int compare_by_phases(const void *a, const void *b)
     return COMPARE(x->phase->index, y->phase->index);
 }
 
-static void add_dependencies(Workflow *workflow, Task *producer)
+static void add_dependencies(Workflow *workflow, Step *producer)
 {
     g_autoptr(GPtrArray) uses = g_ptr_array_new();
     FOR_EACH (Version, version, producer->versions)
@@ -166,7 +166,7 @@ static void set_levels(const Workflow *workflow)
             const Dependency *output = g_ptr_array_index(workflow->dependencies, i);
             follow_edge(ranks, ready, phase, output->to);
         }
-        if (phase != current_phase(phase->task))
+        if (phase != current_phase(phase->step))
             follow_edge(ranks, ready, phase, g_ptr_array_index(workflow->phases, phase->index + 1));
     }
     g_free(ranks);
@@ -174,7 +174,7 @@ static void set_levels(const Workflow *workflow)
 
 void phases_connect(Workflow *workflow)
 {
-    FOR_EACH (Task, task, workflow->tasks)
-        add_dependencies(workflow, task);
+    FOR_EACH (Step, step, workflow->steps)
+        add_dependencies(workflow, step);
     set_levels(workflow);
 }

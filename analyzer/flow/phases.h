@@ -1,4 +1,4 @@
-/* Splits tasks into phases, so that their dependencies form no cycle. */
+/* Splits steps into phases, so that their dependencies form no cycle. */
 #ifndef DAYU_FLOW_PHASES_H
 #define DAYU_FLOW_PHASES_H
 

@@ -20,15 +20,15 @@ Operation plain_operation(const Request *request)
     };
 }
 
-Task *plain_sum_requests(const Opening *opening, enum trace_action action, Operation *sum)
+Step *plain_sum_requests(const Opening *opening, enum trace_action action, Operation *sum)
 {
-    Task *task = NULL;
+    Step *step = NULL;
     FOR_EACH_VALUE (Request, request, opening->requests) {
         if (request->action != action)
             continue;
         Operation part = plain_operation(request);
-        if (!task) {
-            task = request->task;
+        if (!step) {
+            step = request->step;
             *sum = part;
             sum->calls = 1;
             continue;
@@ -37,9 +37,9 @@ Task *plain_sum_requests(const Opening *opening, enum trace_action action, Opera
         sum->ended = MAX(sum->ended, part.ended);
         sum->bytes += part.bytes;
         sum->seconds += part.seconds;
-        sum->inexact |= part.inexact || request->task != task;
+        sum->inexact |= part.inexact || request->step != step;
     }
-    return task;
+    return step;
 }
 
 static void add_bytes_of_run(RegionBuilder *builder, const Request *run, Extent hull)
@@ -71,14 +71,14 @@ static bool moved_all_between(const Opening *opening, enum trace_action action, 
 
 bool plain_moved_all(const Opening *opening, enum trace_action action, int64_t size)
 {
-    const Task *task = NULL;
+    const Step *step = NULL;
     int64_t missing = size;
     FOR_EACH_VALUE (Request, request, opening->requests) {
         if (request->action != action)
             continue;
-        if (task && request->task != task)
+        if (step && request->step != step)
             return false;
-        task = request->task;
+        step = request->step;
         missing -= MIN(missing, request->size * request->count);
     }
     if (size <= 0 || missing > 0)
@@ -137,10 +137,10 @@ void plain_mark_copy(Workflow *workflow, Operation *write, Dataset *source)
     write->route = ROUTE_COPY;
 }
 
-Access *plain_add(Workflow *workflow, Task *task, Dataset *dataset, const Operation *operation,
+Access *plain_add(Workflow *workflow, Step *step, Dataset *dataset, const Operation *operation,
                   int64_t bytes)
 {
-    Access *access = workflow_access(workflow, task, dataset);
+    Access *access = workflow_access(workflow, step, dataset);
     access_add(access, operation);
     if (bytes > 0) {
         Tally *tally = &access->traffic.of[operation->action][TRACE_RAW];
@@ -228,7 +228,7 @@ static void presume(Workflow *workflow, Opening *opening, enum trace_action acti
     Recording *recording = g_ptr_array_index(workflow->trace->recordings, opening->process->index);
     Request request = {
         .opening = opening,
-        .task = opening->task,
+        .step = opening->step,
         .size = size,
         .began = opening->opened,
         .ended = opening->closed,

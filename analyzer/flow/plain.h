@@ -3,7 +3,7 @@
 #ifndef DAYU_FLOW_PLAIN_H
 #define DAYU_FLOW_PLAIN_H
 
-#include "flow/steps.h"
+#include "flow/passes.h"
 #include "model/extent.h"
 
 /* The parts of flow_follow_plain_files(), in order. Each leaves alone what an earlier one took. */
@@ -16,11 +16,11 @@ void bytes_make_datasets(Workflow *workflow);
 /* The operation for a whole run, without a selection. */
 Operation plain_operation(const Request *request);
 
-/* One call for all of an opening's requests of `action`. Returns their task, or NULL if there are
- * none. If several tasks made them, that is the first, and the operation is inexact. */
-Task *plain_sum_requests(const Opening *opening, enum trace_action action, Operation *sum);
+/* One call for all of an opening's requests of `action`. Returns their step, or NULL if there are
+ * none. If several steps made them, that is the first, and the operation is inexact. */
+Step *plain_sum_requests(const Opening *opening, enum trace_action action, Operation *sum);
 
-/* Whether one task moved every byte of a file of `size` through the opening. */
+/* Whether one step moved every byte of a file of `size` through the opening. */
 bool plain_moved_all(const Opening *opening, enum trace_action action, int64_t size);
 
 /* Hands out an opening's requests in order. They are stored backwards, so that the array can shrink
@@ -41,7 +41,7 @@ const Opening *plain_copy_source(const Opening *opening);
 void plain_mark_copy(Workflow *workflow, Operation *write, Dataset *source);
 
 /* Adds an operation, and counts `bytes` of requests for it in the access's traffic. */
-Access *plain_add(Workflow *workflow, Task *task, Dataset *dataset, const Operation *operation,
+Access *plain_add(Workflow *workflow, Step *step, Dataset *dataset, const Operation *operation,
                   int64_t bytes);
 
 /* Counts an opening of a file as one of the dataset. */

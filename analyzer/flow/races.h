@@ -1,23 +1,23 @@
-/* Finds the operations of other tasks whose order against a write is not known. */
+/* Finds the operations of other steps whose order against a write is not known. */
 #ifndef DAYU_FLOW_RACES_H
 #define DAYU_FLOW_RACES_H
 
 #include "flow/history.h"
 
-typedef struct Rivals Rivals;
+typedef struct RaceSearch RaceSearch;
 
-/* Needs the regions of the dataset's accesses. `writers_apart`: no two tasks that ran at once
+/* Needs the regions of the dataset's accesses. `writers_apart`: no two steps that ran at once
  * wrote one element. */
-Rivals *rivals_new(const Workflow *workflow, const Dataset *dataset, bool writers_apart);
-void rivals_free(Rivals *rivals);
+RaceSearch *race_search_new(const Workflow *workflow, const Dataset *dataset, bool writers_apart);
+void race_search_free(RaceSearch *search);
 
 typedef struct {
-    GArray *reads;     /* Transfer: what each task may have read before or after it; NULL: none */
+    GArray *reads; /* RegionAccess: what each step may have read before or after it; NULL: none */
     Region *contested; /* what was also written by operations that began before it */
 } Races;
 
 /* Ask about writes in the order of their start. */
-Races rivals_race(Rivals *rivals, const Access *access, const Operation *write);
+Races race_search_find(RaceSearch *search, const Access *access, const Operation *write);
 void races_clear(Races *races);
 
 /* Whether one of the file's operations was surely over before another began. */

@@ -1,5 +1,5 @@
-/* Operations whose order does not matter are applied together, task by task: all the reads between
- * two writes, and the writes between two reads unless different tasks wrote the same element. Most
+/* Operations whose order does not matter are applied together, step by step: all the reads between
+ * two writes, and the writes between two reads unless different steps wrote the same element. Most
  * datasets thus take one write and one read, however many calls there were. */
 #include "flow/replay.h"
 
@@ -9,41 +9,41 @@
 /* Few enough that one overlap does not send a long stretch of writes down the slow path. */
 #define MAX_TURNS 4096
 
-typedef struct Reel Reel;
+typedef struct Cursor Cursor;
 
 /* So many of an access's reads, or of its writes, from some operation on. */
 typedef struct {
-    Reel *reel;
+    Cursor *cursor;
     guint start, count;
-} Stint;
+} OperationRange;
 
 /* How far the replay has come in one access. */
-struct Reel {
+struct Cursor {
     const Access *access;
     guint next;
-    guint counts[2]; /* of all its reads and writes */
-    Stint waiting;   /* its part of the batch */
-    Transfer gathered;
-    Version *version;     /* that its last writes went into */
-    Stint version_writes; /* those writes */
+    guint counts[2];        /* of all its reads and writes */
+    OperationRange waiting; /* its part of the batch */
+    RegionAccess gathered;
+    Version *version;              /* that its last writes went into */
+    OperationRange version_writes; /* those writes */
 };
 
 typedef struct {
     const Workflow *workflow;
     Dataset *dataset;
     History *history;
-    Rivals *rivals; /* NULL if there is one task */
+    RaceSearch *search; /* NULL if there is one step */
     bool writers_apart;
-    GPtrArray *batch; /* Reel */
-    GArray *turns;    /* Stint: the order of a batch of writes, if that may matter */
+    GPtrArray *batch; /* Cursor */
+    GArray *turns;    /* OperationRange: the order of a batch of writes, if that may matter */
     enum trace_action batch_action;
     const Operation *last_change; /* the write or resize that ended last */
     Box extent;                   /* after the last resize; rank -1: there was none */
 } Replay;
 
-static const Operation *operation_at(const Reel *reel, guint place)
+static const Operation *operation_at(const Cursor *cursor, guint place)
 {
-    return &g_array_index(reel->access->operations, Operation, place);
+    return &g_array_index(cursor->access->operations, Operation, place);
 }
 
 /* A virtual dataset holds its definition alone: what is written through it lands in its sources. */
@@ -62,7 +62,7 @@ void replay_find_regions(Dataset *dataset)
                 region_builder_add_operation(builders[operation->action], operation, dataset);
         access->read = region_builder_finish(builders[TRACE_READ]);
         g_autoptr(Region) written = region_builder_finish(builders[TRACE_WRITE]);
-        /* A task that updates in place needs one region for both. */
+        /* A step that updates in place needs one region for both. */
         access->written =
             region_ref(regions_are_identical(written, access->read) ? access->read : written);
     }
@@ -73,7 +73,7 @@ static int compare_starts(const void *first, const void *second)
     return COMPARE((*(Access *const *)first)->first, (*(Access *const *)second)->first);
 }
 
-/* Only tasks that run at once can race or take turns, so each wave of them is counted alone. */
+/* Only steps that run at once can race or take turns, so each wave of them is counted alone. */
 static bool writers_are_apart(const Workflow *workflow, const Dataset *dataset)
 {
     g_autoptr(GPtrArray) writers = NULL;
@@ -98,146 +98,147 @@ static bool writers_are_apart(const Workflow *workflow, const Dataset *dataset)
     return regions_are_disjoint(wave);
 }
 
-static Transfer gather(const Replay *replay, Stint stint, enum trace_action action)
+static RegionAccess gather(const Replay *replay, OperationRange range, enum trace_action action)
 {
-    const Access *access = stint.reel->access;
-    bool everything = stint.count == stint.reel->counts[action];
+    const Access *access = range.cursor->access;
+    bool everything = range.count == range.cursor->counts[action];
     RegionBuilder *builder = region_builder_new();
     if (everything)
         region_builder_add(builder, action == TRACE_READ ? access->read : access->written);
 
-    Time first = operation_at(stint.reel, stint.start)->began;
-    Transfer transfer = {.task = access->task, .first = first, .last = first};
-    for (guint i = stint.start; stint.count; i++) {
-        const Operation *operation = operation_at(stint.reel, i);
+    Time first = operation_at(range.cursor, range.start)->began;
+    RegionAccess gathered = {.step = access->step, .first = first, .last = first};
+    for (guint i = range.start; range.count; i++) {
+        const Operation *operation = operation_at(range.cursor, i);
         if (operation->action != action || !takes_effect(replay->dataset, operation))
             continue;
         if (!everything)
             region_builder_add_operation(builder, operation, replay->dataset);
-        transfer.last = MAX(transfer.last, operation->ended);
-        transfer.seconds += operation->seconds;
-        stint.count--;
+        gathered.last = MAX(gathered.last, operation->ended);
+        gathered.seconds += operation->seconds;
+        range.count--;
     }
-    transfer.region = region_builder_finish(builder);
-    return transfer;
+    gathered.region = region_builder_finish(builder);
+    return gathered;
 }
 
-/* A version's region is gathered only once it is whole. Most take all of a task's writes, and then
+/* A version's region is gathered only once it is whole. Most take all of a step's writes, and then
  * share the access's region. */
-static void complete_version(const Replay *replay, const Reel *reel)
+static void complete_version(const Replay *replay, const Cursor *cursor)
 {
-    if (reel->version)
-        reel->version->region = gather(replay, reel->version_writes, TRACE_WRITE).region;
+    if (cursor->version)
+        cursor->version->region = gather(replay, cursor->version_writes, TRACE_WRITE).region;
 }
 
-static void apply_write(Replay *replay, Stint stint, const Transfer *write, Region *contested)
+static void apply_write(Replay *replay, OperationRange range, const RegionAccess *write,
+                        Region *contested)
 {
-    Reel *reel = stint.reel;
+    Cursor *cursor = range.cursor;
     Version *version = history_write(replay->history, write, contested);
-    if (!version || version == reel->version) {
-        reel->version_writes.count += stint.count;
+    if (!version || version == cursor->version) {
+        cursor->version_writes.count += range.count;
         return;
     }
-    complete_version(replay, reel);
-    reel->version = version;
-    reel->version_writes = stint;
+    complete_version(replay, cursor);
+    cursor->version = version;
+    cursor->version_writes = range;
 }
 
-static void apply(Replay *replay, Stint stint, Transfer transfer)
+static void apply(Replay *replay, OperationRange range, RegionAccess gathered)
 {
     if (replay->batch_action == TRACE_READ)
-        history_read(replay->history, &transfer, false);
+        history_read(replay->history, &gathered, false);
     else
-        apply_write(replay, stint, &transfer, NULL);
+        apply_write(replay, range, &gathered, NULL);
 }
 
-/* Where the tasks of a batch of writes took turns, and wrote over each other. */
+/* Where the steps of a batch of writes took turns, and wrote over each other. */
 static bool needs_turns(const Replay *replay)
 {
     if (replay->turns->len <= replay->batch->len)
         return false;
     g_autoptr(GPtrArray) regions = g_ptr_array_new();
-    FOR_EACH (Reel, reel, replay->batch)
-        g_ptr_array_add(regions, reel->gathered.region);
+    FOR_EACH (Cursor, cursor, replay->batch)
+        g_ptr_array_add(regions, cursor->gathered.region);
     return !regions_are_disjoint(regions);
 }
 
 static void apply_batch(Replay *replay)
 {
-    FOR_EACH (Reel, reel, replay->batch)
-        reel->gathered = gather(replay, reel->waiting, replay->batch_action);
+    FOR_EACH (Cursor, cursor, replay->batch)
+        cursor->gathered = gather(replay, cursor->waiting, replay->batch_action);
     bool by_turns = needs_turns(replay);
     for (guint i = 0; by_turns && i < replay->turns->len; i++) {
-        Stint stint = g_array_index(replay->turns, Stint, i);
-        Transfer turn = gather(replay, stint, TRACE_WRITE);
-        apply(replay, stint, turn);
+        OperationRange range = g_array_index(replay->turns, OperationRange, i);
+        RegionAccess turn = gather(replay, range, TRACE_WRITE);
+        apply(replay, range, turn);
         region_unref(turn.region);
     }
-    FOR_EACH (Reel, reel, replay->batch) {
+    FOR_EACH (Cursor, cursor, replay->batch) {
         if (!by_turns)
-            apply(replay, reel->waiting, reel->gathered);
-        region_unref(reel->gathered.region);
-        reel->waiting.count = 0;
+            apply(replay, cursor->waiting, cursor->gathered);
+        region_unref(cursor->gathered.region);
+        cursor->waiting.count = 0;
     }
     g_ptr_array_set_size(replay->batch, 0);
     g_array_set_size(replay->turns, 0);
 }
 
-static void add_to_batch(Replay *replay, Reel *reel, enum trace_action action)
+static void add_to_batch(Replay *replay, Cursor *cursor, enum trace_action action)
 {
     if (action != replay->batch_action || replay->turns->len == MAX_TURNS)
         apply_batch(replay);
     replay->batch_action = action;
-    Stint alone = {reel, reel->next, 1};
-    if (reel->waiting.count++ == 0) {
-        reel->waiting = alone;
-        g_ptr_array_add(replay->batch, reel);
+    OperationRange alone = {cursor, cursor->next, 1};
+    if (cursor->waiting.count++ == 0) {
+        cursor->waiting = alone;
+        g_ptr_array_add(replay->batch, cursor);
     }
     if (action == TRACE_READ || replay->writers_apart)
         return;
     GArray *turns = replay->turns;
-    if (turns->len && g_array_index(turns, Stint, turns->len - 1).reel == reel)
-        g_array_index(turns, Stint, turns->len - 1).count++;
+    if (turns->len && g_array_index(turns, OperationRange, turns->len - 1).cursor == cursor)
+        g_array_index(turns, OperationRange, turns->len - 1).count++;
     else
         g_array_append_val(turns, alone);
 }
 
 /* A read that raced with the write is credited with the values before it and after it. */
-static void apply_doubtful_write(Replay *replay, Reel *reel, const Operation *operation,
+static void apply_doubtful_write(Replay *replay, Cursor *cursor, const Operation *operation,
                                  const Races *races)
 {
     g_autoptr(Region) region = region_of_operation(operation, replay->dataset);
-    Transfer write = {reel->access->task, region, operation->began, operation->ended,
-                      operation->seconds};
+    RegionAccess write = {cursor->access->step, region, operation->began, operation->ended,
+                          operation->seconds};
     apply_batch(replay);
-    FOR_EACH_VALUE (Transfer, read, races->reads)
+    FOR_EACH_VALUE (RegionAccess, read, races->reads)
         history_read(replay->history, read, true);
-    apply_write(replay, (Stint){reel, reel->next, 1}, &write, races->contested);
-    FOR_EACH_VALUE (Transfer, read, races->reads)
+    apply_write(replay, (OperationRange){cursor, cursor->next, 1}, &write, races->contested);
+    FOR_EACH_VALUE (RegionAccess, read, races->reads)
         history_read(replay->history, read, true);
 }
 
-static void replay_write(Replay *replay, Reel *reel, const Operation *operation)
+static void replay_write(Replay *replay, Cursor *cursor, const Operation *operation)
 {
     Races races = {0};
-    if (replay->rivals)
-        races = rivals_race(replay->rivals, reel->access, operation);
+    if (replay->search)
+        races = race_search_find(replay->search, cursor->access, operation);
     if (races.reads || races.contested || operation->inexact || !operation->selection)
-        apply_doubtful_write(replay, reel, operation, &races);
+        apply_doubtful_write(replay, cursor, operation, &races);
     else
-        add_to_batch(replay, reel, TRACE_WRITE);
+        add_to_batch(replay, cursor, TRACE_WRITE);
     races_clear(&races);
 }
 
 /* The extents after a run of resizes' first and last calls. An empty one has only zeros. */
 static bool parse_resize(const Operation *operation, int rank, Box *first, Box *last)
 {
-    const char *cursor = operation->selection;
+    const char *text = operation->selection;
     struct trace_slab slab;
-    if (!cursor || rank <= 0 || operation->axis >= rank || operation->inexact)
+    if (!text || rank <= 0 || operation->axis >= rank || operation->inexact)
         return false;
-    bool empty = !*cursor;
-    if (!empty && (!trace_slab_parse(&cursor, &slab) || *cursor || slab.rank != rank))
+    bool empty = !*text;
+    if (!empty && (!trace_slab_parse(&text, &slab) || *text || slab.rank != rank))
         return false;
     first->rank = rank;
     for (int axis = 0; axis < rank; axis++) {
@@ -245,7 +246,7 @@ static bool parse_resize(const Operation *operation, int rank, Box *first, Box *
         first->length[axis] = empty ? 0 : trace_span_stop(&slab.spans[axis]);
     }
     *last = *first;
-    last->length[operation->axis] += (int64_t)MAX(operation->calls - 1, 0) * operation->step;
+    last->length[operation->axis] += (int64_t)MAX(operation->calls - 1, 0) * operation->advance;
     return true;
 }
 
@@ -257,7 +258,7 @@ static bool may_shrink(const Box *before, const Box *after)
     return before->rank < 0;
 }
 
-static void drop_beyond(Replay *replay, Task *task, const Operation *operation, const Box *extent)
+static void drop_beyond(Replay *replay, Step *step, const Operation *operation, const Box *extent)
 {
     Box boundless = *extent;
     for (int axis = 0; axis < boundless.rank; axis++)
@@ -266,42 +267,43 @@ static void drop_beyond(Replay *replay, Task *task, const Operation *operation, 
     g_autoptr(Region) kept = region_of_box(extent);
     g_autoptr(Region) cut = region_difference(all, kept);
     apply_batch(replay);
-    history_drop(replay->history, &(Transfer){task, cut, operation->began, operation->ended, 0});
+    history_drop(replay->history,
+                 &(RegionAccess){step, cut, operation->began, operation->ended, 0});
 }
 
-static void replay_resize(Replay *replay, const Reel *reel, const Operation *operation)
+static void replay_resize(Replay *replay, const Cursor *cursor, const Operation *operation)
 {
     Box first, last;
     if (!parse_resize(operation, replay->dataset->rank, &first, &last))
         return;
-    /* Runs of appends overlap in time, and so do those of a task's ranks: a run may then begin with
+    /* Runs of appends overlap in time, and so do those of a step's ranks: a run may then begin with
      * an extent that others have passed, and yet cut nothing. */
-    const Box *smallest = operation->step < 0 ? &last : &first;
+    const Box *smallest = operation->advance < 0 ? &last : &first;
     if (may_shrink(&replay->extent, smallest) &&
         (!replay->last_change || operation_precedes(replay->workflow, replay->dataset->file,
                                                     replay->last_change, operation)))
-        drop_beyond(replay, reel->access->task, operation, smallest);
+        drop_beyond(replay, cursor->access->step, operation, smallest);
     replay->extent = last;
 }
 
-static void replay_next(Replay *replay, Reel *reel)
+static void replay_next(Replay *replay, Cursor *cursor)
 {
-    const Operation *operation = operation_at(reel, reel->next);
+    const Operation *operation = operation_at(cursor, cursor->next);
     if (!takes_effect(replay->dataset, operation))
         return;
     if (operation->action == TRACE_READ) {
-        add_to_batch(replay, reel, TRACE_READ);
+        add_to_batch(replay, cursor, TRACE_READ);
         return;
     }
     if (operation->action == TRACE_WRITE)
-        replay_write(replay, reel, operation);
+        replay_write(replay, cursor, operation);
     else
-        replay_resize(replay, reel, operation);
+        replay_resize(replay, cursor, operation);
     if (!replay->last_change || operation->ended > replay->last_change->ended)
         replay->last_change = operation;
 }
 
-static bool comes_first(const Reel *a, const Reel *b)
+static bool comes_first(const Cursor *a, const Cursor *b)
 {
     const Operation *x = operation_at(a, a->next), *y = operation_at(b, b->next);
     if (x->began != y->began)
@@ -309,30 +311,30 @@ static bool comes_first(const Reel *a, const Reel *b)
     return x->ended != y->ended ? x->ended < y->ended : a < b;
 }
 
-static void sift_down(Reel **heap, guint length, guint place)
+static void sift_down(Cursor **heap, guint length, guint place)
 {
     for (guint child; (child = 2 * place + 1) < length; place = child) {
         if (child + 1 < length && comes_first(heap[child + 1], heap[child]))
             child++;
         if (!comes_first(heap[child], heap[place]))
             return;
-        Reel *parent = heap[place];
+        Cursor *parent = heap[place];
         heap[place] = heap[child];
         heap[child] = parent;
     }
 }
 
-static void replay_in_order(Replay *replay, Reel *reels, guint length)
+static void replay_in_order(Replay *replay, Cursor *cursors, guint length)
 {
-    g_autofree Reel **heap = g_new(Reel *, length);
+    g_autofree Cursor **heap = g_new(Cursor *, length);
     for (guint i = length; i-- > 0;) {
-        heap[i] = &reels[i];
+        heap[i] = &cursors[i];
         sift_down(heap, length, i);
     }
     while (length) {
-        Reel *reel = heap[0];
-        replay_next(replay, reel);
-        if (++reel->next == reel->access->operations->len)
+        Cursor *cursor = heap[0];
+        replay_next(replay, cursor);
+        if (++cursor->next == cursor->access->operations->len)
             heap[0] = heap[--length];
         sift_down(heap, length, 0);
     }
@@ -341,23 +343,23 @@ static void replay_in_order(Replay *replay, Reel *reels, guint length)
 
 void replay_dataset(const Workflow *workflow, Dataset *dataset, const guint *cycles)
 {
-    g_autoptr(GArray) all = g_array_new(FALSE, TRUE, sizeof(Reel));
-    Reel *reels = (Reel *)g_array_set_size(all, list_length(dataset->accesses))->data;
+    g_autoptr(GArray) all = g_array_new(FALSE, TRUE, sizeof(Cursor));
+    Cursor *cursors = (Cursor *)g_array_set_size(all, list_length(dataset->accesses))->data;
     guint length = 0;
     FOR_EACH (Access, access, dataset->accesses) {
         if (!access->operations || !access->operations->len)
             continue;
-        Reel *reel = &reels[length++];
-        reel->access = access;
+        Cursor *cursor = &cursors[length++];
+        cursor->access = access;
         FOR_EACH_VALUE (Operation, operation, access->operations)
             if (operation->action <= TRACE_WRITE)
-                reel->counts[operation->action]++;
+                cursor->counts[operation->action]++;
     }
     if (!length)
         return;
 
     g_autoptr(GPtrArray) batch = g_ptr_array_new();
-    g_autoptr(GArray) turns = g_array_new(FALSE, FALSE, sizeof(Stint));
+    g_autoptr(GArray) turns = g_array_new(FALSE, FALSE, sizeof(OperationRange));
     Replay replay = {.workflow = workflow,
                      .dataset = dataset,
                      .history = history_new(dataset, cycles),
@@ -366,10 +368,10 @@ void replay_dataset(const Workflow *workflow, Dataset *dataset, const guint *cyc
                      .turns = turns,
                      .extent.rank = -1};
     if (length > 1)
-        replay.rivals = rivals_new(workflow, dataset, replay.writers_apart);
-    replay_in_order(&replay, reels, length);
-    g_clear_pointer(&replay.rivals, rivals_free);
+        replay.search = race_search_new(workflow, dataset, replay.writers_apart);
+    replay_in_order(&replay, cursors, length);
+    g_clear_pointer(&replay.search, race_search_free);
     history_finish(replay.history);
     for (guint i = 0; i < length; i++)
-        complete_version(&replay, &reels[i]);
+        complete_version(&replay, &cursors[i]);
 }

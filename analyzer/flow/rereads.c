@@ -9,9 +9,9 @@ typedef struct {
     Time last_narrowed;
 } Reader;
 
-static Reader *reader_of(const Rereads *rereads, const Task *task)
+static Reader *reader_of(const Rereads *rereads, const Step *step)
 {
-    return rereads->readers ? g_hash_table_lookup(rereads->readers, task) : NULL;
+    return rereads->readers ? g_hash_table_lookup(rereads->readers, step) : NULL;
 }
 
 static void reader_free(void *reader)
@@ -32,9 +32,9 @@ void rereads_note_change(Rereads *rereads, Region *region)
         g_ptr_array_add(rereads->changes, region_ref(region));
 }
 
-Region *rereads_narrow(Rereads *rereads, const Task *task, Region *region, Time time)
+Region *rereads_narrow(Rereads *rereads, const Step *step, Region *region, Time time)
 {
-    Reader *reader = reader_of(rereads, task);
+    Reader *reader = reader_of(rereads, step);
     if (!reader || !region_intersects(reader->seen, region))
         return region_ref(region);
     RegionBuilder *builder = region_builder_new();
@@ -49,9 +49,9 @@ Region *rereads_narrow(Rereads *rereads, const Task *task, Region *region, Time 
     return region_ref(fresh);
 }
 
-void rereads_note_read(Rereads *rereads, const Task *task, Region *region, guint versions)
+void rereads_note_read(Rereads *rereads, const Step *step, Region *region, guint versions)
 {
-    Reader *reader = reader_of(rereads, task);
+    Reader *reader = reader_of(rereads, step);
     if (!reader && versions < MANY_VERSIONS)
         return;
     if (!rereads->readers) {
@@ -60,15 +60,15 @@ void rereads_note_read(Rereads *rereads, const Task *task, Region *region, guint
     }
     if (!reader) {
         reader = g_memdup2(&(Reader){.last_narrowed = INT64_MIN}, sizeof *reader);
-        g_hash_table_insert(rereads->readers, (void *)task, reader);
+        g_hash_table_insert(rereads->readers, (void *)step, reader);
     }
     region_unref(reader->seen);
     reader->seen = region_ref(region);
     reader->changes = rereads->changes->len;
 }
 
-Time rereads_last(const Rereads *rereads, const Task *task)
+Time rereads_last(const Rereads *rereads, const Step *step)
 {
-    const Reader *reader = reader_of(rereads, task);
+    const Reader *reader = reader_of(rereads, step);
     return reader ? reader->last_narrowed : INT64_MIN;
 }

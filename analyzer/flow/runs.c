@@ -1,5 +1,5 @@
 /* Tells apart several runs of a workflow that were traced into one folder. */
-#include "flow/steps.h"
+#include "flow/passes.h"
 #include "model/wording.h"
 
 #include <string.h>

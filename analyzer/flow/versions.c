@@ -114,7 +114,7 @@ static void split_cycles(Workflow *workflow, const GPtrArray *datasets)
         replay_dataset(workflow, dataset, cycles);
         g_ptr_array_add(refined, dataset);
     }
-    /* Where regions had to be widened, the second replay may have credited other tasks. */
+    /* Where regions had to be widened, the second replay may have credited other steps. */
     if (refined->len) {
         g_free(cycles);
         cycles = cycles_find(workflow, datasets);
@@ -144,9 +144,9 @@ void flow_find_versions(Workflow *workflow)
 
     FOR_EACH (Dataset, dataset, datasets)
         publish_versions(workflow, dataset);
-    FOR_EACH (Task, task, workflow->tasks) {
-        sort_list(task->versions, compare_versions);
-        sort_list(task->uses, compare_uses);
+    FOR_EACH (Step, step, workflow->steps) {
+        sort_list(step->versions, compare_versions);
+        sort_list(step->uses, compare_uses);
     }
     phases_connect(workflow);
 }

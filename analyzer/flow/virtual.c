@@ -9,7 +9,7 @@
 
 #define MAX_NESTING 32
 
-/* What a task did through virtual datasets, by action. */
+/* What a step did through virtual datasets, by action. */
 typedef struct {
     Operation span[2]; /* from its first call to its last; no calls if it made none */
     bool lost[2];      /* some led where no mapping tells */
@@ -18,14 +18,14 @@ typedef struct {
 struct Virtuals {
     Workflow *workflow;
     GHashTable *indexes;  /* Dataset -> VirtualIndex */
-    GHashTable *passages; /* Task -> Passage */
+    GHashTable *passages; /* Step -> Passage */
     GHashTable *absent;   /* "file:dataset" as written -> the Dataset that stands for it */
     GPtrArray *invented;
     GPtrArray *open_views; /* those that the present call has passed through */
 };
 
 typedef struct {
-    Task *task;
+    Step *step;
     Dataset *view;
     Operation operation;
 } Call;
@@ -49,19 +49,19 @@ static const char *keep_selection(Workflow *workflow, const Region *region)
     return workflow_keep(workflow, text->str);
 }
 
-static Passage *passage_of(Virtuals *virtuals, Task *task)
+static Passage *passage_of(Virtuals *virtuals, Step *step)
 {
-    Passage *passage = g_hash_table_lookup(virtuals->passages, task);
+    Passage *passage = g_hash_table_lookup(virtuals->passages, step);
     if (!passage) {
         passage = g_new0(Passage, 1);
-        g_hash_table_insert(virtuals->passages, task, passage);
+        g_hash_table_insert(virtuals->passages, step, passage);
     }
     return passage;
 }
 
 static void lose_track(Virtuals *virtuals, const Call *call)
 {
-    passage_of(virtuals, call->task)->lost[call->operation.action] = true;
+    passage_of(virtuals, call->step)->lost[call->operation.action] = true;
 }
 
 static const Process *process_of(const Virtuals *virtuals, const Call *call)
@@ -69,13 +69,13 @@ static const Process *process_of(const Virtuals *virtuals, const Call *call)
     return workflow_thread(virtuals->workflow, call->operation.thread)->process;
 }
 
-/* Whether the mapping tells what this very call met. Tasks in one process may share an opening. */
+/* Whether the mapping tells what this very call met. Steps in one process may share an opening. */
 static bool is_first_hand(const Virtuals *virtuals, const Call *call, const Mapping *mapping)
 {
-    if (mapping->time <= call->view->created || !mapping->task)
+    if (mapping->time <= call->view->created || !mapping->step)
         return false;
-    return mapping->task == call->task ||
-           g_ptr_array_find(mapping->task->processes, process_of(virtuals, call), NULL);
+    return mapping->step == call->step ||
+           g_ptr_array_find(mapping->step->processes, process_of(virtuals, call), NULL);
 }
 
 /* One that the trace knows from before or after, or else a stand-in. */
@@ -105,7 +105,7 @@ static void note_missing_read(Virtuals *virtuals, const Call *call, const Mappin
 {
     if (call->operation.action != TRACE_READ || !region_is_exact(part))
         return;
-    MissingRead read = {call->task, call->view, name_absent_source(virtuals, call, mapping),
+    MissingRead read = {call->step, call->view, name_absent_source(virtuals, call, mapping),
                         call->operation.began, dataset_bytes(call->view, region_elements(part))};
     g_array_append_val(virtuals->workflow->missing_reads, read);
 }
@@ -177,9 +177,9 @@ static void reach_source(Virtuals *virtuals, const Call *call, Mapping *mapping,
                        .route = ROUTE_VIRTUAL,
                        .inexact = !region_is_exact(region)};
     inner.calls = MAX(inner.calls, 1);
-    access_add(workflow_access(virtuals->workflow, call->task, source), &inner);
+    access_add(workflow_access(virtuals->workflow, call->step, source), &inner);
     if (source->mappings)
-        follow(virtuals, &(Call){call->task, source, inner}, region);
+        follow(virtuals, &(Call){call->step, source, inner}, region);
 }
 
 static void follow(Virtuals *virtuals, const Call *call, Region *region)
@@ -191,7 +191,7 @@ static void follow(Virtuals *virtuals, const Call *call, Region *region)
     }
     g_ptr_array_add(open_views, call->view);
     VirtualIndex *index = g_hash_table_lookup(virtuals->indexes, call->view);
-    g_autoptr(GArray) shares = virtual_index_find(index, call->task, call->operation.ended, region);
+    g_autoptr(GArray) shares = virtual_index_find(index, call->step, call->operation.ended, region);
     FOR_EACH_VALUE (Share, share, shares) {
         Mapping *mapping = share->owner;
         double fraction = (double)region_elements(share->region) / (double)region_elements(region);
@@ -211,7 +211,7 @@ static void follow(Virtuals *virtuals, const Call *call, Region *region)
 /* The maker of a virtual dataset wrote all of it, however far it grows. */
 static void add_definition(Workflow *workflow, Dataset *view)
 {
-    const Task *maker = view->creator;
+    const Step *maker = view->creator;
     if (!maker || view->rank < 0)
         return;
     Box extent = {.rank = view->rank};
@@ -248,8 +248,8 @@ static void list_calls(Virtuals *virtuals, Dataset *view, GArray *calls)
             /* H5Ocopy copies the definition, and touches no source. */
             if (operation->action == TRACE_RESIZE || operation->route != ROUTE_SELECTION)
                 continue;
-            Call call = {access->task, view, *operation};
-            Operation *span = &passage_of(virtuals, access->task)->span[operation->action];
+            Call call = {access->step, view, *operation};
+            Operation *span = &passage_of(virtuals, access->step)->span[operation->action];
             if (!span->calls)
                 *span = (Operation){
                     .began = TIME_NEVER, .calls = 1, .thread = operation->thread, .inexact = true};
@@ -272,10 +272,10 @@ static int compare_calls(const void *a, const void *b)
 static void name_untouched_sources(const Workflow *workflow, const Dataset *view)
 {
     FOR_EACH_VALUE (Mapping, mapping, view->mappings) {
-        if (mapping->source || !mapping->task)
+        if (mapping->source || !mapping->step)
             continue;
         File *file;
-        const Process *process = g_ptr_array_index(mapping->task->processes, 0);
+        const Process *process = g_ptr_array_index(mapping->step->processes, 0);
         mapping->source = source_find(workflow, view, mapping, process, mapping->time, &file);
         if (!mapping->source)
             mapping->source = source_find(workflow, view, mapping, process, TIME_NEVER - 1, &file);
@@ -326,7 +326,7 @@ static bool has_unexplained_requests(const Access *access, const Passage *passag
 void virtuals_finish(Virtuals *virtuals)
 {
     FOR_EACH (Access, access, virtuals->workflow->accesses) {
-        const Passage *passage = g_hash_table_lookup(virtuals->passages, access->task);
+        const Passage *passage = g_hash_table_lookup(virtuals->passages, access->step);
         for (int action = TRACE_WRITE; passage && action >= TRACE_READ; action--) {
             if (access->dataset->kind != DATASET_HDF5 ||
                 !has_unexplained_requests(access, passage, action))

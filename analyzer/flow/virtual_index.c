@@ -9,7 +9,7 @@ typedef struct {
 
 struct VirtualIndex {
     const Dataset *view;
-    GHashTable *by_task; /* Sight; NULL stands for everyone */
+    GHashTable *by_step; /* Sight; NULL stands for everyone */
 };
 
 static void sight_free(void *pointer)
@@ -20,13 +20,13 @@ static void sight_free(void *pointer)
     g_free(sight);
 }
 
-static void add_to_sight(VirtualIndex *index, Task *task, Mapping *mapping)
+static void add_to_sight(VirtualIndex *index, Step *step, Mapping *mapping)
 {
-    Sight *sight = g_hash_table_lookup(index->by_task, task);
+    Sight *sight = g_hash_table_lookup(index->by_step, step);
     if (!sight) {
         sight = g_new0(Sight, 1);
         sight->map = owner_map_new();
-        g_hash_table_insert(index->by_task, task, sight);
+        g_hash_table_insert(index->by_step, step, sight);
     }
     list_add(&sight->mappings, mapping);
 }
@@ -48,16 +48,16 @@ VirtualIndex *virtual_index_new(const Dataset *view)
     g_ptr_array_sort(sorted, compare_mappings);
     FOR_EACH (Mapping, mapping, sorted) {
         add_to_sight(index, NULL, mapping);
-        /* What its maker saw may be long out of date when the same task reads. */
-        if (mapping->task && mapping->time > view->created)
-            add_to_sight(index, mapping->task, mapping);
+        /* What its maker saw may be long out of date when the same step reads. */
+        if (mapping->step && mapping->time > view->created)
+            add_to_sight(index, mapping->step, mapping);
     }
     return index;
 }
 
 void virtual_index_free(VirtualIndex *index)
 {
-    g_hash_table_unref(index->by_task);
+    g_hash_table_unref(index->by_step);
     g_free(index);
 }
 
@@ -73,10 +73,10 @@ static GArray *find_in_sight(const VirtualIndex *index, Sight *sight, Time time,
     return owner_map_find(sight->map, region);
 }
 
-static GArray *find_for_task(VirtualIndex *index, const Task *task, Time time, Region *region)
+static GArray *find_for_step(VirtualIndex *index, const Step *step, Time time, Region *region)
 {
-    Sight *own = g_hash_table_lookup(index->by_task, task);
-    Sight *everyone = g_hash_table_lookup(index->by_task, NULL);
+    Sight *own = g_hash_table_lookup(index->by_step, step);
+    Sight *everyone = g_hash_table_lookup(index->by_step, NULL);
     GArray *shares = find_in_sight(index, own ? own : everyone, time, region);
     const Share *last = shares->len ? &g_array_index(shares, Share, shares->len - 1) : NULL;
     if (!own || !last || last->owner)
@@ -96,9 +96,9 @@ static int compare_shares(const void *a, const void *b)
                    (uintptr_t)((const Share *)b)->owner - 1);
 }
 
-GArray *virtual_index_find(VirtualIndex *index, const Task *task, Time time, Region *region)
+GArray *virtual_index_find(VirtualIndex *index, const Step *step, Time time, Region *region)
 {
-    GArray *shares = find_for_task(index, task, time, region);
+    GArray *shares = find_for_step(index, step, time, region);
     g_array_sort(shares, compare_shares);
     return shares;
 }

@@ -11,8 +11,8 @@ VirtualIndex *virtual_index_new(const Dataset *view);
 void virtual_index_free(VirtualIndex *index);
 
 /* Shares whose owner is a Mapping, in their order, or NULL where none is known. Each element takes
- * the last mapping that `task` saw by `time`, or else the last that anyone saw. Times must not go
+ * the last mapping that `step` saw by `time`, or else the last that anyone saw. Times must not go
  * back. */
-GArray *virtual_index_find(VirtualIndex *index, const Task *task, Time time, Region *region);
+GArray *virtual_index_find(VirtualIndex *index, const Step *step, Time time, Region *region);
 
 #endif

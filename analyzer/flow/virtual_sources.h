@@ -8,7 +8,7 @@
 Dataset *source_find(const Workflow *workflow, const Dataset *view, const Mapping *mapping,
                      const Process *process, Time time, File **file);
 
-/* Stands in for a source that no traced task described, in `file` unless that is NULL. */
+/* Stands in for a source that no traced step described, in `file` unless that is NULL. */
 Dataset *source_invent(Workflow *workflow, const Dataset *view, const Mapping *mapping, File *file,
                        Time time);
 

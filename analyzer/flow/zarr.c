@@ -116,9 +116,9 @@ static int64_t select_chunk(Gathering *gathering, const Dataset *dataset, const 
     return elements;
 }
 
-/* To change part of a chunk, Zarr reads all of it. A task that does so to its own chunk is not
+/* To change part of a chunk, Zarr reads all of it. A step that does so to its own chunk is not
  * reading its output back. */
-static bool is_rewriting(const File *chunk, const Task *reader)
+static bool is_rewriting(const File *chunk, const Step *reader)
 {
     return chunk->creator == reader && chunk->successor && chunk->successor->creator == reader;
 }
@@ -128,8 +128,8 @@ static void add_transfer(Gathering *gathering, const Opening *opening, enum trac
 {
     Dataset *dataset = opening->file->chunk_of;
     Operation operation;
-    Task *task = plain_sum_requests(opening, action, &operation);
-    if (!task || (action == TRACE_READ && is_rewriting(opening->file, task)))
+    Step *step = plain_sum_requests(opening, action, &operation);
+    if (!step || (action == TRACE_READ && is_rewriting(opening->file, step)))
         return;
 
     int64_t elements = select_chunk(gathering, dataset, place, &operation.selection);
@@ -140,7 +140,7 @@ static void add_transfer(Gathering *gathering, const Opening *opening, enum trac
     operation.inexact |= share < 1; /* some of a shard's chunks */
     operation.route = ROUTE_CHUNK;
 
-    Access *access = plain_add(gathering->workflow, task, dataset, &operation, 0);
+    Access *access = plain_add(gathering->workflow, step, dataset, &operation, 0);
     access->opened = MIN(access->opened, opening->opened);
     access->closed = MAX(access->closed, opening->closed);
 }
@@ -148,7 +148,7 @@ static void add_transfer(Gathering *gathering, const Opening *opening, enum trac
 static void count_traffic(Workflow *workflow, const Opening *opening, Dataset *dataset)
 {
     if (opening->requests)
-        traffic_add(&workflow_access(workflow, opening->task, dataset)->traffic, &opening->traffic);
+        traffic_add(&workflow_access(workflow, opening->step, dataset)->traffic, &opening->traffic);
 }
 
 static void add_chunk(Gathering *gathering, File *file, Dataset *dataset, const int64_t *place)

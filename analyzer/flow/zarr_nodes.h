@@ -10,7 +10,7 @@ typedef struct {
     ZarrKind kind;
     json_t *metadata; /* the last seen */
     bool coordinate;
-    Task *creator, *ended_by;
+    Step *creator, *ended_by;
     Time created, ended;
     const char *host;
     File *store; /* these two are the caller's */

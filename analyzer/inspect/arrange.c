@@ -10,32 +10,32 @@
 static GArray *fill(const Part *target, const GPtrArray *sources, int way, bool by_columns)
 {
     g_autoptr(Tiling) tiling = tiling_new(target->region, by_columns);
-    g_autoptr(GArray) placements = g_array_new(FALSE, FALSE, sizeof(Placement));
+    g_autoptr(GArray) arrangement = g_array_new(FALSE, FALSE, sizeof(PlacedSource));
     FOR_EACH (Part, source, sources) {
-        Placement placement = {.source = source};
+        PlacedSource placed = {.source = source};
         /* A source of the target's rank has one way only. */
         int own_way = source->box.rank < target->box.rank ? way : 0;
-        if (!part_shape_in(source, target->box.rank, own_way, &placement.box) ||
-            !tiling_position(tiling, &placement.box))
+        if (!part_shape_in(source, target->box.rank, own_way, &placed.box) ||
+            !tiling_position(tiling, &placed.box))
             return NULL;
-        tiling_place(tiling, &placement.box);
-        g_array_append_val(placements, placement);
+        tiling_place(tiling, &placed.box);
+        g_array_append_val(arrangement, placed);
     }
-    return tiling_is_complete(tiling) ? g_steal_pointer(&placements) : NULL;
+    return tiling_is_complete(tiling) ? g_steal_pointer(&arrangement) : NULL;
 }
 
 GArray *arrange_by_shapes(const Part *target, const GPtrArray *sources)
 {
-    GArray *placements = NULL;
+    GArray *arrangement = NULL;
     Box shape;
-    for (int way = 0; !placements; way++) {
+    for (int way = 0; !arrangement; way++) {
         if (!part_shape_in(sources->pdata[0], target->box.rank, way, &shape))
             break;
-        placements = fill(target, sources, way, false);
-        if (!placements)
-            placements = fill(target, sources, way, true);
+        arrangement = fill(target, sources, way, false);
+        if (!arrangement)
+            arrangement = fill(target, sources, way, true);
     }
-    return placements;
+    return arrangement;
 }
 
 static int64_t length_from_last(const Box *box, int axis)
@@ -43,44 +43,44 @@ static int64_t length_from_last(const Box *box, int axis)
     return axis < box->rank ? box->length[box->rank - 1 - axis] : 1;
 }
 
-bool arrangement_keeps_axes(const GArray *placements)
+bool arrangement_keeps_axes(const GArray *arrangement)
 {
-    FOR_EACH_VALUE (Placement, placement, placements)
-        for (int axis = 0; axis < placement->box.rank; axis++)
-            if (length_from_last(&placement->box, axis) !=
-                length_from_last(&placement->source->box, axis))
+    FOR_EACH_VALUE (PlacedSource, placed, arrangement)
+        for (int axis = 0; axis < placed->box.rank; axis++)
+            if (length_from_last(&placed->box, axis) !=
+                length_from_last(&placed->source->box, axis))
                 return false;
     return true;
 }
 
-/* Takes the placements, which may be NULL, and gives them back if they are right. */
+/* Takes the arrangement, which may be NULL, and gives them back if they are right. */
 static GArray *keep_if_proved(const Part *target, GArray *taken)
 {
-    g_autoptr(GArray) placements = taken;
-    if (!placements || !arrangement_keeps_axes(placements))
+    g_autoptr(GArray) arrangement = taken;
+    if (!arrangement || !arrangement_keeps_axes(arrangement))
         return NULL;
     size_t width = fingerprint_kind_width(target->kind);
     struct fingerprint total = {0};
-    FOR_EACH_VALUE (Placement, placement, placements) {
+    FOR_EACH_VALUE (PlacedSource, placed, arrangement) {
         int64_t distance[TRACE_MAX_RANK];
         for (int axis = 0; axis < target->box.rank; axis++)
-            distance[axis] = placement->box.start[axis] - target->box.start[axis];
+            distance[axis] = placed->box.start[axis] - target->box.start[axis];
         fingerprint_add(
-            &total, fingerprint_moved(placement->source->print, width, target->box.rank, distance));
+            &total, fingerprint_moved(placed->source->print, width, target->box.rank, distance));
     }
-    return fingerprint_equal(total, target->print) ? g_steal_pointer(&placements) : NULL;
+    return fingerprint_equal(total, target->print) ? g_steal_pointer(&arrangement) : NULL;
 }
 
 static GArray *try_order(const Part *target, const GPtrArray *sources)
 {
-    GArray *placements = keep_if_proved(target, fill(target, sources, 0, false));
-    return placements ? placements : keep_if_proved(target, fill(target, sources, 0, true));
+    GArray *arrangement = keep_if_proved(target, fill(target, sources, 0, false));
+    return arrangement ? arrangement : keep_if_proved(target, fill(target, sources, 0, true));
 }
 
 typedef struct {
     const Part *target;
     const GPtrArray *sources;
-    GArray *placements;
+    GArray *arrangement;
     Tiling *tiling;
     int64_t owed; /* elements of the last source that are yet to be written */
 } Stream;
@@ -91,17 +91,17 @@ static bool follow_call(Stream *stream, const struct trace_slab *slab, const Ope
 {
     int rank = stream->target->box.rank;
     if (stream->owed <= 0) {
-        if (stream->placements->len == stream->sources->len)
+        if (stream->arrangement->len == stream->sources->len)
             return false;
-        Placement placement = {.source = stream->sources->pdata[stream->placements->len]};
-        if (slab->rank != rank || !part_shape_in(placement.source, rank, 0, &placement.box))
+        PlacedSource placed = {.source = stream->sources->pdata[stream->arrangement->len]};
+        if (slab->rank != rank || !part_shape_in(placed.source, rank, 0, &placed.box))
             return false;
         for (int axis = 0; axis < rank; axis++)
-            placement.box.start[axis] =
-                slab->spans[axis].start + (axis == operation->axis ? call * operation->step : 0);
-        tiling_place(stream->tiling, &placement.box);
-        g_array_append_val(stream->placements, placement);
-        stream->owed = placement.source->elements;
+            placed.box.start[axis] =
+                slab->spans[axis].start + (axis == operation->axis ? call * operation->advance : 0);
+        tiling_place(stream->tiling, &placed.box);
+        g_array_append_val(stream->arrangement, placed);
+        stream->owed = placed.source->elements;
     }
     int64_t elements = 1;
     for (int axis = 0; axis < slab->rank; axis++)
@@ -110,12 +110,12 @@ static bool follow_call(Stream *stream, const struct trace_slab *slab, const Ope
     return true;
 }
 
-/* A task that writes each source as soon as it has read it shows where each went. */
+/* A step that writes each source as soon as it has read it shows where each went. */
 static GArray *follow_writes(const Part *target, const GPtrArray *sources)
 {
     g_autoptr(Tiling) tiling = tiling_new(target->region, false);
-    g_autoptr(GArray) placements = g_array_new(FALSE, FALSE, sizeof(Placement));
-    Stream stream = {target, sources, placements, tiling, 0};
+    g_autoptr(GArray) arrangement = g_array_new(FALSE, FALSE, sizeof(PlacedSource));
+    Stream stream = {target, sources, arrangement, tiling, 0};
     guint count;
     const Operation *operations = part_operations(target, &count);
     for (const Operation *operation = operations; operation < operations + count; operation++) {
@@ -127,7 +127,7 @@ static GArray *follow_writes(const Part *target, const GPtrArray *sources)
             if (!follow_call(&stream, &slab, operation, call))
                 return NULL;
     }
-    return tiling_is_complete(tiling) ? g_steal_pointer(&placements) : NULL;
+    return tiling_is_complete(tiling) ? g_steal_pointer(&arrangement) : NULL;
 }
 
 static int compare_with(int (*compare)(const char *, const char *), gconstpointer a,
@@ -162,23 +162,23 @@ static void swap(GPtrArray *list, guint a, guint b)
 
 static GArray *try_both_directions(const Part *target, GPtrArray *order)
 {
-    GArray *placements = try_order(target, order);
+    GArray *arrangement = try_order(target, order);
     for (guint index = 0; index < order->len / 2; index++)
         swap(order, index, order->len - 1 - index);
-    return placements ? placements : try_order(target, order);
+    return arrangement ? arrangement : try_order(target, order);
 }
 
 static GArray *try_permutations(const Part *target, GPtrArray *order, guint fixed)
 {
     if (fixed == order->len)
         return try_order(target, order);
-    GArray *placements = NULL;
-    for (guint index = fixed; index < order->len && !placements; index++) {
+    GArray *arrangement = NULL;
+    for (guint index = fixed; index < order->len && !arrangement; index++) {
         swap(order, fixed, index);
-        placements = try_permutations(target, order, fixed + 1);
+        arrangement = try_permutations(target, order, fixed + 1);
         swap(order, fixed, index);
     }
-    return placements;
+    return arrangement;
 }
 
 GArray *arrange_by_fingerprints(const Part *target, const GPtrArray *sources)
@@ -187,14 +187,14 @@ GArray *arrange_by_fingerprints(const Part *target, const GPtrArray *sources)
                                             compare_creations};
     g_autoptr(GPtrArray) order = g_ptr_array_new();
     g_ptr_array_extend(order, (GPtrArray *)sources, NULL, NULL);
-    GArray *placements = try_both_directions(target, order);
-    if (!placements)
-        placements = keep_if_proved(target, follow_writes(target, sources));
-    for (size_t index = 0; index < G_N_ELEMENTS(sortings) && !placements; index++) {
+    GArray *arrangement = try_both_directions(target, order);
+    if (!arrangement)
+        arrangement = keep_if_proved(target, follow_writes(target, sources));
+    for (size_t index = 0; index < G_N_ELEMENTS(sortings) && !arrangement; index++) {
         g_ptr_array_sort(order, sortings[index]);
-        placements = try_both_directions(target, order);
+        arrangement = try_both_directions(target, order);
     }
-    if (!placements && order->len <= MAX_PERMUTED)
-        placements = try_permutations(target, order, 0);
-    return placements;
+    if (!arrangement && order->len <= MAX_PERMUTED)
+        arrangement = try_permutations(target, order, 0);
+    return arrangement;
 }

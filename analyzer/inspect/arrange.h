@@ -4,7 +4,7 @@
 
 #include "inspect/part.h"
 
-/* Both return the placements, or NULL. */
+/* Both return the arrangement, or NULL. */
 
 /* Any layout in which the shapes fit. */
 GArray *arrange_by_shapes(const Part *target, const GPtrArray *sources);
@@ -13,6 +13,6 @@ GArray *arrange_by_shapes(const Part *target, const GPtrArray *sources);
 GArray *arrange_by_fingerprints(const Part *target, const GPtrArray *sources);
 
 /* Whether each source keeps its axes, counted from the last, so that fingerprints apply. */
-bool arrangement_keeps_axes(const GArray *placements);
+bool arrangement_keeps_axes(const GArray *arrangement);
 
 #endif

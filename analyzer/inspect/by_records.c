@@ -206,9 +206,9 @@ static GArray *try_fingerprints(const Set *set, const Part *target, Proof *proof
 
 static GArray *try_subsets(const GPtrArray *sources, const Part *target, Proof *proof)
 {
-    GArray *placements = NULL;
+    GArray *arrangement = NULL;
     int tried = 0;
-    for (unsigned chosen = 1; chosen < 1U << sources->len && !placements && tried < MAX_TRIED;
+    for (unsigned chosen = 1; chosen < 1U << sources->len && !arrangement && tried < MAX_TRIED;
          chosen++) {
         uint64_t sum = 0;
         FOR_EACH (Part, source, sources)
@@ -220,11 +220,11 @@ static GArray *try_subsets(const GPtrArray *sources, const Part *target, Proof *
             if (chosen >> source_index & 1)
                 set_add(set, source);
         if (may_fill(set, target)) {
-            placements = try_fingerprints(set, target, proof);
+            arrangement = try_fingerprints(set, target, proof);
             tried++;
         }
     }
-    return placements;
+    return arrangement;
 }
 
 static bool is_constant(const Part *target)
@@ -238,9 +238,9 @@ GArray *match_by_fingerprints(SetIndex *index, const Part *target, Proof *proof)
         return NULL;
     g_autoptr(GPtrArray) sets = candidates(index, target, index->by_total, target->print.sum);
     FOR_EACH (Set, set, sets) {
-        GArray *placements = try_fingerprints(set, target, proof);
-        if (placements)
-            return placements;
+        GArray *arrangement = try_fingerprints(set, target, proof);
+        if (arrangement)
+            return arrangement;
     }
     return index->sources->len <= MAX_EXHAUSTED ? try_subsets(index->sources, target, proof) : NULL;
 }
@@ -273,9 +273,9 @@ GArray *match_by_counts(SetIndex *index, Part *target, Reader *reader)
         if (has_comparable_fingerprints(set, target) || files_have_judged(set, target, reader) ||
             !payloads_agree(set, target))
             continue;
-        g_autoptr(GArray) placements = arrange_by_shapes(target, set->members);
-        if (placements && !samples_refute(reader, target, placements))
-            return g_steal_pointer(&placements);
+        g_autoptr(GArray) arrangement = arrange_by_shapes(target, set->members);
+        if (arrangement && !samples_refute(reader, target, arrangement))
+            return g_steal_pointer(&arrangement);
     }
     return NULL;
 }

@@ -12,7 +12,7 @@ void set_index_free(SetIndex *index);
 /* Comes before the search for each target, in the order of their last writes. */
 void set_index_turn_to(SetIndex *index, const Part *target);
 
-/* Both return the placements, or NULL. */
+/* Both return the arrangement, or NULL. */
 GArray *match_by_fingerprints(SetIndex *index, const Part *target, Proof *proof);
 
 /* Considers only the sets that neither fingerprints nor files could judge. */

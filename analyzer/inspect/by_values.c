@@ -127,12 +127,12 @@ static bool is_available(const Attempt *attempt, const Part *source)
            source->dataset != attempt->target->dataset;
 }
 
-static bool fits(const Attempt *attempt, Option option, Placement *placement)
+static bool fits(const Attempt *attempt, Option option, PlacedSource *placed)
 {
-    placement->source = option.source;
+    placed->source = option.source;
     return is_available(attempt, option.source) &&
-           part_shape_in(option.source, attempt->target->box.rank, option.way, &placement->box) &&
-           tiling_position(attempt->tiling, &placement->box);
+           part_shape_in(option.source, attempt->target->box.rank, option.way, &placed->box) &&
+           tiling_position(attempt->tiling, &placed->box);
 }
 
 static void take_first_option(const Attempt *attempt, Node *node, GArray *hits)
@@ -143,9 +143,9 @@ static void take_first_option(const Attempt *attempt, Node *node, GArray *hits)
     node->attempt = attempt->number;
     while (node->spent < node->options->len && !is_available(attempt, options[node->spent].source))
         node->spent++;
-    Placement placement;
-    if (node->spent < node->options->len && fits(attempt, options[node->spent], &placement))
-        g_array_append_val(hits, placement);
+    PlacedSource placed;
+    if (node->spent < node->options->len && fits(attempt, options[node->spent], &placed))
+        g_array_append_val(hits, placed);
 }
 
 static void look_up(const Attempt *attempt, Node *node, GArray *hits)
@@ -172,12 +172,12 @@ static void look_up(const Attempt *attempt, Node *node, GArray *hits)
 typedef enum { OUTCOME_UNREAD, OUTCOME_DIFFERENT, OUTCOME_EQUAL } Outcome;
 
 /* `variety` may be NULL. */
-static Outcome compare(Reader *reader, Part *target, const Placement *placement, Depth depth,
+static Outcome compare(Reader *reader, Part *target, const PlacedSource *placed, Depth depth,
                        struct variety *variety)
 {
     Digest here, there;
-    if (!digest_probe(reader, placement->source, &placement->source->box, depth, &there) ||
-        !digest_probe(reader, target, &placement->box, depth, &here))
+    if (!digest_probe(reader, placed->source, &placed->source->box, depth, &there) ||
+        !digest_probe(reader, target, &placed->box, depth, &here))
         return OUTCOME_UNREAD;
     if (variety)
         variety_merge(variety, &here.variety);
@@ -186,16 +186,16 @@ static Outcome compare(Reader *reader, Part *target, const Placement *placement,
 
 static int compare_sizes_descending(gconstpointer a, gconstpointer b)
 {
-    const Placement *one = a, *other = b;
+    const PlacedSource *one = a, *other = b;
     return COMPARE(other->source->elements, one->source->elements);
 }
 
-static bool find_next(const Attempt *attempt, Placement *next)
+static bool find_next(const Attempt *attempt, PlacedSource *next)
 {
-    g_autoptr(GArray) hits = g_array_new(FALSE, FALSE, sizeof(Placement));
+    g_autoptr(GArray) hits = g_array_new(FALSE, FALSE, sizeof(PlacedSource));
     look_up(attempt, root_for(attempt->index, attempt->target->box.rank), hits);
     g_array_sort(hits, compare_sizes_descending);
-    FOR_EACH_VALUE (Placement, hit, hits) {
+    FOR_EACH_VALUE (PlacedSource, hit, hits) {
         *next = *hit;
         if (hits->len == 1 || compare(attempt->index->reader, attempt->target, hit, attempt->depth,
                                       NULL) == OUTCOME_EQUAL)
@@ -206,7 +206,7 @@ static bool find_next(const Attempt *attempt, Placement *next)
 
 /* Sources mostly go in the order in which they were read. Trying that first spares the deeper
  * probes where many sources begin alike. */
-static bool guess_next(const Attempt *attempt, const Placement *last, Placement *next)
+static bool guess_next(const Attempt *attempt, const PlacedSource *last, PlacedSource *next)
 {
     Part *follower = last->source->follower;
     if (!follower || follower->type != attempt->target->type)
@@ -223,20 +223,20 @@ static bool guess_next(const Attempt *attempt, const Placement *last, Placement 
 static GArray *lay_out(Attempt *attempt, bool may_guess)
 {
     g_autoptr(Tiling) tiling = tiling_new(attempt->target->region, false);
-    g_autoptr(GArray) placements = g_array_new(FALSE, FALSE, sizeof(Placement));
+    g_autoptr(GArray) arrangement = g_array_new(FALSE, FALSE, sizeof(PlacedSource));
     attempt->tiling = tiling;
     attempt->number = ++attempt->index->attempts;
     attempt->guessed = false;
-    for (Placement last = {0}, next; !tiling_is_complete(tiling); last = next) {
+    for (PlacedSource last = {0}, next; !tiling_is_complete(tiling); last = next) {
         if (may_guess && last.source && guess_next(attempt, &last, &next))
             attempt->guessed = true;
         else if (!find_next(attempt, &next))
             return NULL;
         next.source->used_in = attempt->number;
         tiling_place(tiling, &next.box);
-        g_array_append_val(placements, next);
+        g_array_append_val(arrangement, next);
     }
-    return g_steal_pointer(&placements);
+    return g_steal_pointer(&arrangement);
 }
 
 typedef struct {
@@ -251,65 +251,65 @@ static bool add_target_box(const Box *box, void *context)
     return digest_add(whole->reader, whole->target, box, box, &whole->digest);
 }
 
-static bool all_values_agree(Reader *reader, Part *target, const GArray *placements)
+static bool all_values_agree(Reader *reader, Part *target, const GArray *arrangement)
 {
     /* A difference mostly shows in a few samples, long before all is read. */
-    for (guint index = 0; index < MIN(placements->len, EARLY_SAMPLED_PIECES); index++) {
-        const Placement *placement = &g_array_index(placements, Placement, index);
-        if (!samples_are_all(target->dataset, placement->source->elements / 16) &&
-            compare(reader, target, placement, DEPTH_SAMPLES, NULL) != OUTCOME_EQUAL)
+    for (guint index = 0; index < MIN(arrangement->len, EARLY_SAMPLED_PIECES); index++) {
+        const PlacedSource *placed = &g_array_index(arrangement, PlacedSource, index);
+        if (!samples_are_all(target->dataset, placed->source->elements / 16) &&
+            compare(reader, target, placed, DEPTH_SAMPLES, NULL) != OUTCOME_EQUAL)
             return false;
     }
-    Digest placed = {0};
-    FOR_EACH_VALUE (Placement, placement, placements) {
-        Part *source = placement->source;
-        if (!digest_add(reader, source, &source->box, &placement->box, &placed))
+    Digest expected = {0};
+    FOR_EACH_VALUE (PlacedSource, placed, arrangement) {
+        Part *source = placed->source;
+        if (!digest_add(reader, source, &source->box, &placed->box, &expected))
             return false;
     }
     Whole whole = {.reader = reader, .target = target};
     region_foreach_box(target->region, add_target_box, &whole);
-    return !target->obstacle && fingerprint_equal(placed.print, whole.digest.print) &&
+    return !target->obstacle && fingerprint_equal(expected.print, whole.digest.print) &&
            (whole.digest.variety.count > VARIETY_CONSTANT || target->elements == 1);
 }
 
-static bool samples_agree(Reader *reader, Part *target, const GArray *placements)
+static bool samples_agree(Reader *reader, Part *target, const GArray *arrangement)
 {
     struct variety variety = {0};
-    FOR_EACH_VALUE (Placement, placement, placements)
-        if (compare(reader, target, placement, DEPTH_SAMPLES, &variety) != OUTCOME_EQUAL)
+    FOR_EACH_VALUE (PlacedSource, placed, arrangement)
+        if (compare(reader, target, placed, DEPTH_SAMPLES, &variety) != OUTCOME_EQUAL)
             return false;
     return variety.count > VARIETY_CONSTANT;
 }
 
-static bool agree(const Attempt *attempt, const GArray *placements, Proof *proof)
+static bool agree(const Attempt *attempt, const GArray *arrangement, Proof *proof)
 {
     bool small = true;
-    FOR_EACH_VALUE (Placement, placement, placements)
-        small = small && samples_are_all(attempt->target->dataset, placement->source->elements);
+    FOR_EACH_VALUE (PlacedSource, placed, arrangement)
+        small = small && samples_are_all(attempt->target->dataset, placed->source->elements);
     *proof = attempt->depth == DEPTH_ALL || small ? PROOF_VALUES : PROOF_SAMPLES;
     Reader *reader = attempt->index->reader;
-    return *proof == PROOF_VALUES ? all_values_agree(reader, attempt->target, placements)
-                                  : samples_agree(reader, attempt->target, placements);
+    return *proof == PROOF_VALUES ? all_values_agree(reader, attempt->target, arrangement)
+                                  : samples_agree(reader, attempt->target, arrangement);
 }
 
 GArray *match_by_values(ValueIndex *index, Part *target, Depth depth, Proof *proof)
 {
     Attempt attempt = {.index = index, .target = target, .depth = depth};
     for (bool may_guess = true; reader_may_read(index->reader, target); may_guess = false) {
-        g_autoptr(GArray) placements = lay_out(&attempt, may_guess);
-        if (placements && agree(&attempt, placements, proof))
-            return g_steal_pointer(&placements);
+        g_autoptr(GArray) arrangement = lay_out(&attempt, may_guess);
+        if (arrangement && agree(&attempt, arrangement, proof))
+            return g_steal_pointer(&arrangement);
         if (!attempt.guessed)
             break;
     }
     return NULL;
 }
 
-bool samples_refute(Reader *reader, Part *target, const GArray *placements)
+bool samples_refute(Reader *reader, Part *target, const GArray *arrangement)
 {
-    FOR_EACH_VALUE (Placement, placement, placements)
+    FOR_EACH_VALUE (PlacedSource, placed, arrangement)
         if (reader_may_read(reader, target) &&
-            compare(reader, target, placement, DEPTH_SAMPLES, NULL) == OUTCOME_DIFFERENT)
+            compare(reader, target, placed, DEPTH_SAMPLES, NULL) == OUTCOME_DIFFERENT)
             return true;
     return false;
 }

@@ -9,11 +9,11 @@ typedef struct ValueIndex ValueIndex;
 ValueIndex *value_index_new(Reader *reader, GPtrArray *sources);
 void value_index_free(ValueIndex *index);
 
-/* Returns the placements, or NULL. Compares down to `depth`, and sets `proof` to what that came
+/* Returns the arrangement, or NULL. Compares down to `depth`, and sets `proof` to what that came
  * to. */
 GArray *match_by_values(ValueIndex *index, Part *target, Depth depth, Proof *proof);
 
 /* Whether samples differ anywhere that both sides can be read. */
-bool samples_refute(Reader *reader, Part *target, const GArray *placements);
+bool samples_refute(Reader *reader, Part *target, const GArray *arrangement);
 
 #endif

@@ -10,7 +10,7 @@ typedef struct {
     int64_t budget;
 } Search;
 
-/* A task's sources of one type. */
+/* A step's sources of one type. */
 typedef struct {
     GPtrArray *sources;
     int64_t elements, fewest; /* in all, and in the smallest */
@@ -71,11 +71,11 @@ static Dataset *copied_dataset(const Workflow *workflow, const Part *target)
 
 static GArray *match_by_operation(const Workflow *workflow, const Pool *pool, const Part *target)
 {
-    Placement placement = {g_hash_table_lookup(pool->by_dataset, copied_dataset(workflow, target)),
+    PlacedSource placed = {g_hash_table_lookup(pool->by_dataset, copied_dataset(workflow, target)),
                            target->box};
-    if (!placement.source || placement.source->elements != target->elements)
+    if (!placed.source || placed.source->elements != target->elements)
         return NULL;
-    return g_array_append_val(g_array_new(FALSE, FALSE, sizeof placement), placement);
+    return g_array_append_val(g_array_new(FALSE, FALSE, sizeof placed), placed);
 }
 
 static Confidence confidence_of(Proof proof)
@@ -89,17 +89,17 @@ static GArray *match_in_files(Search *search, const Pool *pool, Part *target, Pr
 {
     int64_t bytes = dataset_bytes(target->dataset, target->elements);
     Depth depth = bytes <= search->budget ? DEPTH_ALL : DEPTH_SAMPLES;
-    GArray *placements = match_by_values(pool->values, target, depth, proof);
-    if (placements && depth == DEPTH_ALL)
+    GArray *arrangement = match_by_values(pool->values, target, depth, proof);
+    if (arrangement && depth == DEPTH_ALL)
         search->budget -= bytes;
-    return placements;
+    return arrangement;
 }
 
-static bool all_readable(Reader *reader, Part *target, const GArray *placements)
+static bool all_readable(Reader *reader, Part *target, const GArray *arrangement)
 {
     bool readable = reader_may_read(reader, target);
-    FOR_EACH_VALUE (Placement, placement, placements)
-        readable = readable && reader_may_read(reader, placement->source);
+    FOR_EACH_VALUE (PlacedSource, placed, arrangement)
+        readable = readable && reader_may_read(reader, placed->source);
     return readable;
 }
 
@@ -107,9 +107,9 @@ static bool all_readable(Reader *reader, Part *target, const GArray *placements)
 static GArray *match(Search *search, Pool *pool, Part *target, Proof *proof)
 {
     *proof = PROOF_OPERATION;
-    GArray *placements = match_by_operation(search->workflow, pool, target);
-    if (placements)
-        return placements;
+    GArray *arrangement = match_by_operation(search->workflow, pool, target);
+    if (arrangement)
+        return arrangement;
 
     if (!pool->sets)
         pool->sets = set_index_new(pool->sources);
@@ -117,9 +117,9 @@ static GArray *match(Search *search, Pool *pool, Part *target, Proof *proof)
     Proof recorded_proof = PROOF_COUNTS;
     g_autoptr(GArray) recorded = match_by_fingerprints(pool->sets, target, &recorded_proof);
     if (!recorded || recorded_proof != PROOF_FINGERPRINTS) {
-        placements = match_in_files(search, pool, target, proof);
-        if (placements || (recorded && all_readable(search->reader, target, recorded)))
-            return placements;
+        arrangement = match_in_files(search, pool, target, proof);
+        if (arrangement || (recorded && all_readable(search->reader, target, recorded)))
+            return arrangement;
     }
     *proof = recorded ? recorded_proof : PROOF_COUNTS;
     return recorded ? g_steal_pointer(&recorded)
@@ -153,7 +153,7 @@ static double seconds_reading(const Part *source)
     return time_seconds(access->calls[TRACE_READ].busy) * MIN(share, 1);
 }
 
-static void add_copy(Workflow *workflow, const Part *target, const GArray *placements, Proof proof)
+static void add_copy(Workflow *workflow, const Part *target, const GArray *arrangement, Proof proof)
 {
     Copy *copy = workflow_own(workflow, g_new0(Copy, 1), copy_free);
     copy->target = target->versions->pdata[0];
@@ -164,10 +164,10 @@ static void add_copy(Workflow *workflow, const Part *target, const GArray *place
     note_obstacle(copy, target);
 
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-    FOR_EACH_VALUE (Placement, placement, placements) {
-        Part *source = placement->source;
+    FOR_EACH_VALUE (PlacedSource, placed, arrangement) {
+        Part *source = placed->source;
         CopyPiece piece = {source->dataset, region_ref(source->region),
-                           region_of_box(&placement->box)};
+                           region_of_box(&placed->box)};
         g_array_append_val(copy->pieces, piece);
         FOR_EACH (Version, version, source->versions)
             if (g_hash_table_add(listed, version))
@@ -186,11 +186,11 @@ static int compare_last_writes(gconstpointer a, gconstpointer b)
 }
 
 /* Tools edit a file by writing a new one in its place. Its sizes match whatever the edit was. */
-static bool is_edit_in_place(const Part *target, const GArray *placements)
+static bool is_edit_in_place(const Part *target, const GArray *arrangement)
 {
-    const File *source = g_array_index(placements, Placement, 0).source->dataset->file;
+    const File *source = g_array_index(arrangement, PlacedSource, 0).source->dataset->file;
     const File *file = target->dataset->file;
-    return placements->len == 1 && source != file && g_str_equal(source->path, file->path);
+    return arrangement->len == 1 && source != file && g_str_equal(source->path, file->path);
 }
 
 static void tally(GHashTable *counts, const void *key, int change)
@@ -199,7 +199,7 @@ static void tally(GHashTable *counts, const void *key, int change)
     g_hash_table_insert(counts, (void *)key, GINT_TO_POINTER(count));
 }
 
-/* What a task read beyond what it wrote. */
+/* What a step read beyond what it wrote. */
 typedef struct {
     GHashTable *by_elements, *by_name; /* names are interned */
 } Surplus;
@@ -212,18 +212,18 @@ static void surplus_add(const Surplus *surplus, const Dataset *dataset, int64_t 
 }
 
 /* An output of the size of each of several inputs is more likely their sum than one of them. */
-static bool may_combine(const Surplus *surplus, const Part *target, const GArray *placements)
+static bool may_combine(const Surplus *surplus, const Part *target, const GArray *arrangement)
 {
-    const char *name = g_array_index(placements, Placement, 0).source->dataset->name;
+    const char *name = g_array_index(arrangement, PlacedSource, 0).source->dataset->name;
     void *alike = g_hash_table_lookup(surplus->by_elements, GSIZE_TO_POINTER(target->elements));
     bool sole_namesake = name == target->dataset->name &&
                          GPOINTER_TO_INT(g_hash_table_lookup(surplus->by_name, name)) <= 0;
-    return placements->len == 1 && GPOINTER_TO_INT(alike) > 0 && !sole_namesake;
+    return arrangement->len == 1 && GPOINTER_TO_INT(alike) > 0 && !sole_namesake;
 }
 
-static void search_task(Search *search, Task *task, const GPtrArray *outputs)
+static void search_step(Search *search, Step *step, const GPtrArray *outputs)
 {
-    g_autoptr(GPtrArray) sources = sources_of(search->workflow, task);
+    g_autoptr(GPtrArray) sources = sources_of(search->workflow, step);
     g_autoptr(GHashTable) pools = pools_of(sources, search->reader);
     g_autoptr(GHashTable) by_elements = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
@@ -239,12 +239,12 @@ static void search_task(Search *search, Task *task, const GPtrArray *outputs)
         if (!pool || target->elements > pool->elements || target->elements < pool->fewest)
             continue;
         Proof proof;
-        g_autoptr(GArray) placements = match(search, pool, target, &proof);
-        if (!placements)
+        g_autoptr(GArray) arrangement = match(search, pool, target, &proof);
+        if (!arrangement)
             continue;
         if (proof != PROOF_COUNTS ||
-            !(is_edit_in_place(target, placements) || may_combine(&surplus, target, placements)))
-            add_copy(search->workflow, target, placements, proof);
+            !(is_edit_in_place(target, arrangement) || may_combine(&surplus, target, arrangement)))
+            add_copy(search->workflow, target, arrangement, proof);
     }
 }
 
@@ -252,18 +252,18 @@ void copies_find(Workflow *workflow, const CopySearch *options)
 {
     g_autoptr(Reader) reader = reader_new();
     Search search = {workflow, reader, options->budget};
-    FOR_EACH (Task, task, workflow->tasks) {
+    FOR_EACH (Step, step, workflow->steps) {
         g_autoptr(GPtrArray) outputs = g_ptr_array_new();
         int64_t bytes = 0;
-        FOR_EACH (Version, version, task->versions) {
+        FOR_EACH (Version, version, step->versions) {
             if (options->only && version->dataset->file != options->only)
                 continue;
             g_ptr_array_add(outputs, version);
             bytes += version->bytes;
         }
         g_ptr_array_sort(outputs, compare_last_writes);
-        if (outputs->len && list_length(task->uses) && bytes >= options->min_bytes)
-            search_task(&search, task, outputs);
+        if (outputs->len && list_length(step->uses) && bytes >= options->min_bytes)
+            search_step(&search, step, outputs);
     }
     progress_clear();
 }

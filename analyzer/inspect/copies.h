@@ -1,11 +1,11 @@
-/* Finds the outputs that hold their task's inputs unchanged. */
+/* Finds the outputs that hold their step's inputs unchanged. */
 #ifndef DAYU_INSPECT_COPIES_H
 #define DAYU_INSPECT_COPIES_H
 
 #include "model/workflow.h"
 
 typedef struct {
-    int64_t min_bytes; /* a task that writes less in all is passed over */
+    int64_t min_bytes; /* a step that writes less in all is passed over */
     int64_t budget;    /* bytes of output to compare in full; samples stand for the rest */
     const File *only;  /* NULL: look at the outputs in every file */
 } CopySearch;

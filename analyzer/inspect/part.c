@@ -82,7 +82,7 @@ static bool uses_all(const Use *use)
                                                               : dataset_elements(version->dataset));
 }
 
-/* A dataset is one source if it can be, however many tasks wrote it. Selecting from it is work. */
+/* A dataset is one source if it can be, however many steps wrote it. Selecting from it is work. */
 static void add_sources(GPtrArray *sources, Access *access, Use **uses, guint count)
 {
     RegionBuilder *builder = region_builder_new();
@@ -132,10 +132,10 @@ static void choose_followers(GPtrArray *sources)
     }
 }
 
-GPtrArray *sources_of(const Workflow *workflow, Task *task)
+GPtrArray *sources_of(const Workflow *workflow, Step *step)
 {
     g_autoptr(GPtrArray) uses = g_ptr_array_new();
-    FOR_EACH (Use, use, task->uses)
+    FOR_EACH (Use, use, step->uses)
         if (holds_own_values(use->version->dataset))
             g_ptr_array_add(uses, use);
     g_ptr_array_sort(uses, compare_datasets);
@@ -146,7 +146,7 @@ GPtrArray *sources_of(const Workflow *workflow, Task *task)
         Dataset *dataset = sorted[first]->version->dataset;
         while (end < uses->len && sorted[end]->version->dataset == dataset)
             end++;
-        Access *access = workflow_find_access(workflow, task, dataset);
+        Access *access = workflow_find_access(workflow, step, dataset);
         if (access)
             add_sources(sources, access, sorted + first, end - first);
     }
@@ -203,11 +203,11 @@ static bool was_overwritten(const Part *part, GHashTable *memo)
     return false;
 }
 
-static bool task_saw_last_state(const Part *part)
+static bool step_saw_last_state(const Part *part)
 {
     const File *file = part->dataset->file;
     FOR_EACH (Opening, opening, file->openings)
-        if (opening->task == part->access->task && opening->opened <= part->first &&
+        if (opening->step == part->access->step && opening->opened <= part->first &&
             opening->closed >= part->first && stamp_equal(opening->after, file->stamp))
             return true;
     return false;
@@ -223,7 +223,7 @@ static const char *find_obstacle(const Part *part, GHashTable *memo)
     if (!is_unchanged(file, memo))
         return g_file_test(file->path, G_FILE_TEST_EXISTS) ? "has changed since the run"
                                                            : "is no longer there";
-    if (file->edited_untraced && !task_saw_last_state(part))
+    if (file->edited_untraced && !step_saw_last_state(part))
         return "was edited by an untraced program";
     return was_overwritten(part, memo) ? "was overwritten" : NULL;
 }

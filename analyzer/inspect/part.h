@@ -1,4 +1,4 @@
-/* What the search for copies compares: a task's sources and its targets. */
+/* What the search for copies compares: a step's sources and its targets. */
 #ifndef DAYU_INSPECT_PART_H
 #define DAYU_INSPECT_PART_H
 
@@ -12,7 +12,7 @@ typedef struct Part {
     Region *region; /* a source's is one box */
     Box box;        /* its bounds */
     int64_t elements;
-    Time first, last; /* of the task's reads or writes */
+    Time first, last; /* of the step's reads or writes */
     GQuark type;      /* whatever its byte order */
 
     int32_t kind;             /* of the recorded fingerprint; 0: there is none */
@@ -26,8 +26,8 @@ typedef struct Part {
     bool charged;          /* a copy has counted the time spent reading it */
 } Part;
 
-/* What the task read whole, by time. */
-GPtrArray *sources_of(const Workflow *workflow, Task *task);
+/* What the step read whole, by time. */
+GPtrArray *sources_of(const Workflow *workflow, Step *step);
 
 /* NULL if the version cannot be a copy. */
 Part *target_of(const Workflow *workflow, Version *version);
@@ -40,7 +40,7 @@ const Operation *part_operations(const Part *part, guint *count);
 /* Sets `kind` and `print` if the fingerprinted operations cover each element once. */
 void part_take_recorded(Part *part, const Workflow *workflow, enum trace_action action);
 
-/* Whether the file still holds the values that the task saw. Sets `obstacle` if not. */
+/* Whether the file still holds the values that the step saw. Sets `obstacle` if not. */
 bool part_is_intact(Part *part, GHashTable *memo);
 
 /* Makes the memo, which keeps what was found out about files and datasets. */
@@ -49,7 +49,7 @@ GHashTable *part_memo_new(void);
 typedef struct {
     Part *source;
     Box box; /* in the target */
-} Placement;
+} PlacedSource;
 
 /* Gives the source's shape, at the origin, in a target of `rank` axes. There are several ways to
  * add axes, and way 0 adds leading ones. Returns false after the last way. */

@@ -10,9 +10,9 @@ static void *entity_of(const GPtrArray *entities, int32_t id)
                                                          : NULL;
 }
 
-Task *recording_task(const Recording *recording, int32_t id)
+Step *recording_step(const Recording *recording, int32_t id)
 {
-    return entity_of(recording->task_of, id);
+    return entity_of(recording->step_of, id);
 }
 
 Opening *recording_opening(const Recording *recording, int32_t id)
@@ -54,7 +54,7 @@ void recording_shed_rows(Recording *recording)
 void recording_free(Recording *recording)
 {
     recording_shed_rows(recording);
-    g_clear_pointer(&recording->task_of, g_ptr_array_unref);
+    g_clear_pointer(&recording->step_of, g_ptr_array_unref);
     g_clear_pointer(&recording->opening_of, g_ptr_array_unref);
     g_clear_pointer(&recording->thread_of, g_hash_table_unref);
     g_string_chunk_free(recording->strings);
@@ -105,14 +105,14 @@ static void take_skipped(Workflow *workflow, Recording *recording)
 /* A process may be met twice: as a spool beside its fold, or in a folder and in a merge of it. */
 static void keep_fullest(GHashTable *by_uid, Recording *recording)
 {
-    Recording *rival = g_hash_table_lookup(by_uid, recording->row.uid);
-    if (rival && rival->last_time >= recording->last_time) {
+    Recording *known = g_hash_table_lookup(by_uid, recording->row.uid);
+    if (known && known->last_time >= recording->last_time) {
         recording_free(recording);
         return;
     }
     g_hash_table_replace(by_uid, (char *)recording->row.uid, recording);
-    if (rival)
-        recording_free(rival);
+    if (known)
+        recording_free(known);
 }
 
 static void fail_for_nothing(const Workflow *workflow, const char *trace, GError **error)

@@ -4,7 +4,7 @@
 
 #include "model/workflow.h"
 
-/* What one task did through one dataset row. Times, threads and contents are the process's own. */
+/* What one step did through one dataset row. Times, threads and contents are the process's own. */
 typedef struct {
     int32_t dataset, task;
     GArray *operations;
@@ -26,7 +26,7 @@ typedef struct {
 
     /* What flow/ made of them, by id - 1. */
     Process *process;
-    GPtrArray *task_of, *opening_of, *dataset_of;
+    GPtrArray *step_of, *opening_of, *dataset_of;
     GHashTable *thread_of;
 } Recording;
 
@@ -50,7 +50,7 @@ void recording_free(Recording *recording);
 void recording_shed_rows(Recording *recording);
 
 /* These give NULL for an id that has no row. */
-Task *recording_task(const Recording *recording, int32_t id);
+Step *recording_step(const Recording *recording, int32_t id);
 Opening *recording_opening(const Recording *recording, int32_t id);
 Dataset *recording_dataset(const Recording *recording, int32_t id);
 

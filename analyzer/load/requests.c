@@ -60,7 +60,7 @@ static void deliver(const Pass *pass, Recording *recording, const struct trace_r
 {
     Request request = {
         .opening = recording_opening(recording, row->file),
-        .task = recording_task(recording, row->task),
+        .step = recording_step(recording, row->task),
         .peer = recording_opening(recording, row->peer),
         .token = row->token,
         .offset = row->offset,
@@ -75,7 +75,7 @@ static void deliver(const Pass *pass, Recording *recording, const struct trace_r
         .basis = (guint8)row->basis,
     };
     /* A process that still runs has opened files since its other rows were read. */
-    if (!request.opening || !request.task)
+    if (!request.opening || !request.step)
         return;
     if (request.opening->lent <= request.began && request.began < request.opening->returned)
         return;

@@ -174,7 +174,7 @@ static bool take_operation(Intake *intake, const void *given)
         .bytes = row->bytes,
         .seconds = (float)time_seconds(row->busy),
         .calls = row->calls,
-        .step = row->step,
+        .advance = row->step,
         .thread = (guint)row->thread,
         .action = (guint8)row->action,
         .route = (guint8)row->route,

@@ -1,4 +1,4 @@
-/* What one task did to one dataset. */
+/* What one step did to one dataset. */
 #ifndef DAYU_MODEL_ACCESS_H
 #define DAYU_MODEL_ACCESS_H
 
@@ -18,12 +18,12 @@ typedef struct {
     const char *selection; /* NULL: unknown, at most the whole dataset */
     Time began, ended;
     int64_t bytes;
-    float seconds; /* inside the calls */
-    int32_t calls; /* 0: the rest of the selection of the operation before it */
-    int32_t step;
-    guint thread;  /* in workflow->threads */
-    guint content; /* 1 + its place in workflow->contents; 0: none */
-    guint8 action; /* enum trace_action */
+    float seconds;   /* inside the calls */
+    int32_t calls;   /* 0: the rest of the selection of the operation before it */
+    int32_t advance; /* along `axis`, from one call to the next */
+    guint thread;    /* in workflow->threads */
+    guint content;   /* 1 + its place in workflow->contents; 0: none */
+    guint8 action;   /* enum trace_action */
     guint8 route;
     guint8 axis;
     bool inexact; /* it touched at most its selection, perhaps less */
@@ -37,7 +37,7 @@ typedef struct {
 } Content;
 
 struct Access {
-    Task *task;
+    Step *step;
     Dataset *dataset;
     GArray *operations; /* Operation, by time */
     Tally calls[3];     /* by action: what the operations add up to */

@@ -16,7 +16,7 @@ typedef struct Phase Phase;
 typedef struct Process Process;
 typedef struct Region Region;
 typedef struct Stage Stage;
-typedef struct Task Task;
+typedef struct Step Step;
 typedef struct Use Use;
 typedef struct Version Version;
 typedef struct Workflow Workflow;

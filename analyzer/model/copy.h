@@ -1,4 +1,4 @@
-/* Output that holds its task's input unchanged. */
+/* Output that holds its step's input unchanged. */
 #ifndef DAYU_MODEL_COPY_H
 #define DAYU_MODEL_COPY_H
 

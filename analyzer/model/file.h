@@ -40,8 +40,8 @@ typedef enum {
 
 /* A renaming, linking or resizing, which needs no opening. */
 typedef struct {
-    const char *path; /* the name that the task used */
-    Task *task;
+    const char *path; /* the name that the step used */
+    Step *step;
     Time time;
 } Alteration;
 
@@ -60,11 +60,11 @@ struct File {
     bool edited_untraced; /* its stamp changed between two openings */
     int64_t device, inode;
     Stamp stamp;   /* the last one seen; size -1 if a writer never closed it */
-    Task *creator; /* NULL: it was there before */
+    Step *creator; /* NULL: it was there before */
     Time created;  /* or first seen */
     Fate fate;
     Time ended;                    /* TIME_NEVER while present */
-    Task *ended_by;                /* NULL: nobody traced */
+    Step *ended_by;                /* NULL: nobody traced */
     File *predecessor, *successor; /* the files that it replaced and that replaced it */
     File *
         whole; /* the family, split file or Zarr store that it is part of; parts hold no datasets */
@@ -80,7 +80,7 @@ struct File {
  * small. */
 typedef struct {
     Opening *opening;
-    Task *task;
+    Step *step;
     Dataset *dataset; /* NULL: none or unknown */
     Opening *peer;
     int64_t token;
@@ -94,7 +94,7 @@ G_STATIC_ASSERT(TRACE_BASIS_COPIED < 1 << 3);
 
 struct Opening {
     File *file;
-    Task *task;
+    Step *step;
     Process *process;
     const char *path;   /* the file's name at the time */
     const char *driver; /* NULL: sec2, or a plain opening */
@@ -118,12 +118,12 @@ typedef enum {
     DATASET_HDF5,
     DATASET_ZARR,
     DATASET_BYTES,     /* a plain file's content: no name, one axis, elements of one byte */
-    DATASET_ATTRIBUTES /* the attributes of a file that pass between tasks, an element each */
+    DATASET_ATTRIBUTES /* the attributes of a file that pass between steps, an element each */
 } DatasetKind;
 
 /* A piece of a virtual dataset. */
 typedef struct {
-    Task *task; /* whose opening saw it */
+    Step *step; /* whose opening saw it */
     Time time;
     const char *source_file, *source_dataset, *selection, *source_selection;
     bool missing;
@@ -132,7 +132,7 @@ typedef struct {
 
 /* Fill values that a read of a virtual dataset got in place of a source's. */
 typedef struct {
-    Task *task;
+    Step *step;
     Dataset *view, *source; /* the source may be known from nothing else */
     Time time;
     int64_t bytes;
@@ -155,10 +155,10 @@ struct Dataset {
     bool coordinate; /* a dimension scale, or otherwise an axis of other data */
     bool kept;       /* --keep declares it a result, or a result refers to it */
     int64_t token, address;
-    Task *creator; /* NULL: it was there before */
+    Step *creator; /* NULL: it was there before */
     Time created;  /* or first seen */
     Time deleted;  /* TIME_NEVER unless it was unlinked; its file has a fate of its own */
-    Task *deleted_by;
+    Step *deleted_by;
     Dataset *earlier; /* the one that held its token before */
     GPtrArray *accesses;
     GPtrArray *versions; /* by time */

@@ -10,7 +10,7 @@ Finding *analysis_add(Analysis *analysis, Severity severity, Confidence confiden
     finding->rule = analysis->rule;
     finding->severity = severity;
     finding->confidence = confidence;
-    finding->tasks = g_ptr_array_new();
+    finding->steps = g_ptr_array_new();
     finding->subjects = g_array_new(FALSE, FALSE, sizeof(Subject));
     finding->evidence = g_ptr_array_new_with_free_func(g_free);
     finding->unseen = g_ptr_array_new_with_free_func(g_free);
@@ -22,7 +22,7 @@ Finding *analysis_add(Analysis *analysis, Severity severity, Confidence confiden
 
 void finding_free(Finding *finding)
 {
-    g_ptr_array_unref(finding->tasks);
+    g_ptr_array_unref(finding->steps);
     g_array_unref(finding->subjects);
     g_ptr_array_unref(finding->evidence);
     g_ptr_array_unref(finding->unseen);
@@ -35,10 +35,10 @@ void finding_free(Finding *finding)
     g_free(finding);
 }
 
-void finding_add_task(Finding *finding, Task *task)
+void finding_add_step(Finding *finding, Step *step)
 {
-    if (g_hash_table_add(finding->members, task))
-        g_ptr_array_add(finding->tasks, task);
+    if (g_hash_table_add(finding->members, step))
+        g_ptr_array_add(finding->steps, step);
 }
 
 void finding_add_dataset(Finding *finding, Dataset *dataset)
@@ -105,10 +105,10 @@ static char *likeness_key(const Finding *finding)
     GString *key = g_string_new(finding->rule);
     g_string_append_printf(key, " %d %d", finding->severity, finding->confidence);
     const Stage *previous = NULL;
-    FOR_EACH (Task, task, finding->tasks) {
-        if (task->stage != previous)
-            g_string_append_printf(key, " %u", task->stage->index);
-        previous = task->stage;
+    FOR_EACH (Step, step, finding->steps) {
+        if (step->stage != previous)
+            g_string_append_printf(key, " %u", step->stage->index);
+        previous = step->stage;
     }
     const Dataset *first =
         finding->subjects->len ? g_array_index(finding->subjects, Subject, 0).dataset : NULL;

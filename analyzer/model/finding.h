@@ -19,7 +19,7 @@ typedef struct {
     const char *rule;
     Severity severity;
     Confidence confidence;
-    GPtrArray *tasks; /* those to change */
+    GPtrArray *steps; /* those to change */
     GArray *subjects; /* Subject: what it is about */
     int64_t bytes;    /* that following the advice would save */
     double seconds;   /* likewise; no two findings count the same saving */
@@ -29,14 +29,14 @@ typedef struct {
     /* Findings of a rule read as one if their verdicts, their stages and this are equal. NULL
      * stands for the first subject's dataset name. */
     char *likeness;
-    GHashTable *members;    /* of `tasks` and `subjects` */
-    GArray *savings;        /* whose time it would save; see rules/savings.h */
-    bool depends_on_saving; /* it is a warning only if it saves enough */
-    bool timed;             /* its severity hangs on timings, so a slower run may raise it */
-    bool removes_tasks;     /* following it does away with its tasks altogether */
-    double seconds_alone;   /* if no other finding were followed */
-    const char *rival;      /* a rule that was given part of that; NULL: none */
-    json_t *details;        /* an object: further fields of the JSON finding */
+    GHashTable *members;     /* of `steps` and `subjects` */
+    GArray *savings;         /* whose time it would save; see rules/savings.h */
+    bool depends_on_saving;  /* it is a warning only if it saves enough */
+    bool timed;              /* its severity hangs on timings, so a slower run may raise it */
+    bool removes_steps;      /* following it does away with its steps altogether */
+    double seconds_alone;    /* if no other finding were followed */
+    const char *shared_with; /* a rule that was given part of that; NULL: none */
+    json_t *details;         /* an object: further fields of the JSON finding */
 } Finding;
 
 typedef struct {
@@ -55,8 +55,8 @@ Finding *analysis_add(Analysis *analysis, Severity severity, Confidence confiden
 
 void finding_free(Finding *finding);
 
-/* Adding the same task or subject again is harmless. */
-void finding_add_task(Finding *finding, Task *task);
+/* Adding the same step or subject again is harmless. */
+void finding_add_step(Finding *finding, Step *step);
 void finding_add_dataset(Finding *finding, Dataset *dataset);
 void finding_add_file(Finding *finding, File *file);
 void finding_add_evidence(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -69,7 +69,7 @@ bool finding_doubt_if_trace_is_partial(Finding *finding, const Workflow *workflo
 /* The order of the report: a comparison for a GPtrArray of findings. */
 int finding_compare(const void *first, const void *second);
 
-/* The same, and also if a task died or still runs: for findings about what is never needed again.
+/* The same, and also if a step died or still runs: for findings about what is never needed again.
  */
 void finding_doubt_if_run_is_unfinished(Finding *finding, const Workflow *workflow);
 

@@ -14,7 +14,7 @@ typedef struct {
     const void *scope; /* an interned host, NULL for all hosts, or a File */
     const char *name;
     GArray *tenures; /* by time */
-} History;
+} NameHistory;
 
 static guint mix(uint64_t a, uint64_t b)
 {
@@ -24,19 +24,19 @@ static guint mix(uint64_t a, uint64_t b)
 
 static guint history_hash(const void *key)
 {
-    const History *history = key;
+    const NameHistory *history = key;
     return mix((uintptr_t)history->scope, g_str_hash(history->name));
 }
 
 static gboolean history_equal(const void *first, const void *second)
 {
-    const History *a = first, *b = second;
+    const NameHistory *a = first, *b = second;
     return a->scope == b->scope && strcmp(a->name, b->name) == 0;
 }
 
 static void history_free(void *pointer)
 {
-    History *history = pointer;
+    NameHistory *history = pointer;
     g_array_unref(history->tenures);
     g_free(history);
 }
@@ -56,13 +56,13 @@ static gboolean token_equal(const void *first, const void *second)
 static guint access_hash(const void *key)
 {
     const Access *access = key;
-    return mix((uintptr_t)access->task, (uintptr_t)access->dataset);
+    return mix((uintptr_t)access->step, (uintptr_t)access->dataset);
 }
 
 static gboolean access_equal(const void *first, const void *second)
 {
     const Access *a = first, *b = second;
-    return a->task == b->task && a->dataset == b->dataset;
+    return a->step == b->step && a->dataset == b->dataset;
 }
 
 void store_init_indexes(struct WorkflowStore *store)
@@ -89,12 +89,12 @@ static guint tenures_begun(const GArray *tenures, Time time)
 
 static void add_tenure(Workflow *workflow, const void *scope, const char *name, Tenure tenure)
 {
-    History *history =
-        g_hash_table_lookup(workflow->store->histories, &(History){scope, name, NULL});
+    NameHistory *history =
+        g_hash_table_lookup(workflow->store->histories, &(NameHistory){scope, name, NULL});
     if (!history) {
-        history = g_new(History, 1);
-        *history = (History){scope, workflow_intern(workflow, name),
-                             g_array_sized_new(FALSE, FALSE, sizeof(Tenure), 1)};
+        history = g_new(NameHistory, 1);
+        *history = (NameHistory){scope, workflow_intern(workflow, name),
+                                 g_array_sized_new(FALSE, FALSE, sizeof(Tenure), 1)};
         g_hash_table_add(workflow->store->histories, history);
     }
     g_array_insert_val(history->tenures, tenures_begun(history->tenures, tenure.since), tenure);
@@ -102,8 +102,8 @@ static void add_tenure(Workflow *workflow, const void *scope, const char *name, 
 
 static void *holder_at(const Workflow *workflow, const void *scope, const char *name, Time time)
 {
-    History *history =
-        g_hash_table_lookup(workflow->store->histories, &(History){scope, name, NULL});
+    NameHistory *history =
+        g_hash_table_lookup(workflow->store->histories, &(NameHistory){scope, name, NULL});
     guint begun = history ? tenures_begun(history->tenures, time) : 0;
     return begun ? g_array_index(history->tenures, Tenure, begun - 1).holder : NULL;
 }
@@ -135,8 +135,8 @@ Dataset *workflow_dataset_named(const Workflow *workflow, const File *file, cons
 {
     Dataset *dataset = holder_at(workflow, file, name, time);
     if (!dataset) { /* One that nobody traced created was there before it was first seen. */
-        History *history =
-            g_hash_table_lookup(workflow->store->histories, &(History){file, name, NULL});
+        NameHistory *history =
+            g_hash_table_lookup(workflow->store->histories, &(NameHistory){file, name, NULL});
         Dataset *first = history ? g_array_index(history->tenures, Tenure, 0).holder : NULL;
         return first && !first->creator ? first : NULL;
     }
@@ -171,19 +171,19 @@ Dataset *workflow_dataset_at(const Workflow *workflow, const File *file, int64_t
     return g_ptr_array_index(former, created ? created - 1 : 0);
 }
 
-Access *workflow_find_access(const Workflow *workflow, const Task *task, const Dataset *dataset)
+Access *workflow_find_access(const Workflow *workflow, const Step *step, const Dataset *dataset)
 {
-    Access wanted = {.task = (Task *)task, .dataset = (Dataset *)dataset};
+    Access wanted = {.step = (Step *)step, .dataset = (Dataset *)dataset};
     return g_hash_table_lookup(workflow->store->accesses, &wanted);
 }
 
-Access *workflow_access(Workflow *workflow, Task *task, Dataset *dataset)
+Access *workflow_access(Workflow *workflow, Step *step, Dataset *dataset)
 {
-    Access *access = workflow_find_access(workflow, task, dataset);
+    Access *access = workflow_find_access(workflow, step, dataset);
     if (access)
         return access;
     access = g_new0(Access, 1);
-    access->task = task;
+    access->step = step;
     access->dataset = dataset;
     access->first = access->opened = TIME_NEVER;
     g_hash_table_add(workflow->store->accesses, access);

@@ -5,9 +5,9 @@ GArray *stage_costs(const Workflow *workflow)
     GArray *costs = g_array_new(false, true, sizeof(StageCost));
     FOR_EACH (Stage, stage, workflow->stages) {
         StageCost cost = {.stage = stage};
-        FOR_EACH (Task, task, stage->tasks) {
-            cost.io_time += task->io_time;
-            FOR_EACH (Access, access, task->accesses) {
+        FOR_EACH (Step, step, stage->steps) {
+            cost.io_time += step->io_time;
+            FOR_EACH (Access, access, step->accesses) {
                 /* Its sources count the same bytes, and it has only the calls' time to add. */
                 bool is_view = access->dataset->mappings != NULL;
                 for (int action = TRACE_READ; action <= TRACE_WRITE; action++) {
@@ -33,7 +33,7 @@ void plan_free(Plan *plan)
     if (!plan)
         return;
     FOR_EACH_VALUE (Placement, placement, plan->placements)
-        g_ptr_array_unref(placement->tasks);
+        g_ptr_array_unref(placement->steps);
     g_array_unref(plan->placements);
     g_array_unref(plan->stages);
     g_ptr_array_unref(plan->critical_path);

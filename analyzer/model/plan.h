@@ -4,7 +4,7 @@
 
 #include "model/workflow.h"
 
-/* What a stage's tasks add up to. Attributes count in io_time only. */
+/* What a stage's steps add up to. Attributes count in io_time only. */
 typedef struct {
     Stage *stage;
     Time io_time;
@@ -13,7 +13,7 @@ typedef struct {
 
 typedef enum {
     ROLE_INPUT,        /* nobody traced wrote it: stage it in */
-    ROLE_INTERMEDIATE, /* passed between tasks, or scratch: keep it local */
+    ROLE_INTERMEDIATE, /* passed between steps, or scratch: keep it local */
     ROLE_OUTPUT        /* declared a result, or holds data that nobody read: stage it out */
 } Role;
 
@@ -23,14 +23,14 @@ typedef struct {
     Role role;
     bool backs_output; /* a virtual dataset in an output reads from it */
     int64_t bytes;
-    Task *first, *last; /* the first task to start, and the last to end, of those that need it */
+    Step *first, *last; /* the first step to start, and the last to end, of those that need it */
     Time from, until;   /* first->began and last->ended, or the file's own end if that is earlier */
-    GPtrArray *tasks;   /* all that need it */
+    GPtrArray *steps;   /* all that need it */
 } Placement;
 
 typedef struct {
-    GPtrArray *critical_path; /* Task, in order; these have Task.critical */
-    Time critical_time;       /* the run's length if every task began as soon as it could */
+    GPtrArray *critical_path; /* Step, in order; these have Step.critical */
+    Time critical_time;       /* the run's length if every step began as soon as it could */
     GArray *stages;           /* StageCost, as workflow->stages */
     GArray *placements;       /* Placement, as workflow->files */
     /* The most bytes held at once: with inputs there from the start and files staying until they

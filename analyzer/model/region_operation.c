@@ -36,15 +36,15 @@ static void add_moving_slab(RegionBuilder *builder, struct trace_slab *slab, int
 
 static bool add_calls(RegionBuilder *builder, struct trace_slab *slab, const Operation *operation)
 {
-    if (operation->calls <= 1 || operation->step == 0) {
+    if (operation->calls <= 1 || operation->advance == 0) {
         region_builder_add_slab(builder, slab);
         return true;
     }
     if (operation->axis >= slab->rank)
         return false;
     struct trace_span *span = &slab->spans[operation->axis];
-    int64_t step = ABS((int64_t)operation->step), travel = (operation->calls - 1) * step;
-    if (operation->step < 0)
+    int64_t step = ABS((int64_t)operation->advance), travel = (operation->calls - 1) * step;
+    if (operation->advance < 0)
         span->start -= travel;
     if (span->start < 0 || trace_span_stop(span) + travel > TRACE_MAX_COORDINATE)
         return false;

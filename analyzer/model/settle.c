@@ -21,8 +21,8 @@ static int compare_datasets(const void *first, const void *second)
 static int compare_accesses(const void *first, const void *second)
 {
     const Access *a = *(Access *const *)first, *b = *(Access *const *)second;
-    if (a->task != b->task)
-        return COMPARE(a->task->index, b->task->index);
+    if (a->step != b->step)
+        return COMPARE(a->step->index, b->step->index);
     return COMPARE(a->dataset->index, b->dataset->index);
 }
 
@@ -48,7 +48,7 @@ static void settle_access(Access *access)
 {
     sort_operations(access->operations);
     if (access->opened == TIME_NEVER) {
-        access->opened = access->first == TIME_NEVER ? access->task->began : access->first;
+        access->opened = access->first == TIME_NEVER ? access->step->began : access->first;
         access->closed = MAX(access->opened, access->last);
     }
     if (access->first == TIME_NEVER) {
@@ -69,18 +69,18 @@ static void settle_datasets(GPtrArray *datasets)
     }
 }
 
-static void sum_io_time(Task *task)
+static void sum_io_time(Step *step)
 {
-    task->io_time = 0;
-    FOR_EACH (Opening, opening, task->openings) {
+    step->io_time = 0;
+    FOR_EACH (Opening, opening, step->openings) {
         if (!opening->whole)
-            task->io_time += opening->busy + opening->attributes[TRACE_READ].busy +
+            step->io_time += opening->busy + opening->attributes[TRACE_READ].busy +
                              opening->attributes[TRACE_WRITE].busy;
     }
-    FOR_EACH (Access, access, task->accesses) {
-        task->io_time += access->open_time;
+    FOR_EACH (Access, access, step->accesses) {
+        step->io_time += access->open_time;
         for (size_t action = 0; action < G_N_ELEMENTS(access->calls); action++)
-            task->io_time += access->calls[action].busy;
+            step->io_time += access->calls[action].busy;
     }
 }
 
@@ -133,12 +133,12 @@ void workflow_settle(Workflow *workflow)
     settle_datasets(workflow->attribute_sets);
 
     g_ptr_array_sort(workflow->accesses, compare_accesses);
-    FOR_EACH (Task, task, workflow->tasks)
-        g_clear_pointer(&task->accesses, g_ptr_array_unref);
+    FOR_EACH (Step, step, workflow->steps)
+        g_clear_pointer(&step->accesses, g_ptr_array_unref);
     FOR_EACH (Access, access, workflow->accesses)
-        list_add(&access->task->accesses, access);
-    FOR_EACH (Task, task, workflow->tasks)
-        sum_io_time(task);
+        list_add(&access->step->accesses, access);
+    FOR_EACH (Step, step, workflow->steps)
+        sum_io_time(step);
 
     g_autofree char *root = root_folder(workflow);
     workflow->root = workflow_keep(workflow, root);

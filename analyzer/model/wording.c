@@ -85,27 +85,27 @@ const char *say_dataset(const Workflow *workflow, const Dataset *dataset)
     return keep_string(workflow, g_string_append(text, dataset->name));
 }
 
-const char *say_task(const Task *task)
+const char *say_step(const Step *step)
 {
-    return task->stage->tasks->len == 1 ? task->name : task->id;
+    return step->stage->steps->len == 1 ? step->name : step->id;
 }
 
-const char *say_tasks(const Workflow *workflow, const GPtrArray *tasks)
+const char *say_steps(const Workflow *workflow, const GPtrArray *steps)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
-    FOR_EACH (Task, task, tasks) {
-        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, task->stage));
-        g_hash_table_insert(counts, task->stage, GUINT_TO_POINTER(count + 1));
+    FOR_EACH (Step, step, steps) {
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, step->stage));
+        g_hash_table_insert(counts, step->stage, GUINT_TO_POINTER(count + 1));
     }
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-    FOR_EACH (Task, task, tasks) {
-        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, task->stage));
+    FOR_EACH (Step, step, steps) {
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, step->stage));
         if (count == 1)
-            g_ptr_array_add(words, g_strdup(say_task(task)));
+            g_ptr_array_add(words, g_strdup(say_step(step)));
         else if (count > 1)
             g_ptr_array_add(words,
-                            g_strdup_printf("%s (%s)", task->name, say_count(count, "task").text));
-        g_hash_table_remove(counts, task->stage);
+                            g_strdup_printf("%s (%s)", step->name, say_count(count, "task").text));
+        g_hash_table_remove(counts, step->stage);
     }
     return say_list(workflow, words);
 }

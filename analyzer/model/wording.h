@@ -25,11 +25,11 @@ const char *say_file(const Workflow *workflow, const File *file);
 /* "out/sim0.h5:/contact_map", or the file alone if it is a plain one. */
 const char *say_dataset(const Workflow *workflow, const Dataset *dataset);
 
-/* The id, or the name alone if the stage has one task. */
-const char *say_task(const Task *task);
+/* The id, or the name alone if the stage has one step. */
+const char *say_step(const Step *step);
 
-/* "simulate (12 tasks), train and infer", for a list of distinct tasks. */
-const char *say_tasks(const Workflow *workflow, const GPtrArray *tasks);
+/* "simulate (12 tasks), train and infer", for a list of distinct steps. */
+const char *say_steps(const Workflow *workflow, const GPtrArray *steps);
 
 /* "a, b, c and 9 more", for a list of strings. */
 const char *say_list(const Workflow *workflow, const GPtrArray *words);

@@ -31,18 +31,18 @@ static void process_free(void *pointer)
 static void stage_free(void *pointer)
 {
     Stage *stage = pointer;
-    list_free(stage->tasks);
+    list_free(stage->steps);
     g_free(stage);
 }
 
-static void task_free(void *pointer)
+static void step_free(void *pointer)
 {
-    Task *task = pointer;
-    GPtrArray *lists[] = {task->processes, task->openings, task->accesses, task->phases,
-                          task->versions,  task->uses,     task->inputs,   task->outputs};
+    Step *step = pointer;
+    GPtrArray *lists[] = {step->processes, step->openings, step->accesses, step->phases,
+                          step->versions,  step->uses,     step->inputs,   step->outputs};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         list_free(lists[i]);
-    g_free(task);
+    g_free(step);
 }
 
 static void file_free(void *pointer)
@@ -81,7 +81,7 @@ Workflow *workflow_new(void)
     Workflow *workflow = g_new0(Workflow, 1);
     workflow->processes = g_ptr_array_new_with_free_func(process_free);
     workflow->stages = g_ptr_array_new_with_free_func(stage_free);
-    workflow->tasks = g_ptr_array_new_with_free_func(task_free);
+    workflow->steps = g_ptr_array_new_with_free_func(step_free);
     workflow->files = g_ptr_array_new_with_free_func(file_free);
     workflow->datasets = g_ptr_array_new_with_free_func(dataset_free);
     workflow->attribute_sets = g_ptr_array_new_with_free_func(dataset_free);
@@ -115,7 +115,7 @@ void workflow_free(Workflow *workflow)
 
     GPtrArray *lists[] = {workflow->copies,   workflow->dependencies, workflow->versions,
                           workflow->phases,   workflow->accesses,     workflow->attribute_sets,
-                          workflow->datasets, workflow->files,        workflow->tasks,
+                          workflow->datasets, workflow->files,        workflow->steps,
                           workflow->stages,   workflow->processes,    workflow->warnings};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         list_free(lists[i]);

@@ -8,7 +8,7 @@
 #include "model/access.h"
 #include "model/copy.h"
 #include "model/region.h"
-#include "model/task.h"
+#include "model/step.h"
 #include "model/version.h"
 
 typedef struct {
@@ -24,9 +24,9 @@ typedef struct {
 } Document;
 
 struct Workflow {
-    GPtrArray *processes, *stages, *tasks; /* by start */
+    GPtrArray *processes, *stages, *steps; /* by start */
     GPtrArray *files, *datasets;           /* by creation */
-    GPtrArray *accesses;                   /* by task, then dataset */
+    GPtrArray *accesses;                   /* by step, then dataset */
     /* Datasets of the kind DATASET_ATTRIBUTES. They and their accesses are in no other list, but
      * their versions and uses are. */
     GPtrArray *attribute_sets;
@@ -89,8 +89,8 @@ Dataset *workflow_dataset_named(const Workflow *workflow, const File *file, cons
 void workflow_index_name(Workflow *workflow, Dataset *dataset, const char *name, Time since);
 
 /* The first finds or makes the access; the second only finds it. */
-Access *workflow_access(Workflow *workflow, Task *task, Dataset *dataset);
-Access *workflow_find_access(const Workflow *workflow, const Task *task, const Dataset *dataset);
+Access *workflow_access(Workflow *workflow, Step *step, Dataset *dataset);
+Access *workflow_find_access(const Workflow *workflow, const Step *step, const Dataset *dataset);
 
 static inline Thread *workflow_thread(const Workflow *workflow, guint thread)
 {

@@ -12,7 +12,7 @@ typedef struct {
 
 static void add_totals(Totals *sum, const StageCost *cost)
 {
-    sum->tasks += list_length(cost->stage->tasks);
+    sum->steps += list_length(cost->stage->steps);
     sum->io_time += cost->io_time;
     for (int action = TRACE_READ; action <= TRACE_WRITE; action++) {
         sum->calls[action].count += cost->calls[action].count;
@@ -68,12 +68,12 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* For a finding that is about tasks alone. */
+/* For a finding that is about steps alone. */
 static char *stages_key(const Finding *finding)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    FOR_EACH (Task, task, finding->tasks)
-        g_ptr_array_add(names, (void *)task->name);
+    FOR_EACH (Step, step, finding->steps)
+        g_ptr_array_add(names, (void *)step->name);
     g_ptr_array_sort(names, compare_names);
     GString *key = g_string_new(finding->rule);
     const char *last = NULL;

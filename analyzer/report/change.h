@@ -9,7 +9,7 @@
 typedef enum { BEFORE, AFTER, SIDES } Side;
 
 typedef struct {
-    guint tasks; /* 0: that run has no such stage */
+    guint steps; /* 0: that run has no such stage */
     Time duration, io_time;
     Tally calls[2]; /* by action */
 } Totals;

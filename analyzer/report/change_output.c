@@ -30,11 +30,11 @@ static void put_stage(Terminal *terminal, const StageChange *stage)
     const Totals *before = &stage->totals[BEFORE], *after = &stage->totals[AFTER];
     terminal_begin(terminal, 0, STYLE_PLAIN, "");
     terminal_put(terminal, STYLE_BOLD, "%s", stage->name ? stage->name : "The whole run");
-    if (!before->tasks || !after->tasks)
-        terminal_put(terminal, STYLE_PLAIN, before->tasks ? " (gone)" : " (new)");
-    else if (before->tasks != after->tasks)
-        terminal_put(terminal, STYLE_PLAIN, " (%s, was %s)", say_count(after->tasks, "task").text,
-                     say_number(before->tasks).text);
+    if (!before->steps || !after->steps)
+        terminal_put(terminal, STYLE_PLAIN, before->steps ? " (gone)" : " (new)");
+    else if (before->steps != after->steps)
+        terminal_put(terminal, STYLE_PLAIN, " (%s, was %s)", say_count(after->steps, "task").text,
+                     say_number(before->steps).text);
     terminal_end(terminal);
 
     if (!stage->name)
@@ -106,7 +106,7 @@ void change_write_text(const Change *change, FILE *output)
 static json_t *totals_json(const Totals *totals)
 {
     const Tally *reads = &totals->calls[TRACE_READ], *writes = &totals->calls[TRACE_WRITE];
-    return json_pack("{si sf sf sI sI sI sI}", "tasks", totals->tasks, "seconds",
+    return json_pack("{si sf sf sI sI sI sI}", "tasks", totals->steps, "seconds",
                      time_seconds(totals->duration), "io_seconds", time_seconds(totals->io_time),
                      "reads", (json_int_t)reads->count, "writes", (json_int_t)writes->count,
                      "bytes_read", (json_int_t)reads->bytes, "bytes_written",
@@ -135,8 +135,8 @@ void change_write_json(const Change *change, FILE *output)
         const Totals *before = &stage->totals[BEFORE], *after = &stage->totals[AFTER];
         json_array_append_new(stages,
                               json_pack("{so so? so?}", "name", text_json(stage->name), "before",
-                                        before->tasks ? totals_json(before) : NULL, "after",
-                                        after->tasks ? totals_json(after) : NULL));
+                                        before->steps ? totals_json(before) : NULL, "after",
+                                        after->steps ? totals_json(after) : NULL));
     }
     FOR_EACH (char, regression, change->regressions)
         json_array_append_new(regressions, text_json(regression));

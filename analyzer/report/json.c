@@ -54,15 +54,15 @@ static json_t *texts_json(const GPtrArray *texts)
 
 json_t *finding_json(const Finding *finding)
 {
-    json_t *tasks = json_array(), *objects = json_array();
-    FOR_EACH (Task, task, finding->tasks)
-        json_array_append_new(tasks, text_json(task->id));
+    json_t *steps = json_array(), *objects = json_array();
+    FOR_EACH (Step, step, finding->steps)
+        json_array_append_new(steps, text_json(step->id));
     FOR_EACH_VALUE (Subject, subject, finding->subjects)
         json_array_append_new(objects, subject_json(subject->file, subject->dataset));
     json_t *object = json_pack(
         "{ss ss ss so so sI sf so so so so}", "rule", finding->rule, "severity",
         severity_name(finding->severity), "confidence", confidence_name(finding->confidence),
-        "tasks", tasks, "objects", objects, "bytes", (json_int_t)finding->bytes, "seconds",
+        "tasks", steps, "objects", objects, "bytes", (json_int_t)finding->bytes, "seconds",
         isfinite(finding->seconds) ? finding->seconds : 0, "message", text_json(finding->message),
         "advice", text_json(finding->advice), "evidence", texts_json(finding->evidence), "unseen",
         texts_json(finding->unseen));
@@ -74,7 +74,7 @@ static json_t *summary_json(const Analysis *analysis)
 {
     const Workflow *workflow = analysis->workflow;
     Summary summary = summary_of(analysis);
-    return json_pack("{si si si si si si si sI sI sf sf}", "tasks", workflow->tasks->len, "stages",
+    return json_pack("{si si si si si si si sI sI sf sf}", "tasks", workflow->steps->len, "stages",
                      workflow->stages->len, "files", summary.files, "datasets", summary.datasets,
                      "warnings", summary.warnings, "notes", summary.notes, "runs", workflow->runs,
                      "bytes_read", (json_int_t)summary.bytes_read, "bytes_written",
@@ -82,37 +82,37 @@ static json_t *summary_json(const Analysis *analysis)
                      "io_seconds", time_seconds(summary.io_time));
 }
 
-static json_t *task_json(const Task *task)
+static json_t *step_json(const Step *step)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     json_t *hosts = json_array();
-    FOR_EACH (Process, process, task->processes)
+    FOR_EACH (Process, process, step->processes)
         if (g_hash_table_add(seen, (char *)process->host))
             json_array_append_new(hosts, text_json(process->host));
-    const Process *first = g_ptr_array_index(task->processes, 0);
-    return json_pack("{so so si sb sf sf sf si si so so}", "id", text_json(task->id), "name",
-                     text_json(task->name), "processes", task->processes->len, "complete",
-                     task->complete, "start", time_seconds(task->began), "end",
-                     time_seconds(task->ended), "io_seconds", time_seconds(task->io_time), "phases",
-                     list_length(task->phases), "run", first->run, "hosts", hosts, "command",
+    const Process *first = g_ptr_array_index(step->processes, 0);
+    return json_pack("{so so si sb sf sf sf si si so so}", "id", text_json(step->id), "name",
+                     text_json(step->name), "processes", step->processes->len, "complete",
+                     step->complete, "start", time_seconds(step->began), "end",
+                     time_seconds(step->ended), "io_seconds", time_seconds(step->io_time), "phases",
+                     list_length(step->phases), "run", first->run, "hosts", hosts, "command",
                      text_json(first->command));
 }
 
-/* One entry for each pair of tasks, however many of their phases are linked. */
-static void put_dependencies(List *list, const Task *task)
+/* One entry for each pair of steps, however many of their phases are linked. */
+static void put_dependencies(List *list, const Step *step)
 {
     typedef struct {
-        const Task *reader;
+        const Step *reader;
         int64_t bytes;
         bool ambiguous;
     } Link;
     g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(Link));
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    FOR_EACH (Dependency, dependency, task->outputs) {
-        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, dependency->to->task));
+    FOR_EACH (Dependency, dependency, step->outputs) {
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, dependency->to->step));
         if (!place) {
-            place = g_array_append_vals(links, &(Link){dependency->to->task, 0, true}, 1)->len;
-            g_hash_table_insert(places, dependency->to->task, GUINT_TO_POINTER(place));
+            place = g_array_append_vals(links, &(Link){dependency->to->step, 0, true}, 1)->len;
+            g_hash_table_insert(places, dependency->to->step, GUINT_TO_POINTER(place));
         }
         Link *link = &g_array_index(links, Link, place - 1);
         link->bytes += dependency->bytes;
@@ -120,7 +120,7 @@ static void put_dependencies(List *list, const Task *task)
             link->ambiguous = link->ambiguous && use->ambiguous;
     }
     FOR_EACH_VALUE (Link, link, links)
-        list_put(list, json_pack("{so so sI sb}", "from", text_json(task->id), "to",
+        list_put(list, json_pack("{so so sI sb}", "from", text_json(step->id), "to",
                                  text_json(link->reader->id), "bytes", (json_int_t)link->bytes,
                                  "ambiguous", link->ambiguous));
 }
@@ -129,7 +129,7 @@ static json_t *access_json(const Access *access)
 {
     const Tally *reads = &access->calls[TRACE_READ], *writes = &access->calls[TRACE_WRITE];
     return json_pack(
-        "{so so so sI sI sI sI sf sI sI}", "task", text_json(access->task->id), "file",
+        "{so so so sI sI sI sI sf sI sI}", "task", text_json(access->step->id), "file",
         text_json(access->dataset->file->path), "dataset", text_json(access->dataset->name),
         "reads", (json_int_t)reads->count, "writes", (json_int_t)writes->count, "bytes_read",
         (json_int_t)reads->bytes, "bytes_written", (json_int_t)writes->bytes, "seconds",
@@ -194,13 +194,13 @@ void report_write_json(const Analysis *analysis, FILE *output)
     put_plan(analysis->plan, output);
 
     list = list_begin("tasks", output);
-    FOR_EACH (Task, task, workflow->tasks)
-        list_put(&list, task_json(task));
+    FOR_EACH (Step, step, workflow->steps)
+        list_put(&list, step_json(step));
     list_end(&list);
 
     list = list_begin("dependencies", output);
-    FOR_EACH (Task, task, workflow->tasks)
-        put_dependencies(&list, task);
+    FOR_EACH (Step, step, workflow->steps)
+        put_dependencies(&list, step);
     list_end(&list);
 
     list = list_begin("accesses", output);

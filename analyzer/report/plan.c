@@ -4,11 +4,11 @@
 
 enum { MOST_STAGES = 5 };
 
-static json_t *ids_json(const GPtrArray *tasks)
+static json_t *ids_json(const GPtrArray *steps)
 {
     json_t *ids = json_array();
-    FOR_EACH (Task, task, tasks)
-        json_array_append_new(ids, text_json(task->id));
+    FOR_EACH (Step, step, steps)
+        json_array_append_new(ids, text_json(step->id));
     return ids;
 }
 
@@ -23,7 +23,7 @@ json_t *stage_cost_json(const StageCost *cost)
     const Stage *stage = cost->stage;
     const Tally *reads = &cost->calls[TRACE_READ], *writes = &cost->calls[TRACE_WRITE];
     return json_pack("{so si sf sf sf sf sI sI sI sI}", "name", text_json(stage->name), "tasks",
-                     list_length(stage->tasks), "start", time_seconds(stage->began), "end",
+                     list_length(stage->steps), "start", time_seconds(stage->began), "end",
                      time_seconds(stage->ended), "seconds",
                      time_seconds(stage->ended - stage->began), "io_seconds",
                      time_seconds(cost->io_time), "reads", (json_int_t)reads->count, "writes",
@@ -37,17 +37,17 @@ json_t *peak_storage_json(const Plan *plan)
                      (json_int_t)plan->peak_after);
 }
 
-static json_t *move_json(bool applies, const char *relation, const Task *task, Time time)
+static json_t *move_json(bool applies, const char *relation, const Step *step, Time time)
 {
     if (!applies)
         return json_null();
-    return json_pack("{so sf}", relation, text_json(task->id), "at", time_seconds(time));
+    return json_pack("{so sf}", relation, text_json(step->id), "at", time_seconds(time));
 }
 
 json_t *placement_json(const Placement *placement)
 {
     json_t *stay =
-        json_pack("{so sf sf}", "tasks", ids_json(placement->tasks), "from",
+        json_pack("{so sf sf}", "tasks", ids_json(placement->steps), "from",
                   time_seconds(placement->from), "until", time_seconds(placement->until));
     return json_pack(
         "{so sI ss so so so}", "file", text_json(placement->file->path), "bytes",
@@ -60,10 +60,10 @@ json_t *placement_json(const Placement *placement)
 static void say_critical_path(const Analysis *analysis, GString *text)
 {
     const GPtrArray *path = analysis->plan->critical_path;
-    FOR_EACH (Task, task, path) {
-        if (path->len <= MOST_STAGES || task_index < MOST_STAGES - 2 || task_index + 1 == path->len)
-            g_string_append_printf(text, "%s%s", task_index ? " > " : "", say_task(task));
-        else if (task_index == MOST_STAGES - 2)
+    FOR_EACH (Step, step, path) {
+        if (path->len <= MOST_STAGES || step_index < MOST_STAGES - 2 || step_index + 1 == path->len)
+            g_string_append_printf(text, "%s%s", step_index ? " > " : "", say_step(step));
+        else if (step_index == MOST_STAGES - 2)
             g_string_append_printf(text, " > %s more",
                                    say_number(path->len - MOST_STAGES + 1).text);
     }

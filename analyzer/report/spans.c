@@ -2,11 +2,11 @@
 
 enum { FINEST_NS = 100000, COARSENING = 4 };
 
-static int by_task_and_start(const void *first, const void *second)
+static int by_step_and_start(const void *first, const void *second)
 {
     const Span *a = first, *b = second;
-    if (a->task != b->task)
-        return COMPARE(a->task->index, b->task->index);
+    if (a->step != b->step)
+        return COMPARE(a->step->index, b->step->index);
     return a->began != b->began ? COMPARE(a->began, b->began) : COMPARE(b->ended, a->ended);
 }
 
@@ -30,18 +30,18 @@ static void add_span(GArray *spans, guint *open, const Span *span, Time resoluti
 
 static void add_access(GArray *spans, const Access *access, Time resolution, guint open[2])
 {
-    Task *task = access->task;
+    Step *step = access->step;
     FOR_EACH_VALUE (Operation, operation, access->operations) {
         if (operation->action == TRACE_RESIZE || (operation->calls == 0 && operation->bytes == 0))
             continue;
-        Span span = {.task = task,
+        Span span = {.step = step,
                      .dataset = access->dataset,
                      .action = operation->action,
-                     .began = CLAMP(operation->began, task->began, task->ended),
+                     .began = CLAMP(operation->began, step->began, step->ended),
                      .calls = operation->calls,
                      .bytes = operation->bytes,
                      .seconds = operation->seconds};
-        span.ended = CLAMP(operation->ended, span.began, task->ended);
+        span.ended = CLAMP(operation->ended, span.began, step->ended);
         add_span(spans, &open[span.action], &span, resolution);
     }
 }
@@ -59,12 +59,12 @@ static bool collect_by_dataset(const Workflow *workflow, GArray *spans, Time res
     return true;
 }
 
-static void collect_by_task(const Workflow *workflow, GArray *spans)
+static void collect_by_step(const Workflow *workflow, GArray *spans)
 {
     g_array_set_size(spans, 0);
-    FOR_EACH (Task, task, workflow->tasks) {
+    FOR_EACH (Step, step, workflow->steps) {
         guint open[2] = {G_MAXUINT, G_MAXUINT};
-        FOR_EACH (Access, access, task->accesses)
+        FOR_EACH (Access, access, step->accesses)
             add_access(spans, access, TIME_NEVER, open);
     }
 }
@@ -81,8 +81,8 @@ GArray *spans_collect(const Workflow *workflow, guint limit)
             resolution =
                 resolution < TIME_NEVER / COARSENING ? resolution * COARSENING : TIME_NEVER;
     } else {
-        collect_by_task(workflow, spans);
+        collect_by_step(workflow, spans);
     }
-    g_array_sort(spans, by_task_and_start);
+    g_array_sort(spans, by_step_and_start);
     return spans;
 }

@@ -8,8 +8,8 @@ Summary summary_of(const Analysis *analysis)
     Summary summary = {.datasets = workflow->datasets->len};
     FOR_EACH (File, file, workflow->files)
         summary.files += file->datasets != NULL;
-    FOR_EACH (Task, task, workflow->tasks)
-        summary.io_time += task->io_time;
+    FOR_EACH (Step, step, workflow->steps)
+        summary.io_time += step->io_time;
     FOR_EACH (Access, access, workflow->accesses) {
         if (access->dataset->layout != TRACE_LAYOUT_VIRTUAL) {
             summary.bytes_read += access->calls[TRACE_READ].bytes;
@@ -21,11 +21,11 @@ Summary summary_of(const Analysis *analysis)
     return summary;
 }
 
-static void mention_tasks(GPtrArray *sentences, const Workflow *workflow, const GPtrArray *tasks,
+static void mention_steps(GPtrArray *sentences, const Workflow *workflow, const GPtrArray *steps,
                           const char *lead)
 {
-    if (tasks->len)
-        g_ptr_array_add(sentences, g_strdup_printf("%s %s.", lead, say_tasks(workflow, tasks)));
+    if (steps->len)
+        g_ptr_array_add(sentences, g_strdup_printf("%s %s.", lead, say_steps(workflow, steps)));
 }
 
 GPtrArray *summary_blind_spots(const Workflow *workflow)
@@ -38,21 +38,21 @@ GPtrArray *summary_blind_spots(const Workflow *workflow)
         "The tracer lost operations of",
         "Some file offsets are unknown for",
         "Plain-file reads, such as cp, were not traced for"};
-    GPtrArray *tasks[KINDS];
+    GPtrArray *steps[KINDS];
     for (int kind = 0; kind < KINDS; kind++)
-        tasks[kind] = g_ptr_array_new();
-    FOR_EACH (Task, task, workflow->tasks) {
-        bool fits[KINDS] = {[FAILED] = task->failed};
-        FOR_EACH (Process, process, task->processes) {
-            fits[RUNNING] |= !task->complete && process->running;
-            fits[DIED] |= !task->complete && !process->finished && !process->running;
+        steps[kind] = g_ptr_array_new();
+    FOR_EACH (Step, step, workflow->steps) {
+        bool fits[KINDS] = {[FAILED] = step->failed};
+        FOR_EACH (Process, process, step->processes) {
+            fits[RUNNING] |= !step->complete && process->running;
+            fits[DIED] |= !step->complete && !process->finished && !process->running;
             fits[LOSSY] |= process->lossy;
             fits[NO_OFFSETS] |= process->no_offsets;
             fits[NO_PLAIN_FILES] |= !process->plain_files;
         }
         for (int kind = 0; kind < KINDS; kind++)
             if (fits[kind])
-                g_ptr_array_add(tasks[kind], task);
+                g_ptr_array_add(steps[kind], step);
     }
 
     GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
@@ -65,15 +65,15 @@ GPtrArray *summary_blind_spots(const Workflow *workflow)
         g_ptr_array_add(sentences,
                         g_strdup_printf("%s could not be read.",
                                         say_count(workflow->skipped->len, "trace file").text));
-    if (tasks[NO_PLAIN_FILES]->len == workflow->tasks->len) {
-        g_ptr_array_set_size(tasks[NO_PLAIN_FILES], 0);
+    if (steps[NO_PLAIN_FILES]->len == workflow->steps->len) {
+        g_ptr_array_set_size(steps[NO_PLAIN_FILES], 0);
         g_ptr_array_add(
             sentences,
             g_strdup("Plain-file reads, such as cp, were not traced: dayu-run traces them."));
     }
     for (int kind = 0; kind < KINDS; kind++) {
-        mention_tasks(sentences, workflow, tasks[kind], leads[kind]);
-        g_ptr_array_unref(tasks[kind]);
+        mention_steps(sentences, workflow, steps[kind], leads[kind]);
+        g_ptr_array_unref(steps[kind]);
     }
     return sentences;
 }

@@ -59,7 +59,7 @@ static void put_heading(Page *page, const GPtrArray *group)
 static const char *say_subject(const Workflow *workflow, const Finding *finding)
 {
     if (!finding->subjects->len)
-        return say_tasks(workflow, finding->tasks);
+        return say_steps(workflow, finding->steps);
     const Subject *subject = &g_array_index(finding->subjects, Subject, 0);
     return subject->dataset ? say_dataset(workflow, subject->dataset)
                             : say_file(workflow, subject->file);
@@ -73,10 +73,10 @@ static void put_message(Page *page, const GPtrArray *group)
     FOR_EACH (Finding, finding, group) {
         if (!finding_index)
             continue;
-        /* Tasks that do the same to one dataset are told apart by their names. */
+        /* Steps that do the same to one dataset are told apart by their names. */
         const char *subject = say_subject(workflow, finding);
-        bool by_task = finding->tasks->len && g_str_equal(subject, first);
-        g_ptr_array_add(others, (char *)(by_task ? say_tasks(workflow, finding->tasks) : subject));
+        bool by_step = finding->steps->len && g_str_equal(subject, first);
+        g_ptr_array_add(others, (char *)(by_step ? say_steps(workflow, finding->steps) : subject));
     }
     terminal_begin(&page->terminal, FINDING_INDENT, STYLE_PLAIN, "");
     terminal_put(&page->terminal, STYLE_PLAIN, "%s",
@@ -150,7 +150,7 @@ static void put_summary(Page *page)
     if (summary.notes)
         terminal_put(terminal, STYLE_BOLD, " and %s", say_count(summary.notes, "note").text);
     terminal_put(terminal, STYLE_BOLD, " in %s of %s%s.",
-                 say_count(workflow->tasks->len, "task").text,
+                 say_count(workflow->steps->len, "task").text,
                  say_count(workflow->stages->len, "stage").text,
                  workflow->complete ? "" : ", from an incomplete trace");
     terminal_end(terminal);

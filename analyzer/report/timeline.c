@@ -1,4 +1,4 @@
-/* Each task is a "process". Its first "thread" holds the task's own span, with its I/O nested in
+/* Each step is a "process". Its first "thread" holds the step's own span, with its I/O nested in
  * it. Spans on one thread may not cross, so I/O that overlaps goes on further ones. */
 #include "report/timeline.h"
 
@@ -19,9 +19,9 @@ typedef struct {
     Time free_from;
 } Lane;
 
-static json_int_t track_of(const Task *task)
+static json_int_t track_of(const Step *step)
 {
-    return (json_int_t)task->index + 1;
+    return (json_int_t)step->index + 1;
 }
 
 static json_t *microseconds(Time time)
@@ -30,9 +30,9 @@ static json_t *microseconds(Time time)
 }
 
 /* Takes the reference to `event`. */
-static void emit(Timeline *timeline, const Task *task, json_int_t thread, json_t *event)
+static void emit(Timeline *timeline, const Step *step, json_int_t thread, json_t *event)
 {
-    json_object_set_new(event, "pid", json_integer(track_of(task)));
+    json_object_set_new(event, "pid", json_integer(track_of(step)));
     json_object_set_new(event, "tid", json_integer(thread));
     char *text = json_dumps(event, JSON_COMPACT | JSON_REAL_PRECISION(15));
     fputs(timeline->events++ ? ",\n" : "\n", timeline->output);
@@ -41,10 +41,10 @@ static void emit(Timeline *timeline, const Task *task, json_int_t thread, json_t
     json_decref(event);
 }
 
-static void emit_name(Timeline *timeline, const Task *task, json_int_t thread, const char *kind,
+static void emit_name(Timeline *timeline, const Step *step, json_int_t thread, const char *kind,
                       const char *name)
 {
-    emit(timeline, task, thread,
+    emit(timeline, step, thread,
          json_pack("{ss ss s{so}}", "ph", "M", "name", kind, "args", "name", text_json(name)));
 }
 
@@ -54,20 +54,20 @@ static json_t *slice(const char *name, const char *category, Time began, Time en
                      "ts", microseconds(began), "dur", microseconds(ended - began), "args", args);
 }
 
-static void emit_task(Timeline *timeline, const Task *task)
+static void emit_step(Timeline *timeline, const Step *step)
 {
-    json_int_t track = track_of(task);
-    const Process *process = list_length(task->processes) ? task->processes->pdata[0] : NULL;
-    emit_name(timeline, task, track, "process_name", task->id);
-    emit_name(timeline, task, track, "thread_name", task->id);
-    emit(timeline, task, track,
+    json_int_t track = track_of(step);
+    const Process *process = list_length(step->processes) ? step->processes->pdata[0] : NULL;
+    emit_name(timeline, step, track, "process_name", step->id);
+    emit_name(timeline, step, track, "thread_name", step->id);
+    emit(timeline, step, track,
          json_pack("{ss ss s{sI}}", "ph", "M", "name", "process_sort_index", "args", "sort_index",
                    track));
-    json_t *args = json_pack("{so so si sf sb}", "id", text_json(task->id), "host",
+    json_t *args = json_pack("{so so si sf sb}", "id", text_json(step->id), "host",
                              text_json(process ? process->host : NULL), "processes",
-                             (int)list_length(task->processes), "io_seconds",
-                             time_seconds(task->io_time), "complete", task->complete);
-    emit(timeline, task, track, slice(task->name, "task", task->began, task->ended, args));
+                             (int)list_length(step->processes), "io_seconds",
+                             time_seconds(step->io_time), "complete", step->complete);
+    emit(timeline, step, track, slice(step->name, "task", step->began, step->ended, args));
 }
 
 static void emit_span(Timeline *timeline, const Span *span, json_int_t thread)
@@ -80,7 +80,7 @@ static void emit_span(Timeline *timeline, const Span *span, json_int_t thread)
     json_object_set_new(args, "calls", json_integer(span->calls));
     json_object_set_new(args, "bytes", json_integer(span->bytes));
     json_object_set_new(args, "busy_ns", json_integer((json_int_t)(span->seconds * TIME_SECOND)));
-    emit(timeline, span->task, thread, slice(name, verb, span->began, span->ended, args));
+    emit(timeline, span->step, thread, slice(name, verb, span->began, span->ended, args));
 }
 
 /* The further lanes take turns: the one that has waited longest is the likeliest to be free. */
@@ -92,21 +92,21 @@ static Lane *further_lane(Timeline *timeline, GQueue *lanes, const Span *span)
     } else {
         lane = g_new(Lane, 1);
         lane->thread = ++timeline->threads;
-        emit_name(timeline, span->task, lane->thread, "thread_name", "overlapping I/O");
+        emit_name(timeline, span->step, lane->thread, "thread_name", "overlapping I/O");
     }
     g_queue_push_tail(lanes, lane);
     return lane;
 }
 
-static void emit_tasks(Timeline *timeline, guint limit)
+static void emit_steps(Timeline *timeline, guint limit)
 {
     g_autoptr(GArray) spans = spans_collect(timeline->workflow, limit);
     guint next = 0;
-    FOR_EACH (Task, task, timeline->workflow->tasks) {
-        emit_task(timeline, task);
-        Lane first = {track_of(task), task->began - 1};
+    FOR_EACH (Step, step, timeline->workflow->steps) {
+        emit_step(timeline, step);
+        Lane first = {track_of(step), step->began - 1};
         GQueue lanes = G_QUEUE_INIT;
-        for (; next < spans->len && g_array_index(spans, Span, next).task == task; next++) {
+        for (; next < spans->len && g_array_index(spans, Span, next).step == step; next++) {
             const Span *span = &g_array_index(spans, Span, next);
             Lane *lane =
                 first.free_from < span->began ? &first : further_lane(timeline, &lanes, span);
@@ -117,10 +117,10 @@ static void emit_tasks(Timeline *timeline, guint limit)
     }
 }
 
-/* An arrow's end binds to the span around it, so it must lie inside its task. */
-static Time inside(const Task *task, Time time)
+/* An arrow's end binds to the span around it, so it must lie inside its step. */
+static Time inside(const Step *step, Time time)
 {
-    return MAX(task->began, MIN(time, task->ended - 1));
+    return MAX(step->began, MIN(time, step->ended - 1));
 }
 
 static void emit_arrow(Timeline *timeline, const Dependency *dependency, json_int_t id)
@@ -131,7 +131,7 @@ static void emit_arrow(Timeline *timeline, const Dependency *dependency, json_in
             first = use;
     if (!first)
         return;
-    const Task *writer = dependency->from->task, *reader = dependency->to->task;
+    const Step *writer = dependency->from->step, *reader = dependency->to->step;
     const Version *version = first->version;
     Time sent = inside(writer, version->last <= first->first ? version->last - 1 : version->first);
     Time received = inside(reader, MAX(sent, first->first + 1));
@@ -156,9 +156,9 @@ static int heaviest_first(const void *first, const void *second)
 
 void timeline_write(const Workflow *workflow, guint limit, FILE *output)
 {
-    Timeline timeline = {workflow, output, 0, list_length(workflow->tasks)};
+    Timeline timeline = {workflow, output, 0, list_length(workflow->steps)};
     fputs("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[", output);
-    emit_tasks(&timeline, limit);
+    emit_steps(&timeline, limit);
 
     g_autoptr(GPtrArray) dependencies = g_ptr_array_new();
     FOR_EACH (Dependency, dependency, workflow->dependencies)

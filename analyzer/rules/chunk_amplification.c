@@ -85,7 +85,7 @@ static void advise(Finding *finding, const Workflow *workflow, const Amplificati
                         say_shape(workflow, dataset->rank, found->chunks));
         json_object_set_new(finding->details, "chunks", chunks_json(dataset, found->chunks));
         if (dataset->creator)
-            finding_add_task(finding, dataset->creator);
+            finding_add_step(finding, dataset->creator);
     }
     if (2 * found->with_cache <= found->moved)
         advise_cache(finding, advice, found);
@@ -99,7 +99,7 @@ static void report(Analysis *analysis, const Amplification *found)
     Access *access = found->access;
     const Dataset *dataset = access->dataset;
     Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_CERTAIN);
-    finding_add_task(finding, access->task);
+    finding_add_step(finding, access->step);
     finding_add_dataset(finding, access->dataset);
 
     double share = 1 - MIN(found->with_chunks, found->with_cache) / found->moved;
@@ -113,7 +113,7 @@ static void report(Analysis *analysis, const Amplification *found)
     }
 
     finding->message =
-        g_strdup_printf("%s asks for %s of %s, and HDF5 %s %s for it.", say_task(access->task),
+        g_strdup_printf("%s asks for %s of %s, and HDF5 %s %s for it.", say_step(access->step),
                         say_bytes((int64_t)found->asked).text, say_dataset(workflow, dataset),
                         access->written    ? "rewrites"
                         : dataset->filters ? "unpacks"
@@ -137,7 +137,7 @@ static double bytes_moved(const Access *access, Tally stored)
 {
     const Dataset *dataset = access->dataset;
     if (!dataset->chunks)
-        return access->task == dataset->creator ? 0 : stored.bytes;
+        return access->step == dataset->creator ? 0 : stored.bytes;
     double size = chunk_bytes(dataset);
     double moved = dataset->filters ? stored.count * size : stored.bytes;
     double possible = chunks_touched(access, dataset->chunks) * size * (access->written ? 2 : 1);

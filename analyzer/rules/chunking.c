@@ -55,7 +55,7 @@ bool pattern_of_access(const Access *access, Pattern *pattern)
     FOR_EACH_VALUE (Operation, operation, access->operations) {
         if (!first_slab(operation, rank, &slab))
             continue;
-        Pattern own = {.axis = operation->calls > 1 && operation->step
+        Pattern own = {.axis = operation->calls > 1 && operation->advance
                                    ? operation->axis
                                    : axis_between(&previous, &slab)};
         for (int axis = 0; axis < rank; axis++)

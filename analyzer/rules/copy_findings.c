@@ -68,7 +68,7 @@ static void list_datasets(CopyGroup *group)
     }
 }
 
-/* Tasks that each copy into their own part of a dataset make one aggregate together. */
+/* Steps that each copy into their own part of a dataset make one aggregate together. */
 static void group_by_dataset(const Workflow *workflow, Grouping *grouping)
 {
     FOR_EACH (Copy, copy, workflow->copies) {
@@ -87,7 +87,7 @@ static void group_by_dataset(const Workflow *workflow, Grouping *grouping)
     }
 }
 
-/* A task's small copies into one file may be worth one finding together. */
+/* A step's small copies into one file may be worth one finding together. */
 static void gather_small(Grouping *gathered, const CopyGroup *small)
 {
     FOR_EACH (Copy, copy, small->copies) {
@@ -98,13 +98,13 @@ static void gather_small(Grouping *gathered, const CopyGroup *small)
     }
 }
 
-/* `reasons` remembers each task's, since one may have thousands of findings. */
-static bool judge_tasks(const Analysis *analysis, Finding *finding, GHashTable *reasons)
+/* `reasons` remembers each step's, since one may have thousands of findings. */
+static bool judge_steps(const Analysis *analysis, Finding *finding, GHashTable *reasons)
 {
-    FOR_EACH (Task, task, finding->tasks) {
-        if (!g_hash_table_contains(reasons, task))
-            g_hash_table_insert(reasons, task, reason_to_keep_task(analysis, task));
-        const char *reason = g_hash_table_lookup(reasons, task);
+    FOR_EACH (Step, step, finding->steps) {
+        if (!g_hash_table_contains(reasons, step))
+            g_hash_table_insert(reasons, step, reason_to_keep_step(analysis, step));
+        const char *reason = g_hash_table_lookup(reasons, step);
         if (reason) {
             json_object_set_new(finding->details, "needed_because", text_json(reason));
             finding_add_evidence(finding, "%s", reason);
@@ -126,7 +126,7 @@ static void add_finding(Analysis *analysis, const CopyGroup *group, GHashTable *
         analysis, confidence == CONFIDENCE_POSSIBLE ? SEVERITY_NOTE : SEVERITY_WARNING, confidence);
     Proof weakest = PROOF_OPERATION;
     FOR_EACH (Copy, copy, group->copies) {
-        finding_add_task(finding, copy->target->producer);
+        finding_add_step(finding, copy->target->producer);
         finding_save_copy(finding, analysis->workflow, copy, copy->read_seconds);
         weakest = MAX(weakest, copy->proof);
     }
@@ -138,8 +138,8 @@ static void add_finding(Analysis *analysis, const CopyGroup *group, GHashTable *
         json_array_append_new(sources, subject_json(source->file, source));
     json_object_set_new(finding->details, "sources", sources);
     json_object_set_new(finding->details, "proof", json_string(proofs[weakest]));
-    bool removable = confidence == CONFIDENCE_CERTAIN && judge_tasks(analysis, finding, reasons);
-    finding->removes_tasks = removable;
+    bool removable = confidence == CONFIDENCE_CERTAIN && judge_steps(analysis, finding, reasons);
+    finding->removes_steps = removable;
     json_object_set_new(finding->details, "removable", json_boolean(removable));
     word_copies(analysis, group, removable, finding);
 }

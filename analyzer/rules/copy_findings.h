@@ -10,8 +10,8 @@ void find_copies(Workflow *workflow, const Settings *settings);
 /* Adds the findings for the copies of several sources, or for those of one. */
 void report_copies(Analysis *analysis, bool of_several);
 
-/* Why the workflow cannot do without the task, as a sentence to free; NULL if it can. */
-char *reason_to_keep_task(const Analysis *analysis, const Task *task);
+/* Why the workflow cannot do without the step, as a sentence to free; NULL if it can. */
+char *reason_to_keep_step(const Analysis *analysis, const Step *step);
 
 /* The copies of one finding. */
 typedef struct {
@@ -21,12 +21,12 @@ typedef struct {
     bool of_several;
 } CopyGroup;
 
-/* Sets the finding's message, advice and evidence. Its tasks are set. */
+/* Sets the finding's message, advice and evidence. Its steps are set. */
 void word_copies(const Analysis *analysis, const CopyGroup *group, bool removable,
                  Finding *finding);
 
-/* A task of another stage that later wrote into the copy, and so would write into its sources; else
+/* A step of another stage that later wrote into the copy, and so would write into its sources; else
  * NULL. */
-const Task *copy_updater(const Version *copy);
+const Step *copy_updater(const Version *copy);
 
 #endif

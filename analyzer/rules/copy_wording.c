@@ -49,9 +49,9 @@ static char *compose_message(const Workflow *workflow, const CopyGroup *group, b
         [CONFIDENCE_CERTAIN] = {"copied", "gathered"}};
     g_autofree char *sources = describe_sources(workflow, group->sources);
     g_autofree char *targets = describe_targets(workflow, group);
-    const char *ending = finding->tasks->len > 1 ? " They change nothing and can go."
+    const char *ending = finding->steps->len > 1 ? " They change nothing and can go."
                                                  : " It changes nothing and can go.";
-    return g_strdup_printf("%s %s %s into %s, %s%s.%s", say_tasks(workflow, finding->tasks),
+    return g_strdup_printf("%s %s %s into %s, %s%s.%s", say_steps(workflow, finding->steps),
                            verbs[finding->confidence][group->of_several], sources, targets,
                            say_bytes(group->bytes).text,
                            finding->confidence == CONFIDENCE_POSSIBLE ? "" : " unchanged",
@@ -84,16 +84,16 @@ static void add_proof(const Workflow *workflow, const CopyGroup *group, Finding 
         finding_add_unseen(finding, "The values between the samples were not compared.");
 }
 
-/* A task that can go may have made copies too small for findings of their own. */
+/* A step that can go may have made copies too small for findings of their own. */
 static void add_other_outputs(const Analysis *analysis, const CopyGroup *group, Finding *finding)
 {
     const Workflow *workflow = analysis->workflow;
-    const Task *task = finding->tasks->pdata[0];
-    if (list_length(task->versions) > MAX_LISTED_OUTPUTS || group->targets->len > 1)
+    const Step *step = finding->steps->pdata[0];
+    if (list_length(step->versions) > MAX_LISTED_OUTPUTS || group->targets->len > 1)
         return;
     g_autoptr(GPtrArray) small = g_ptr_array_new();
     g_autoptr(GPtrArray) unread = g_ptr_array_new();
-    FOR_EACH (Version, version, task->versions) {
+    FOR_EACH (Version, version, step->versions) {
         if (version->dataset->kind == DATASET_ATTRIBUTES ||
             version->dataset == group->targets->pdata[0])
             continue;
@@ -212,12 +212,12 @@ void word_copies(const Analysis *analysis, const CopyGroup *group, bool removabl
 
     GString *advice = g_string_new(how_to_settle(group->copies->pdata[0]));
     if (removable)
-        g_string_append_printf(advice, "Remove %s, and ", say_tasks(workflow, finding->tasks));
+        g_string_append_printf(advice, "Remove %s, and ", say_steps(workflow, finding->steps));
     append_remedy(workflow, group, advice);
     append_gains(analysis, group, advice, finding);
     finding->advice = g_string_free(advice, FALSE);
 
-    /* Tasks that can go must not read as one with tasks that cannot. */
+    /* Steps that can go must not read as one with steps that cannot. */
     const Dataset *target = group->targets->pdata[0];
     finding->likeness = g_strdup_printf("%d %s", removable, target->name ? target->name : "");
 }

@@ -40,8 +40,8 @@ static void add_mean_if_small(GArray *samples, Tally tally)
 static double fit_per_request(const Workflow *workflow, int action)
 {
     g_autoptr(GArray) samples = g_array_new(false, false, sizeof(double));
-    FOR_EACH (Task, task, workflow->tasks) {
-        FOR_EACH (Opening, opening, task->openings) {
+    FOR_EACH (Step, step, workflow->steps) {
+        FOR_EACH (Opening, opening, step->openings) {
             add_mean_if_small(samples, opening->traffic.of[action][TRACE_RAW]);
             add_mean_if_small(samples, opening->traffic.of[action][TRACE_METADATA]);
         }
@@ -53,8 +53,8 @@ static double fit_per_byte(const Workflow *workflow, int action)
 {
     double per_request = fit_per_request(workflow, action);
     double bytes = MIB, seconds = MIB / TYPICAL_RATE;
-    FOR_EACH (Task, task, workflow->tasks) {
-        FOR_EACH (Opening, opening, task->openings) {
+    FOR_EACH (Step, step, workflow->steps) {
+        FOR_EACH (Opening, opening, step->openings) {
             Tally raw = opening->traffic.of[action][TRACE_RAW];
             if (raw.count == 0 || raw.busy == 0 || raw.bytes / raw.count <= SMALL_BYTES)
                 continue;

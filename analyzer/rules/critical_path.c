@@ -1,4 +1,4 @@
-/* The longest chain of dependent work: what is left of the run if no task ever waits for a slot. */
+/* The longest chain of dependent work: what is left of the run if no step ever waits for a slot. */
 #include "rules/planning.h"
 
 typedef struct {
@@ -19,9 +19,9 @@ static Schedule *link_phases(const Workflow *workflow)
     Schedule *schedule = g_new0(Schedule, list_length(workflow->phases));
     FOR_EACH (Phase, phase, workflow->phases) {
         schedule[phase->index].finish = phase->ended - phase->began;
-        if (phase->number + 1 < list_length(phase->task->phases))
+        if (phase->number + 1 < list_length(phase->step->phases))
             list_add(&schedule[phase->index].followers,
-                     g_ptr_array_index(phase->task->phases, phase->number + 1));
+                     g_ptr_array_index(phase->step->phases, phase->number + 1));
     }
     FOR_EACH (Dependency, dependency, workflow->dependencies)
         list_add(&schedule[dependency->from->index].followers, dependency->to);
@@ -46,14 +46,14 @@ static void keep_chain(Plan *plan, const Schedule *schedule, Phase *last)
 {
     g_autoptr(GPtrArray) backwards = g_ptr_array_new();
     for (Phase *phase = last; phase; phase = schedule[phase->index].before) {
-        phase->task->critical = false;
-        g_ptr_array_add(backwards, phase->task);
+        phase->step->critical = false;
+        g_ptr_array_add(backwards, phase->step);
     }
     for (guint i = backwards->len; i-- > 0;) {
-        Task *task = g_ptr_array_index(backwards, i);
-        if (!task->critical)
-            g_ptr_array_add(plan->critical_path, task);
-        task->critical = true;
+        Step *step = g_ptr_array_index(backwards, i);
+        if (!step->critical)
+            g_ptr_array_add(plan->critical_path, step);
+        step->critical = true;
     }
 }
 

@@ -1,4 +1,4 @@
-/* disposable-data: a file takes up storage long after the last task that needs it. */
+/* disposable-data: a file takes up storage long after the last step that needs it. */
 #include "rules/savings.h"
 
 static bool has_served(const File *file)
@@ -15,7 +15,7 @@ static bool has_served(const File *file)
 
 static char *advise(const Placement *placement)
 {
-    g_autofree char *when = g_strdup_printf("when %s ends, at %s", say_task(placement->last),
+    g_autofree char *when = g_strdup_printf("when %s ends, at %s", say_step(placement->last),
                                             say_seconds(time_seconds(placement->until)).text);
     if (placement->role == ROLE_INPUT)
         return g_strdup_printf("Keep this input, and drop only a staged copy of it, %s.", when);
@@ -31,7 +31,7 @@ static void report(Analysis *analysis, const Placement *placement, Time idle)
     const Plan *plan = analysis->plan;
     Finding *finding = analysis_add(
         analysis, SEVERITY_NOTE, workflow->plain_files ? CONFIDENCE_LIKELY : CONFIDENCE_POSSIBLE);
-    finding_add_task(finding, placement->last);
+    finding_add_step(finding, placement->last);
     finding_add_file(finding, placement->file);
     /* Like findings are shown with the advice of the first, which must suit them all. */
     finding->likeness = g_strdup(role_name(placement->role));
@@ -41,7 +41,7 @@ static void report(Analysis *analysis, const Placement *placement, Time idle)
         g_strdup_printf("%s (%s) stays for %s, %.0f%% of the run, after its last use by %s.",
                         say_file(workflow, placement->file), say_bytes(placement->bytes).text,
                         say_seconds(time_seconds(idle)).text, 100.0 * idle / workflow->duration,
-                        say_task(placement->last));
+                        say_step(placement->last));
     finding_add_evidence(finding, "Peak storage is %s, and %s with the whole placement plan.",
                          say_bytes(plan->peak_before).text, say_bytes(plan->peak_after).text);
     finding->advice = advise(placement);
@@ -61,7 +61,7 @@ static void run(Analysis *analysis)
                        threshold(analysis, DISPOSABLE_MIN_SHARE) * workflow->duration);
     FOR_EACH_VALUE (Placement, placement, analysis->plan->placements) {
         const File *file = placement->file;
-        /* Counted from the stage's end: workflows clean up between stages, not between tasks. */
+        /* Counted from the stage's end: workflows clean up between stages, not between steps. */
         Time gone = MIN(file->ended, workflow->duration);
         Time idle = gone - placement->last->stage->ended;
         if (!placement->backs_output &&

@@ -1,61 +1,61 @@
 /* independent-tasks: stages that waited for each other without need.
  *
- * Only steps that are near in time are compared. If each must follow the one before it, they are in
- * their only possible order. */
+ * Only rounds that are near in time are compared. If each must follow the one before it, they are
+ * in their only possible order. */
 #include "rules/precedence.h"
 #include "rules/savings.h"
 
-enum { MOST_STEPS_PASSED = 8 };
+enum { MOST_ROUNDS_PASSED = 8 };
 
-/* Tasks of one stage that began one after another: a stage, or one round of it. */
+/* Steps of one stage that began one after another: all of it, or one turn of a loop. */
 typedef struct {
-    GPtrArray *tasks;
+    GPtrArray *steps;
     Stage *stage;
     Time began, ended;
     bool opaque; /* it may depend on others in ways that no trace shows */
     bool reported;
-} Step;
+} Round;
 
 typedef struct {
-    GPtrArray *steps;
-    GHashTable *members; /* their tasks and their stages */
+    GPtrArray *rounds;
+    GHashTable *members; /* their steps and their stages */
 } Group;
 
-static Time length_of(const Step *step)
+static Time length_of(const Round *round)
 {
-    return step->ended - step->began;
+    return round->ended - round->began;
 }
 
-static void clear_step(void *step)
+static void clear_round(void *round)
 {
-    g_ptr_array_unref(((Step *)step)->tasks);
+    g_ptr_array_unref(((Round *)round)->steps);
 }
 
-static GArray *find_steps(const Workflow *workflow)
+static GArray *find_rounds(const Workflow *workflow)
 {
-    GArray *steps = g_array_new(false, true, sizeof(Step));
-    g_array_set_clear_func(steps, clear_step);
-    Step *step = NULL;
-    FOR_EACH (Task, task, workflow->tasks) {
-        if (!step || step->stage != task->stage) {
-            Step next = {g_ptr_array_new(), task->stage, task->began, task->ended, false, false};
-            g_array_append_val(steps, next);
-            step = &g_array_index(steps, Step, steps->len - 1);
+    GArray *rounds = g_array_new(false, true, sizeof(Round));
+    g_array_set_clear_func(rounds, clear_round);
+    Round *round = NULL;
+    FOR_EACH (Step, step, workflow->steps) {
+        if (!round || round->stage != step->stage) {
+            Round next = {g_ptr_array_new(), step->stage, step->began, step->ended, false, false};
+            g_array_append_val(rounds, next);
+            round = &g_array_index(rounds, Round, rounds->len - 1);
         }
-        g_ptr_array_add(step->tasks, task);
-        step->ended = MAX(step->ended, task->ended);
-        /* Tasks inside one program pass values in memory, and one that died was cut short. */
-        step->opaque |=
-            task->declared || !task->complete || task->failed || list_length(task->openings) == 0;
+        g_ptr_array_add(round->steps, step);
+        round->ended = MAX(round->ended, step->ended);
+        /* Steps inside one program pass values in memory, and one that died was cut short. */
+        round->opaque |=
+            step->declared || !step->complete || step->failed || list_length(step->openings) == 0;
     }
-    return steps;
+    return rounds;
 }
 
 static void describe(Finding *finding, const Workflow *workflow, const Group *group, Time longest)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    FOR_EACH (Step, step, group->steps)
-        g_ptr_array_add(names, (void *)step->stage->name);
+    FOR_EACH (Round, round, group->rounds)
+        g_ptr_array_add(names, (void *)round->stage->name);
     const char *stages = say_list(workflow, names);
     finding->message = g_strdup_printf("%s ran in turn, but none needs another's data.", stages);
     finding->advice = g_strdup_printf("Run them together, given the cores: %s in place of %s.",
@@ -74,15 +74,16 @@ static void describe(Finding *finding, const Workflow *workflow, const Group *gr
 static void report(Analysis *analysis, const Group *group)
 {
     const Workflow *workflow = analysis->workflow;
-    const Step *longest = NULL;
+    const Round *longest = NULL;
     Time total = 0;
-    FOR_EACH (Step, step, group->steps) {
-        total += length_of(step);
-        if (!longest || length_of(step) > length_of(longest))
-            longest = step;
+    FOR_EACH (Round, round, group->rounds) {
+        total += length_of(round);
+        if (!longest || length_of(round) > length_of(longest))
+            longest = round;
     }
     Time saved = longest ? total - length_of(longest) : 0;
-    if (group->steps->len < 2 || time_seconds(saved) < threshold(analysis, INDEPENDENT_MIN_SECONDS))
+    if (group->rounds->len < 2 ||
+        time_seconds(saved) < threshold(analysis, INDEPENDENT_MIN_SECONDS))
         return;
 
     bool matters = time_seconds(saved) >= threshold(analysis, INDEPENDENT_WARNING_SECONDS) &&
@@ -92,66 +93,66 @@ static void report(Analysis *analysis, const Group *group)
                      workflow->plain_files ? CONFIDENCE_LIKELY : CONFIDENCE_POSSIBLE);
     finding->likeness = g_strdup("");
     finding->timed = true;
-    FOR_EACH (Step, step, group->steps) {
-        double span = step == longest ? 0 : time_seconds(length_of(step));
-        step->reported = true;
-        FOR_EACH (Task, task, step->tasks) {
-            finding_add_task(finding, task);
-            finding_save_waiting(finding, task, span / step->tasks->len);
+    FOR_EACH (Round, round, group->rounds) {
+        double span = round == longest ? 0 : time_seconds(length_of(round));
+        round->reported = true;
+        FOR_EACH (Step, step, round->steps) {
+            finding_add_step(finding, step);
+            finding_save_waiting(finding, step, span / round->steps->len);
         }
     }
     describe(finding, workflow, group, total - saved);
     finding_doubt_if_trace_is_partial(finding, workflow);
 }
 
-static bool can_join(const Precedence *precedence, const Group *group, const Step *step)
+static bool can_join(const Precedence *precedence, const Group *group, const Round *round)
 {
-    if (group->steps->len == 0 || step->opaque)
+    if (group->rounds->len == 0 || round->opaque)
         return false;
-    const Step *first = g_ptr_array_index(group->steps, 0);
-    const Step *last = g_ptr_array_index(group->steps, group->steps->len - 1);
-    return step->began >= last->ended && !g_hash_table_contains(group->members, step->stage) &&
-           !precedence_binds(precedence, group->members, first->began, step->tasks);
+    const Round *first = g_ptr_array_index(group->rounds, 0);
+    const Round *last = g_ptr_array_index(group->rounds, group->rounds->len - 1);
+    return round->began >= last->ended && !g_hash_table_contains(group->members, round->stage) &&
+           !precedence_binds(precedence, group->members, first->began, round->steps);
 }
 
-static void add_step(Group *group, Step *step)
+static void add_round(Group *group, Round *round)
 {
-    g_ptr_array_add(group->steps, step);
-    g_hash_table_add(group->members, step->stage);
-    FOR_EACH (Task, task, step->tasks)
-        g_hash_table_add(group->members, task);
+    g_ptr_array_add(group->rounds, round);
+    g_hash_table_add(group->members, round->stage);
+    FOR_EACH (Step, step, round->steps)
+        g_hash_table_add(group->members, step);
 }
 
-/* Where the next step's stage is still at work, a scheduler is filling slots as they come free. */
-static void mark_interleaved(const Workflow *workflow, GArray *steps)
+/* Where the next round's stage is still at work, a scheduler is filling slots as they come free. */
+static void mark_interleaved(const Workflow *workflow, GArray *rounds)
 {
-    Step **previous = g_new0(Step *, list_length(workflow->stages));
-    for (guint i = 0; i < steps->len; i++) {
-        Step *step = &g_array_index(steps, Step, i);
-        Step *before = previous[step->stage->index];
-        if (before && before->ended > step->began)
-            before->opaque = step->opaque = true;
-        previous[step->stage->index] = step;
+    Round **previous = g_new0(Round *, list_length(workflow->stages));
+    for (guint i = 0; i < rounds->len; i++) {
+        Round *round = &g_array_index(rounds, Round, i);
+        Round *before = previous[round->stage->index];
+        if (before && before->ended > round->began)
+            before->opaque = round->opaque = true;
+        previous[round->stage->index] = round;
     }
     g_free(previous);
 }
 
 static void restart(Group *group)
 {
-    g_ptr_array_set_size(group->steps, 0);
+    g_ptr_array_set_size(group->rounds, 0);
     g_hash_table_remove_all(group->members);
 }
 
-/* A short step between two long ones, such as a plot after training, should not hide them. */
+/* A short round between two long ones, such as a plot after training, should not hide them. */
 static void pair_with_earlier(Analysis *analysis, const Precedence *precedence, Group *group,
-                              GArray *steps, guint place)
+                              GArray *rounds, guint place)
 {
-    Step *step = &g_array_index(steps, Step, place), *partner = NULL;
-    for (guint back = 1; back <= MIN(place, MOST_STEPS_PASSED); back++) {
-        Step *earlier = step - back;
+    Round *round = &g_array_index(rounds, Round, place), *partner = NULL;
+    for (guint back = 1; back <= MIN(place, MOST_ROUNDS_PASSED); back++) {
+        Round *earlier = round - back;
         restart(group);
-        add_step(group, earlier);
-        if (earlier->opaque || !can_join(precedence, group, step))
+        add_round(group, earlier);
+        if (earlier->opaque || !can_join(precedence, group, round))
             break;
         if (!earlier->reported && (!partner || length_of(earlier) > length_of(partner)))
             partner = earlier;
@@ -159,8 +160,8 @@ static void pair_with_earlier(Analysis *analysis, const Precedence *precedence, 
     if (!partner)
         return;
     restart(group);
-    add_step(group, partner);
-    add_step(group, step);
+    add_round(group, partner);
+    add_round(group, round);
     report(analysis, group);
 }
 
@@ -169,25 +170,25 @@ static void run(Analysis *analysis)
     if (list_length(analysis->workflow->stages) < 2)
         return;
     g_autoptr(Precedence) precedence = precedence_new(analysis->workflow);
-    g_autoptr(GArray) steps = find_steps(analysis->workflow);
-    mark_interleaved(analysis->workflow, steps);
+    g_autoptr(GArray) rounds = find_rounds(analysis->workflow);
+    mark_interleaved(analysis->workflow, rounds);
 
     g_autoptr(GPtrArray) members = g_ptr_array_new();
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     Group group = {members, known};
-    FOR_EACH_VALUE (Step, step, steps) {
-        if (!can_join(precedence, &group, step)) {
+    FOR_EACH_VALUE (Round, round, rounds) {
+        if (!can_join(precedence, &group, round)) {
             report(analysis, &group);
             restart(&group);
         }
-        if (!step->opaque)
-            add_step(&group, step);
+        if (!round->opaque)
+            add_round(&group, round);
     }
     report(analysis, &group);
 
-    FOR_EACH_VALUE (Step, step, steps)
-        if (!step->reported)
-            pair_with_earlier(analysis, precedence, &group, steps, step_index);
+    FOR_EACH_VALUE (Round, round, rounds)
+        if (!round->reported)
+            pair_with_earlier(analysis, precedence, &group, rounds, round_index);
 }
 
 const Rule independent_tasks_rule = {

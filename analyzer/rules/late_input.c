@@ -14,7 +14,7 @@ static void report(Analysis *analysis, const Placement *placement)
 {
     const Workflow *workflow = analysis->workflow;
     Finding *finding = analysis_add(analysis, SEVERITY_NOTE, CONFIDENCE_LIKELY);
-    finding_add_task(finding, placement->first);
+    finding_add_step(finding, placement->first);
     finding_add_file(finding, placement->file);
     finding->likeness = g_strdup("");
 
@@ -30,13 +30,13 @@ static void report(Analysis *analysis, const Placement *placement)
     finding->message =
         g_strdup_printf("The input %s (%s) is first needed by %s, %.0f%% into the run.",
                         say_file(workflow, placement->file), say_bytes(placement->bytes).text,
-                        say_task(placement->first), 100.0 * placement->from / workflow->duration);
+                        say_step(placement->first), 100.0 * placement->from / workflow->duration);
     finding_add_evidence(finding, "No task opened it in the first %s of %s.",
                          say_seconds(time_seconds(placement->from)).text,
                          say_seconds(time_seconds(workflow->duration)).text);
     finding->advice = g_strdup_printf(
         "Stage it in while the earlier stages run, to be ready for %s at %s.",
-        say_task(placement->first), say_seconds(time_seconds(placement->from)).text);
+        say_step(placement->first), say_seconds(time_seconds(placement->from)).text);
     json_object_set_new(finding->details, "needed_at", json_real(time_seconds(placement->from)));
     if (!workflow->plain_files)
         finding_add_unseen(finding, "Plain-file reads were not traced.");
@@ -47,8 +47,8 @@ static void run(Analysis *analysis)
 {
     const Workflow *workflow = analysis->workflow;
     Time first_end = TIME_NEVER;
-    FOR_EACH (Task, task, workflow->tasks)
-        first_end = MIN(first_end, task->ended);
+    FOR_EACH (Step, step, workflow->steps)
+        first_end = MIN(first_end, step->ended);
     double late = MAX(threshold(analysis, LATE_MIN_SECONDS) * TIME_SECOND,
                       threshold(analysis, LATE_MIN_SHARE) * workflow->duration);
     late = MAX(late, first_end);

@@ -1,6 +1,6 @@
 #include "rules/ledger.h"
 
-/* Waiting comes last, since every other saving shortens the tasks. */
+/* Waiting comes last, since every other saving shortens the steps. */
 typedef enum { TURN_WASTE, TURN_TUNING, TURN_NOTES, TURN_WAITING, TURNS } Turn;
 
 /* What one owner cost, and how much of it no finding has yet been given. */
@@ -13,16 +13,16 @@ typedef struct {
 
 typedef struct {
     GHashTable *accounts[KINDS];
-    double *saved_by_task;
+    double *saved_by_step;
 } Ledger;
 
-static Task *task_of(const Saving *saving)
+static Step *step_of(const Saving *saving)
 {
-    if (saving->kind == OF_TASK)
+    if (saving->kind == OF_STEP)
         return saving->owner;
     if (saving->kind == OF_OPENING)
-        return ((Opening *)saving->owner)->task;
-    return ((Access *)saving->owner)->task;
+        return ((Opening *)saving->owner)->step;
+    return ((Access *)saving->owner)->step;
 }
 
 static Account *account_of(Ledger *ledger, const Saving *saving)
@@ -33,9 +33,9 @@ static Account *account_of(Ledger *ledger, const Saving *saving)
     account = g_new0(Account, 1);
     g_hash_table_insert(ledger->accounts[saving->kind], saving->owner, account);
 
-    const Task *task = task_of(saving);
-    if (saving->kind == OF_TASK) {
-        account->cost[SECONDS] = time_seconds(task->ended - task->began);
+    const Step *step = step_of(saving);
+    if (saving->kind == OF_STEP) {
+        account->cost[SECONDS] = time_seconds(step->ended - step->began);
     } else if (saving->kind == OF_OPENING) {
         account->cost[SECONDS] = time_seconds(((Opening *)saving->owner)->busy);
     } else {
@@ -44,9 +44,9 @@ static Account *account_of(Ledger *ledger, const Saving *saving)
         account->cost[BYTES] = access->calls[saving->kind].bytes;
     }
     memcpy(account->left, account->cost, sizeof account->left);
-    if (saving->kind == OF_TASK) {
+    if (saving->kind == OF_STEP) {
         account->left[SECONDS] =
-            MAX(0, account->left[SECONDS] - ledger->saved_by_task[task->index]);
+            MAX(0, account->left[SECONDS] - ledger->saved_by_step[step->index]);
         account->rule = "other findings";
     }
     return account;
@@ -77,9 +77,9 @@ static void settle(Ledger *ledger, Finding *finding, const GArray *savings)
         double seconds = draw(account, SECONDS, saving->amount[SECONDS]);
         refused[SECONDS] += seconds;
         refused[BYTES] += draw(account, BYTES, saving->amount[BYTES]);
-        ledger->saved_by_task[task_of(saving)->index] += saving->amount[SECONDS] - seconds;
+        ledger->saved_by_step[step_of(saving)->index] += saving->amount[SECONDS] - seconds;
         if (seconds > 0 && account->earlier_rule)
-            finding->rival = account->earlier_rule;
+            finding->shared_with = account->earlier_rule;
     }
     finding->seconds_alone = finding->seconds;
     finding->seconds = MAX(0, finding->seconds - refused[SECONDS]);
@@ -93,25 +93,25 @@ static double take_rest(Ledger *ledger, const char *rule, Kind kind, void *owner
     double rest = account->left[SECONDS];
     account->left[SECONDS] = account->left[BYTES] = 0;
     account->rule = rule;
-    ledger->saved_by_task[task_of(&saving)->index] += rest;
+    ledger->saved_by_step[step_of(&saving)->index] += rest;
     return rest;
 }
 
-/* A task that goes takes all its I/O with it, and leaves none to be tuned. */
+/* A step that goes takes all its I/O with it, and leaves none to be tuned. */
 static void settle_removals(Ledger *ledger, const GPtrArray *findings)
 {
     g_autoptr(GHashTable) removed = g_hash_table_new(NULL, NULL);
     FOR_EACH (Finding, finding, findings) {
-        if (!finding->removes_tasks)
+        if (!finding->removes_steps)
             continue;
         double rest = 0;
-        FOR_EACH (Task, task, finding->tasks) {
-            if (!g_hash_table_add(removed, task))
+        FOR_EACH (Step, step, finding->steps) {
+            if (!g_hash_table_add(removed, step))
                 continue;
-            FOR_EACH (Access, access, task->accesses)
+            FOR_EACH (Access, access, step->accesses)
                 rest += take_rest(ledger, finding->rule, OF_READS, access) +
                         take_rest(ledger, finding->rule, OF_WRITES, access);
-            FOR_EACH (Opening, opening, task->openings)
+            FOR_EACH (Opening, opening, step->openings)
                 rest += take_rest(ledger, finding->rule, OF_OPENING, opening);
         }
         finding->seconds += rest;
@@ -122,7 +122,7 @@ static void settle_removals(Ledger *ledger, const GPtrArray *findings)
 static Turn turn_of(const Finding *finding)
 {
     FOR_EACH_VALUE (Saving, saving, finding->savings)
-        if (saving->kind == OF_TASK)
+        if (saving->kind == OF_STEP)
             return TURN_WAITING;
     if (finding->severity == SEVERITY_NOTE)
         return TURN_NOTES;
@@ -134,18 +134,18 @@ static void explain_shares(const GPtrArray *findings)
 {
     FOR_EACH (Finding, finding, findings) {
         json_object_set_new(finding->details, "seconds_alone", json_real(finding->seconds_alone));
-        if (finding->rival && finding->seconds < 0.9 * finding->seconds_alone)
+        if (finding->shared_with && finding->seconds < 0.9 * finding->seconds_alone)
             finding_add_evidence(finding,
                                  "Alone it would save %s; part of that is counted under %s.",
-                                 say_seconds(finding->seconds_alone).text, finding->rival);
+                                 say_seconds(finding->seconds_alone).text, finding->shared_with);
     }
 }
 
 static void demote_trifles(Analysis *analysis)
 {
     double io_seconds = 0;
-    FOR_EACH (Task, task, analysis->workflow->tasks)
-        io_seconds += time_seconds(task->io_time);
+    FOR_EACH (Step, step, analysis->workflow->steps)
+        io_seconds += time_seconds(step->io_time);
     double least = MAX(threshold(analysis, WARNING_MIN_SECONDS),
                        threshold(analysis, WARNING_MIN_SHARE) * io_seconds);
 
@@ -165,7 +165,7 @@ static void demote_trifles(Analysis *analysis)
 
 void ledger_settle(Analysis *analysis)
 {
-    Ledger ledger = {.saved_by_task = g_new0(double, list_length(analysis->workflow->tasks))};
+    Ledger ledger = {.saved_by_step = g_new0(double, list_length(analysis->workflow->steps))};
     for (int kind = 0; kind < KINDS; kind++)
         ledger.accounts[kind] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 
@@ -185,5 +185,5 @@ void ledger_settle(Analysis *analysis)
 
     for (int kind = 0; kind < KINDS; kind++)
         g_hash_table_unref(ledger.accounts[kind]);
-    g_free(ledger.saved_by_task);
+    g_free(ledger.saved_by_step);
 }

@@ -7,15 +7,15 @@
 enum { SECONDS, BYTES, MEASURES };
 
 /* The first two are the actions of an access. */
-typedef enum { OF_READS = TRACE_READ, OF_WRITES = TRACE_WRITE, OF_OPENING, OF_TASK, KINDS } Kind;
+typedef enum { OF_READS = TRACE_READ, OF_WRITES = TRACE_WRITE, OF_OPENING, OF_STEP, KINDS } Kind;
 
 typedef struct {
     Kind kind;
-    void *owner; /* Access, Opening or Task */
+    void *owner; /* Access, Opening or Step */
     double amount[MEASURES];
 } Saving;
 
-/* For a finding that has set only its totals: Saving, spread over what its tasks did to its
+/* For a finding that has set only its totals: Saving, spread over what its steps did to its
  * subjects. Free with g_array_unref(). */
 GArray *savings_presume(const Finding *finding);
 

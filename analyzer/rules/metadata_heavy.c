@@ -121,11 +121,11 @@ static void count_savings(Finding *finding, const CostModel *costs, const Indexe
                 finding, access, action, access_seconds(access, action) - left,
                 (int64_t)MIN(indexed->index_bytes, calls.bytes * index_per_byte));
             if (!dataset->creator)
-                finding_add_task(finding, access->task);
+                finding_add_step(finding, access->step);
         }
     }
     if (dataset->creator)
-        finding_add_task(finding, dataset->creator);
+        finding_add_step(finding, dataset->creator);
 }
 
 static void advise(Finding *finding, const Workflow *workflow)

@@ -6,14 +6,14 @@ static void explain(Finding *finding, const Workflow *workflow, const MissingRea
     const Dataset *source = read->source;
     const File *file = source->file;
     const char *name = say_dataset(workflow, source);
-    const Task *remover = source->deleted <= read->time ? source->deleted_by : file->ended_by;
+    const Step *remover = source->deleted <= read->time ? source->deleted_by : file->ended_by;
     if (source->creator && source->created > read->time)
         finding_add_evidence(finding, "%s was made by %s, %s after the read.", name,
-                             say_task(source->creator),
+                             say_step(source->creator),
                              say_seconds(time_seconds(source->created - read->time)).text);
     else if (dataset_ended(source) <= read->time)
         finding_add_evidence(finding, "%s had been removed%s%s.", name, remover ? " by " : "",
-                             remover ? say_task(remover) : "");
+                             remover ? say_step(remover) : "");
     else if (source->accesses)
         finding_add_evidence(finding,
                              "%s is in the trace, but HDF5 could not open it: it was moved "
@@ -37,7 +37,7 @@ static void report(Analysis *analysis, const GPtrArray *reads)
     double bytes = 0;
     FOR_EACH (MissingRead, read, reads) {
         guint known = finding->subjects->len;
-        finding_add_task(finding, read->task);
+        finding_add_step(finding, read->step);
         finding_add_dataset(finding, read->source);
         bytes += (double)read->bytes;
         if (finding->subjects->len == known)
@@ -51,7 +51,7 @@ static void report(Analysis *analysis, const GPtrArray *reads)
     finding->likeness = g_strdup(view->name);
     finding->message = g_strdup_printf(
         "%s got %s of fill values from the virtual dataset %s, with no error: %s %s missing.",
-        say_tasks(workflow, finding->tasks), say_bytes(filled).text, say_dataset(workflow, view),
+        say_steps(workflow, finding->steps), say_bytes(filled).text, say_dataset(workflow, view),
         say_list(workflow, names), names->len == 1 ? "was" : "were");
     finding->advice = g_strdup(
         "Distrust what was computed from this read. Put the sources in place before it runs; if "

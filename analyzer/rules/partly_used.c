@@ -34,7 +34,7 @@ static void count_savings(Finding *finding, const Workflow *workflow, Dataset *d
         if (!unread || !access)
             continue;
         double share = (double)region_elements(unread) / region_elements(version->region);
-        finding_add_task(finding, version->producer);
+        finding_add_step(finding, version->producer);
         finding_save_transfers(finding, access, TRACE_WRITE, share * version->seconds,
                                (int64_t)(share * version->bytes));
     }
@@ -46,7 +46,7 @@ static void report(Analysis *analysis, Dataset *dataset, Region *read, int64_t h
     g_autoptr(GPtrArray) readers = g_ptr_array_new();
     FOR_EACH (Access, access, dataset->accesses)
         if (access->read)
-            g_ptr_array_add(readers, access->task);
+            g_ptr_array_add(readers, access->step);
     int64_t used = region_elements(read), unread_bytes = dataset_bytes(dataset, held - used);
     g_autofree char *where = region_describe(read);
 
@@ -57,17 +57,17 @@ static void report(Analysis *analysis, Dataset *dataset, Region *read, int64_t h
         g_strdup_printf("Only %.3g%% of %s is ever read; the other %s is not.", 100.0 * used / held,
                         say_dataset(workflow, dataset), say_bytes(unread_bytes).text);
     finding_add_evidence(finding, "All that %s read lies in %s: %s of %s.",
-                         say_tasks(workflow, readers), where, say_number(used).text,
+                         say_steps(workflow, readers), where, say_number(used).text,
                          say_count(held, "element").text);
     json_object_set_new(finding->details, "region", json_string(where));
 
-    if (list_length(finding->tasks) > 0) {
+    if (list_length(finding->steps) > 0) {
         finding->advice = g_strdup_printf("Write only %s, unless the rest is a result.", where);
     } else {
         finding->advice = g_strdup_printf("Stage or cache only %s.", where);
         finding_save_storage(finding, unread_bytes);
-        FOR_EACH (Task, reader, readers)
-            finding_add_task(finding, reader);
+        FOR_EACH (Step, reader, readers)
+            finding_add_step(finding, reader);
     }
     if (!analysis->results_declared) {
         finding->severity = SEVERITY_NOTE;

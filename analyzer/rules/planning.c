@@ -47,7 +47,7 @@ static bool holds_result(const Dataset *dataset)
 static Role role_of(const Placement *placement)
 {
     const File *file = placement->file;
-    if (file->creator && file->fate == FATE_PRESENT && placement->tasks->len == 1)
+    if (file->creator && file->fate == FATE_PRESENT && placement->steps->len == 1)
         return ROLE_OUTPUT;
     FOR_EACH (Dataset, dataset, file->datasets)
         if (holds_result(dataset))
@@ -81,27 +81,27 @@ static void keep_sources_of_results(GArray *placements, guint file_count)
     g_free(by_file);
 }
 
-/* Tasks arrive in order, so a repeat is always the last one added. */
-static void add_need(Placement *placement, Task *task)
+/* Steps arrive in order, so a repeat is always the last one added. */
+static void add_need(Placement *placement, Step *step)
 {
-    guint count = list_length(placement->tasks);
-    if (count > 0 && g_ptr_array_index(placement->tasks, count - 1) == task)
+    guint count = list_length(placement->steps);
+    if (count > 0 && g_ptr_array_index(placement->steps, count - 1) == step)
         return;
-    list_add(&placement->tasks, task);
+    list_add(&placement->steps, step);
     if (!placement->first)
-        placement->first = task;
-    if (!placement->last || task->ended >= placement->last->ended)
-        placement->last = task;
+        placement->first = step;
+    if (!placement->last || step->ended >= placement->last->ended)
+        placement->last = step;
 }
 
 static GArray *place_files(const Workflow *workflow)
 {
     Placement *by_file = g_new0(Placement, list_length(workflow->files));
-    FOR_EACH (Task, task, workflow->tasks) {
-        FOR_EACH (Opening, opening, task->openings)
-            add_need(&by_file[outermost(opening->file)->index], task);
-        FOR_EACH (Access, access, task->accesses)
-            add_need(&by_file[outermost(access->dataset->file)->index], task);
+    FOR_EACH (Step, step, workflow->steps) {
+        FOR_EACH (Opening, opening, step->openings)
+            add_need(&by_file[outermost(opening->file)->index], step);
+        FOR_EACH (Access, access, step->accesses)
+            add_need(&by_file[outermost(access->dataset->file)->index], step);
     }
     int64_t *bytes_of_parts = g_new0(int64_t, list_length(workflow->files));
     FOR_EACH (File, file, workflow->files)
@@ -112,8 +112,8 @@ static GArray *place_files(const Workflow *workflow)
     FOR_EACH (File, file, workflow->files) {
         Placement *placement = &by_file[file->index];
         if (file->in_memory)
-            g_clear_pointer(&placement->tasks, g_ptr_array_unref);
-        if (!placement->tasks)
+            g_clear_pointer(&placement->steps, g_ptr_array_unref);
+        if (!placement->steps)
             continue;
         placement->file = file;
         placement->role = role_of(placement);

@@ -4,7 +4,7 @@
 
 #include "model/plan.h"
 
-/* Also sets Task.critical. */
+/* Also sets Step.critical. */
 Plan *plan_make(Workflow *workflow);
 
 void plan_find_critical_path(Plan *plan, Workflow *workflow);

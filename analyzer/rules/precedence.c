@@ -2,13 +2,13 @@
 
 struct Precedence {
     guint count;
-    GPtrArray **before; /* by task: the tasks that it must follow directly */
+    GPtrArray **before; /* by step: the steps that it must follow directly */
 };
 
 typedef struct {
     const char *path;
     Time time;
-    Task *task;
+    Step *step;
     bool changes;
 } Touch;
 
@@ -19,14 +19,14 @@ static int compare_touches(const void *a, const void *b)
     return order ? order : COMPARE(first->time, second->time);
 }
 
-static void add_touch(GArray *touches, const char *path, Time time, Task *task, bool changes)
+static void add_touch(GArray *touches, const char *path, Time time, Step *step, bool changes)
 {
-    Touch touch = {path, time, task, changes};
-    if (task && path)
+    Touch touch = {path, time, step, changes};
+    if (step && path)
         g_array_append_val(touches, touch);
 }
 
-/* Names matter as well as files: a task that makes a new file under an old name ends the old one.
+/* Names matter as well as files: a step that makes a new file under an old name ends the old one.
  */
 static void add_touches(GArray *touches, const File *file)
 {
@@ -35,19 +35,19 @@ static void add_touches(GArray *touches, const File *file)
         whole = whole->whole;
     FOR_EACH (Opening, opening, file->openings) {
         bool changes = opening->mode & (TRACE_MODE_WRITE | TRACE_MODE_FRESH);
-        add_touch(touches, whole->path, opening->opened, opening->task, changes);
+        add_touch(touches, whole->path, opening->opened, opening->step, changes);
         if (!file->whole && g_strcmp0(opening->path, file->path) != 0)
-            add_touch(touches, opening->path, opening->opened, opening->task, changes);
+            add_touch(touches, opening->path, opening->opened, opening->step, changes);
     }
     add_touch(touches, whole->path, file->created, file->creator, true);
     add_touch(touches, whole->path, file->ended, file->ended_by, true);
     FOR_EACH_VALUE (Alteration, alteration, file->alterations) {
-        add_touch(touches, whole->path, alteration->time, alteration->task, true);
-        add_touch(touches, alteration->path, alteration->time, alteration->task, true);
+        add_touch(touches, whole->path, alteration->time, alteration->step, true);
+        add_touch(touches, alteration->path, alteration->time, alteration->step, true);
     }
 }
 
-static void add_order(Precedence *precedence, Task *first, const Task *second)
+static void add_order(Precedence *precedence, Step *first, const Step *second)
 {
     if (first && first != second)
         list_add(&precedence->before[second->index], first);
@@ -58,32 +58,32 @@ static void add_conflicts(Precedence *precedence, const GArray *touches)
 {
     g_autoptr(GPtrArray) readers = g_ptr_array_new();
     const char *path = NULL;
-    Task *changer = NULL;
+    Step *changer = NULL;
     FOR_EACH_VALUE (Touch, touch, touches) {
         if (g_strcmp0(path, touch->path) != 0) {
             path = touch->path;
             changer = NULL;
             g_ptr_array_set_size(readers, 0);
         }
-        add_order(precedence, changer, touch->task);
+        add_order(precedence, changer, touch->step);
         if (!touch->changes) {
-            g_ptr_array_add(readers, touch->task);
+            g_ptr_array_add(readers, touch->step);
             continue;
         }
-        FOR_EACH (Task, reader, readers)
-            add_order(precedence, reader, touch->task);
+        FOR_EACH (Step, reader, readers)
+            add_order(precedence, reader, touch->step);
         g_ptr_array_set_size(readers, 0);
-        changer = touch->task;
+        changer = touch->step;
     }
 }
 
 Precedence *precedence_new(const Workflow *workflow)
 {
     Precedence *precedence = g_new0(Precedence, 1);
-    precedence->count = list_length(workflow->tasks);
+    precedence->count = list_length(workflow->steps);
     precedence->before = g_new0(GPtrArray *, precedence->count);
     FOR_EACH (Dependency, dependency, workflow->dependencies)
-        add_order(precedence, dependency->from->task, dependency->to->task);
+        add_order(precedence, dependency->from->step, dependency->to->step);
 
     g_autoptr(GArray) touches = g_array_new(false, false, sizeof(Touch));
     FOR_EACH (File, file, workflow->files)
@@ -107,10 +107,10 @@ bool precedence_binds(const Precedence *precedence, GHashTable *earlier, Time si
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) queue = g_ptr_array_new();
-    FOR_EACH (Task, task, later)
-        g_ptr_array_add(queue, task);
-    FOR_EACH (Task, task, queue) {
-        FOR_EACH (Task, before, precedence->before[task->index]) {
+    FOR_EACH (Step, step, later)
+        g_ptr_array_add(queue, step);
+    FOR_EACH (Step, step, queue) {
+        FOR_EACH (Step, before, precedence->before[step->index]) {
             if (g_hash_table_contains(earlier, before))
                 return true;
             /* What had ended by then cannot have waited for them. */

@@ -1,4 +1,4 @@
-/* Whether a task that copies can go. People delete stages on this, so every doubt keeps it. */
+/* Whether a step that copies can go. People delete stages on this, so every doubt keeps it. */
 #include "inspect/blocks.h"
 #include "inspect/inherited.h"
 #include "rules/copy_findings.h"
@@ -8,7 +8,7 @@ static bool is_certain_copy(const Version *version)
     return version->copy && version->copy->confidence == CONFIDENCE_CERTAIN;
 }
 
-const Task *copy_updater(const Version *copy)
+const Step *copy_updater(const Version *copy)
 {
     const GPtrArray *versions = copy->dataset->versions;
     for (guint index = copy->number - 1; index < versions->len; index++) {
@@ -36,7 +36,7 @@ static Time end_of(const Workflow *workflow, const CopyPiece *piece, const Versi
     return end;
 }
 
-static bool is_out_of_reach(const File *file, const Task *reader)
+static bool is_out_of_reach(const File *file, const Step *reader)
 {
     FOR_EACH (Process, process, reader->processes)
         if (file->host && g_strcmp0(file->host, process->host) != 0)
@@ -71,7 +71,7 @@ static char *reason_in_sources(const Workflow *workflow, const Version *version)
     FOR_EACH_VALUE (CopyPiece, piece, version->copy->pieces) {
         if (end_of(workflow, piece, version) <= last->last)
             return g_strdup_printf("%s was gone or rewritten before %s read the copy",
-                                   say_dataset(workflow, piece->source), say_task(last->reader));
+                                   say_dataset(workflow, piece->source), say_step(last->reader));
         const File *file = piece->source->file;
         if (was_lost_unseen(file, version->dataset->file))
             return g_strdup_printf("%s has changed or gone, and only the copy may hold its values",
@@ -79,7 +79,7 @@ static char *reason_in_sources(const Workflow *workflow, const Version *version)
         FOR_EACH (Use, use, file->host && workflow->clocks > 1 ? version->uses : NULL)
             if (is_out_of_reach(file, use->reader))
                 return g_strdup_printf("%s lies on a disk of %s that %s cannot reach",
-                                       say_file(workflow, file), file->host, say_task(use->reader));
+                                       say_file(workflow, file), file->host, say_step(use->reader));
     }
     return NULL;
 }
@@ -99,7 +99,7 @@ static char *reason_in_attributes(const Workflow *workflow, const Version *attri
                            say_file(workflow, file));
 }
 
-/* `used_files` are those from which others read something that the task wrote. */
+/* `used_files` are those from which others read something that the step wrote. */
 static char *reason_in_output(const Analysis *analysis, const Version *version,
                               GHashTable *used_files)
 {
@@ -113,10 +113,10 @@ static char *reason_in_output(const Analysis *analysis, const Version *version,
     if (used && !is_certain_copy(version))
         return g_strdup_printf("others read %s, which is not a certain copy",
                                say_dataset(workflow, dataset));
-    const Task *updater = version->copy ? copy_updater(version) : NULL;
+    const Step *updater = version->copy ? copy_updater(version) : NULL;
     if (updater)
         return g_strdup_printf("%s writes into %s, and would change the sources in its place",
-                               say_task(updater), say_dataset(workflow, dataset));
+                               say_step(updater), say_dataset(workflow, dataset));
     if (used)
         return reason_in_sources(workflow, version);
 
@@ -127,43 +127,43 @@ static char *reason_in_output(const Analysis *analysis, const Version *version,
                            say_file(workflow, dataset->file));
 }
 
-/* Attributes that no other task read are no version, and still may be what the task is for. */
-static const File *file_only_annotated(const Task *task)
+/* Attributes that no other step read are no version, and still may be what the step is for. */
+static const File *file_only_annotated(const Step *step)
 {
     g_autoptr(GHashTable) filled = g_hash_table_new(NULL, NULL);
-    FOR_EACH (Version, version, task->versions)
+    FOR_EACH (Version, version, step->versions)
         if (version->dataset->kind != DATASET_ATTRIBUTES)
             g_hash_table_add(filled, version->dataset->file);
-    FOR_EACH (Opening, opening, task->openings)
+    FOR_EACH (Opening, opening, step->openings)
         if (opening->attributes[TRACE_WRITE].count && opening->file->fate == FATE_PRESENT &&
             !opening->file->in_memory && !g_hash_table_contains(filled, opening->file))
             return opening->file;
     return NULL;
 }
 
-static char *find_reason(const Analysis *analysis, const Task *task)
+static char *find_reason(const Analysis *analysis, const Step *step)
 {
     if (!analysis->workflow->complete)
         return g_strdup("the trace is incomplete, and may hide what else it does");
-    if (task->failed)
+    if (step->failed)
         return g_strdup("it exited with an error, and may have had more to do");
     g_autoptr(GHashTable) used_files = g_hash_table_new(NULL, NULL);
-    FOR_EACH (Version, version, task->versions)
+    FOR_EACH (Version, version, step->versions)
         if (list_length(version->uses))
             g_hash_table_add(used_files, version->dataset->file);
-    FOR_EACH (Version, version, task->versions) {
+    FOR_EACH (Version, version, step->versions) {
         char *reason = reason_in_output(analysis, version, used_files);
         if (reason)
             return reason;
     }
-    const File *annotated = file_only_annotated(task);
+    const File *annotated = file_only_annotated(step);
     return annotated ? g_strdup_printf("it writes attributes to %s",
                                        say_file(analysis->workflow, annotated))
                      : NULL;
 }
 
-char *reason_to_keep_task(const Analysis *analysis, const Task *task)
+char *reason_to_keep_step(const Analysis *analysis, const Step *step)
 {
-    g_autofree char *reason = find_reason(analysis, task);
-    return reason ? g_strdup_printf("%s has to stay for now: %s.", say_task(task), reason) : NULL;
+    g_autofree char *reason = find_reason(analysis, step);
+    return reason ? g_strdup_printf("%s has to stay for now: %s.", say_step(step), reason) : NULL;
 }

@@ -12,7 +12,7 @@ typedef struct {
     int64_t largest;         /* the most that one of them would have to hold */
 } Repeats;
 
-/* Between the first read and the last: the task may well have written the data before. */
+/* Between the first read and the last: the step may well have written the data before. */
 static bool changed_meanwhile(const Access *access)
 {
     Time first = TIME_NEVER, last = INT64_MIN;
@@ -65,17 +65,17 @@ static Repeats find_repeats(const Analysis *analysis, const Access *access)
 static void report_reads(Analysis *analysis, Access *access, Repeats repeats)
 {
     const Workflow *workflow = analysis->workflow;
-    const Task *task = access->task;
+    const Step *step = access->step;
     Tally reads = access->calls[TRACE_READ];
     int64_t again = repeats.bytes - repeats.distinct;
 
     Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_CERTAIN);
-    finding_add_task(finding, access->task);
+    finding_add_step(finding, access->step);
     finding_add_dataset(finding, access->dataset);
     finding_save_transfers(finding, access, TRACE_READ,
                            access_seconds(access, TRACE_READ) * again / reads.bytes, again);
     finding->message =
-        g_strdup_printf("%s reads the same %s of %s %.0f times over.", say_task(task),
+        g_strdup_printf("%s reads the same %s of %s %.0f times over.", say_step(step),
                         say_bytes(repeats.distinct).text, say_dataset(workflow, access->dataset),
                         (double)repeats.bytes / repeats.distinct);
     finding_add_evidence(finding, "%s moved %s in %s, and nothing wrote to it meanwhile.",
@@ -89,8 +89,8 @@ static void report_reads(Analysis *analysis, Access *access, Repeats repeats)
         say_bytes(repeats.largest).text);
 
     /* Training reads its data once an epoch by design. That is a fault only if it slows it down. */
-    double run_time = time_seconds(task->ended - task->began);
-    if (!fits || finding->seconds < threshold(analysis, REPEATED_MIN_TASK_SHARE) * run_time)
+    double run_time = time_seconds(step->ended - step->began);
+    if (!fits || finding->seconds < threshold(analysis, REPEATED_MIN_STEP_SHARE) * run_time)
         finding->severity = SEVERITY_NOTE;
 }
 
@@ -112,7 +112,7 @@ static void report_openings(Analysis *analysis, const GPtrArray *openings)
     const Workflow *workflow = analysis->workflow;
     Opening *first = g_ptr_array_index(openings, 0);
     Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_CERTAIN);
-    finding_add_task(finding, first->task);
+    finding_add_step(finding, first->step);
     finding_add_file(finding, first->file);
     finding->likeness = g_strdup("openings");
 
@@ -123,15 +123,15 @@ static void report_openings(Analysis *analysis, const GPtrArray *openings)
             finding_save_opening(finding, opening, time_seconds(opening->busy));
     }
     finding->message =
-        g_strdup_printf("%s opens %s %s times.", say_task(first->task),
+        g_strdup_printf("%s opens %s %s times.", say_step(first->step),
                         say_file(workflow, first->file), say_number(openings->len).text);
     finding_add_evidence(finding, "Opening it again took %s, and closing drops its caches.",
                          say_seconds(finding->seconds).text);
     finding->advice =
         g_strdup(writes ? "Keep it open, and flush it where a crash must lose nothing."
                         : "Open it once and keep it open.");
-    if (finding->seconds < threshold(analysis, REPEATED_MIN_TASK_SHARE) *
-                               time_seconds(first->task->ended - first->task->began))
+    if (finding->seconds < threshold(analysis, REPEATED_MIN_STEP_SHARE) *
+                               time_seconds(first->step->ended - first->step->began))
         finding->severity = SEVERITY_NOTE;
 }
 
@@ -164,7 +164,7 @@ static void judge_openings(Analysis *analysis, const File *file)
             g_hash_table_remove_all(current);
             writer = writes ? opening->process : NULL;
         }
-        if (!streak || ((Opening *)streak->pdata[0])->task != opening->task) {
+        if (!streak || ((Opening *)streak->pdata[0])->step != opening->step) {
             streak = g_ptr_array_new();
             g_ptr_array_add(streaks, streak);
         }

@@ -34,9 +34,9 @@ void finding_save_opening(Finding *finding, Opening *opening, double seconds)
     add_saving(finding, OF_OPENING, opening, seconds, 0);
 }
 
-void finding_save_waiting(Finding *finding, Task *task, double seconds)
+void finding_save_waiting(Finding *finding, Step *step, double seconds)
 {
-    add_saving(finding, OF_TASK, task, seconds, 0);
+    add_saving(finding, OF_STEP, step, seconds, 0);
 }
 
 void finding_save_copy(Finding *finding, const Workflow *workflow, const Copy *copy,
@@ -78,7 +78,7 @@ static void presume_openings(GArray *savings, const File *file)
 static void presume_accesses(GArray *savings, const Finding *finding, const Dataset *dataset)
 {
     FOR_EACH (Access, access, dataset->accesses) {
-        if (!g_hash_table_contains(finding->members, access->task))
+        if (!g_hash_table_contains(finding->members, access->step))
             continue;
         for (Kind kind = OF_READS; kind <= OF_WRITES; kind++) {
             Saving saving = {

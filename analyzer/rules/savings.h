@@ -1,6 +1,6 @@
 /* Two findings may promise to shorten the same I/O. Rules say whose time they would save, each as
  * if it were alone, and ledger.h then counts every second and byte once. A finding that only
- * sets its totals is taken to save on what its tasks did to its subjects. */
+ * sets its totals is taken to save on what its steps did to its subjects. */
 #ifndef DAYU_RULES_SAVINGS_H
 #define DAYU_RULES_SAVINGS_H
 
@@ -18,8 +18,8 @@ void finding_save_opening(Finding *finding, Opening *opening, double seconds);
 /* Room on fast storage, which no change to the I/O competes for. */
 void finding_save_storage(Finding *finding, int64_t bytes);
 
-/* Run time that is not I/O time: the task would run beside another. */
-void finding_save_waiting(Finding *finding, Task *task, double seconds);
+/* Run time that is not I/O time: the step would run beside another. */
+void finding_save_waiting(Finding *finding, Step *step, double seconds);
 
 /* Neither reading the sources nor writing the copy. The bytes count once, as those not read. */
 void finding_save_copy(Finding *finding, const Workflow *workflow, const Copy *copy,

@@ -36,7 +36,7 @@ static void find_tiny(const Analysis *analysis, const File *file, Scatter *scatt
     }
 }
 
-/* Each task would make one call in place of one for each dataset. */
+/* Each step would make one call in place of one for each dataset. */
 static void count_savings(Finding *finding, const CostModel *costs, const File *file,
                           const Scatter *scatter)
 {
@@ -48,7 +48,7 @@ static void count_savings(Finding *finding, const CostModel *costs, const File *
             finding_save_transfers(finding, access, action, access_seconds(access, action) - left,
                                    0);
             if (access_moved_data(access))
-                finding_add_task(finding, access->task);
+                finding_add_step(finding, access->step);
         }
     }
     /* Closing the file writes and frees the metadata of all its datasets. */

@@ -26,7 +26,7 @@ typedef struct {
     const Process *writer; /* the one that wrote the most */
     double writer_bytes;
     Time write_time, last_write;
-    guint lanes; /* how many of its declared tasks ran at once */
+    guint lanes; /* how many of its declared steps ran at once */
 } Output;
 
 static bool counts(const Access *access)
@@ -61,30 +61,30 @@ static void add_writes(Output *output, const Workflow *workflow, const Access *a
     }
 }
 
-/* A scheduler's tasks may be too short to overlap, while its worker processes do. */
+/* A scheduler's steps may be too short to overlap, while its worker processes do. */
 static guint count_lanes(const Stage *stage)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Stretch));
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Stretch));
     g_autoptr(GArray) workers = g_array_new(FALSE, FALSE, sizeof(Stretch));
-    FOR_EACH (Task, task, stage->tasks) {
-        if (!task->declared)
+    FOR_EACH (Step, step, stage->steps) {
+        if (!step->declared)
             continue;
-        Process *worker = g_ptr_array_index(task->processes, 0);
-        g_array_append_vals(tasks, &(Stretch){task->began, task->ended, 1}, 1);
+        Process *worker = g_ptr_array_index(step->processes, 0);
+        g_array_append_vals(steps, &(Stretch){step->began, step->ended, 1}, 1);
         if (g_hash_table_add(seen, worker))
-            g_array_append_vals(workers, &(Stretch){task->began, worker->ended, 1}, 1);
+            g_array_append_vals(workers, &(Stretch){step->began, worker->ended, 1}, 1);
     }
-    guint by_tasks = stretches_most_at_once(tasks), by_workers = stretches_most_at_once(workers);
-    return MAX(by_tasks, by_workers);
+    guint by_steps = stretches_most_at_once(steps), by_workers = stretches_most_at_once(workers);
+    return MAX(by_steps, by_workers);
 }
 
 static Output measure(const Workflow *workflow, Stage *stage)
 {
     Output output = {.stage = stage};
     g_autoptr(GHashTable) by_process = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    FOR_EACH (Task, task, stage->tasks) {
-        FOR_EACH (Access, access, task->accesses) {
+    FOR_EACH (Step, step, stage->steps) {
+        FOR_EACH (Access, access, step->accesses) {
             if (counts(access) && !access->dataset->mappings)
                 output.read += (double)access->calls[TRACE_READ].bytes;
             if (counts(access) && access->calls[TRACE_WRITE].bytes)
@@ -97,21 +97,21 @@ static Output measure(const Workflow *workflow, Stage *stage)
 
 static bool has_process(const Stage *stage, const Process *process)
 {
-    FOR_EACH (Task, task, stage->tasks)
-        if (g_ptr_array_find(task->processes, process, NULL))
+    FOR_EACH (Step, step, stage->steps)
+        if (g_ptr_array_find(step->processes, process, NULL))
             return true;
     return false;
 }
 
-/* How many processes of the writer's own task used HDF5 at once, beside it: ranks, or a pool. */
+/* How many processes of the writer's own step used HDF5 at once, beside it: ranks, or a pool. */
 static guint count_idle_processes(const Output *output)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) lives = g_array_new(FALSE, FALSE, sizeof(Stretch));
-    FOR_EACH (Task, task, output->stage->tasks) {
-        if (!g_ptr_array_find(task->processes, output->writer, NULL))
+    FOR_EACH (Step, step, output->stage->steps) {
+        if (!g_ptr_array_find(step->processes, output->writer, NULL))
             continue;
-        FOR_EACH (Opening, opening, task->openings) {
+        FOR_EACH (Opening, opening, step->openings) {
             Process *process = opening->process;
             if (opening->layer == TRACE_LAYER_HDF5 && process != output->writer &&
                 process->ended > output->writer->began && process->began < output->last_write &&
@@ -128,7 +128,7 @@ static bool is_bulk_of(const Analysis *analysis, const Output *output, const Out
     return output->written >= threshold(analysis, SERIAL_MIN_OUTPUT) * work->read;
 }
 
-/* The declared tasks of a scheduler, which wrote next to nothing before the writer, their driver or
+/* The declared steps of a scheduler, which wrote next to nothing before the writer, their driver or
  * one of their workers, wrote. */
 static bool is_gathered_by(const Analysis *analysis, const Output *work, const Output *output)
 {
@@ -139,10 +139,10 @@ static bool is_gathered_by(const Analysis *analysis, const Output *work, const O
         !is_bulk_of(analysis, output, work) || stage->began < writer->began ||
         stage->ended > writer->ended || stage->began > output->last_write)
         return false;
-    const Task *first = g_ptr_array_index(stage->tasks, 0);
+    const Step *first = g_ptr_array_index(stage->steps, 0);
     const Process *worker = g_ptr_array_index(first->processes, 0);
     return worker->run == writer->run &&
-           (output->stage->tasks->len == 1 || output->lanes || has_process(stage, writer));
+           (output->stage->steps->len == 1 || output->lanes || has_process(stage, writer));
 }
 
 static void report(Analysis *analysis, const Output *output, const Stage *parallel, guint lanes)
@@ -150,10 +150,10 @@ static void report(Analysis *analysis, const Output *output, const Stage *parall
     const Workflow *workflow = analysis->workflow;
     Time span = output->last_write - parallel->began;
     Finding *finding = serial_writer_add(analysis, "process", output->write_time, span, lanes);
-    FOR_EACH (Task, task, output->stage->tasks) {
-        FOR_EACH (Access, access, task->accesses) {
+    FOR_EACH (Step, step, output->stage->steps) {
+        FOR_EACH (Access, access, step->accesses) {
             if (counts(access) && access->calls[TRACE_WRITE].bytes) {
-                finding_add_task(finding, task);
+                finding_add_step(finding, step);
                 finding_add_dataset(finding, access->dataset);
             }
         }

@@ -42,9 +42,9 @@ static bool measure(const GPtrArray *turns, Contention *contention)
     FOR_EACH (Opening, turn, turns) {
         if (turn->opened < contention->ended)
             return false;
-        void *worker = turn->task->declared ? (void *)turn->task : turn->process;
+        void *worker = turn->step->declared ? (void *)turn->step : turn->process;
         const Opening *before = g_hash_table_lookup(last_turns, worker);
-        Time ready = before ? before->closed : MAX(turn->task->began, turn->process->began);
+        Time ready = before ? before->closed : MAX(turn->step->began, turn->process->began);
         g_hash_table_insert(last_turns, worker, turn);
         g_array_append_vals(presence, &(Stretch){ready, turn->closed, 1}, 1);
 
@@ -58,28 +58,28 @@ static bool measure(const GPtrArray *turns, Contention *contention)
     return true;
 }
 
-static bool follows_its_own_stage(const Task *task)
+static bool follows_its_own_stage(const Step *step)
 {
-    FOR_EACH (Dependency, input, task->inputs)
-        if (input->from->task->stage == task->stage)
+    FOR_EACH (Dependency, input, step->inputs)
+        if (input->from->step->stage == step->stage)
             return true;
     return false;
 }
 
-/* A scheduler's tasks may be too short to overlap. If none needs another's output, what counts is
+/* A scheduler's steps may be too short to overlap. If none needs another's output, what counts is
  * how many of its worker processes were at it. */
 static guint count_workers(const GPtrArray *turns)
 {
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) tasks = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) steps = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) shifts = g_array_new(FALSE, FALSE, sizeof(Stretch));
     FOR_EACH (Opening, turn, turns) {
-        if (!turn->task->declared ||
-            (g_hash_table_add(tasks, turn->task) && follows_its_own_stage(turn->task)))
+        if (!turn->step->declared ||
+            (g_hash_table_add(steps, turn->step) && follows_its_own_stage(turn->step)))
             return 0;
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, turn->process));
         if (!place) {
-            place = g_array_append_vals(shifts, &(Stretch){turn->task->began, 0, 1}, 1)->len;
+            place = g_array_append_vals(shifts, &(Stretch){turn->step->began, 0, 1}, 1)->len;
             g_hash_table_insert(places, turn->process, GUINT_TO_POINTER(place));
         }
         g_array_index(shifts, Stretch, place - 1).ended = turn->closed;
@@ -105,11 +105,11 @@ static void examine(Analysis *analysis, File *file, const Queue *queue)
     Finding *finding = serial_writer_add(analysis, "lock", contention.held, span, contention.lanes);
     finding->seconds = MIN(finding->seconds, time_seconds(contention.waited));
     FOR_EACH (Opening, turn, queue->turns)
-        finding_add_task(finding, turn->task);
+        finding_add_step(finding, turn->step);
     finding_add_file(finding, file);
     finding->message =
         g_strdup_printf("%s wrote %s to %s one at a time, although %u workers ran at once.",
-                        say_tasks(workflow, finding->tasks), say_bytes((int64_t)queue->bytes).text,
+                        say_steps(workflow, finding->steps), say_bytes((int64_t)queue->bytes).text,
                         say_file(workflow, file), contention.lanes);
     finding_add_evidence(finding, "The file was held in %s that never overlap, for %s of %s.",
                          say_count(queue->turns->len, "turn").text,
@@ -134,17 +134,17 @@ static void examine_file(Analysis *analysis, File *file)
     FOR_EACH (Opening, opening, file->openings) {
         if (!is_turn(opening))
             continue;
-        Queue *queue = g_hash_table_lookup(by_stage, opening->task->stage);
+        Queue *queue = g_hash_table_lookup(by_stage, opening->step->stage);
         if (!queue) {
             queue = g_new0(Queue, 1);
-            g_hash_table_insert(by_stage, opening->task->stage, queue);
+            g_hash_table_insert(by_stage, opening->step->stage, queue);
             g_ptr_array_add(queues, queue);
         }
         list_add(&queue->turns, opening);
     }
     FOR_EACH (Dataset, dataset, file->datasets) {
         FOR_EACH (Access, access, dataset->accesses) {
-            Queue *queue = g_hash_table_lookup(by_stage, access->task->stage);
+            Queue *queue = g_hash_table_lookup(by_stage, access->step->stage);
             if (queue)
                 queue->bytes += (double)access->calls[TRACE_WRITE].bytes;
         }

@@ -129,7 +129,7 @@ static void add_datasets(const Workflow *workflow, const Queueing *queueing, Fin
     g_autoptr(GPtrArray) barred = g_ptr_array_new_with_free_func(g_free);
     bool direct_helps = direct_share(queueing) >= MIN_DIRECT_SHARE;
     FOR_EACH (Access, access, queueing->accesses) {
-        finding_add_task(finding, access->task);
+        finding_add_step(finding, access->step);
         if (!g_hash_table_add(seen, access->dataset))
             continue;
         const char *name = say_dataset(workflow, access->dataset);
@@ -173,7 +173,7 @@ static void add_finding(Analysis *analysis, const Queueing *queueing)
     add_datasets(analysis->workflow, queueing, finding);
     finding->message =
         g_strdup_printf("%u threads of %s took turns in HDF5, which runs one call at a time.",
-                        threads, say_tasks(analysis->workflow, finding->tasks));
+                        threads, say_steps(analysis->workflow, finding->steps));
     finding_add_evidence(finding, "HDF5 was busy for %s of %s, and changed threads %s.",
                          say_seconds(queueing->busy).text, say_seconds(queueing->span).text,
                          say_count(queueing->handovers, "time").text);

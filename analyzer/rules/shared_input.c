@@ -1,10 +1,10 @@
-/* shared-input: several tasks fetch the same values. */
+/* shared-input: several steps fetch the same values. */
 #include "rules/savings.h"
 
 #include <math.h>
 
 typedef struct {
-    Task *task;
+    Step *step;
     Region *region;
 } Reader;
 
@@ -18,7 +18,7 @@ static int compare_readers(const void *a, const void *b)
     return COMPARE((*(Use *const *)a)->reader->index, (*(Use *const *)b)->reader->index);
 }
 
-/* A task has a use for each of its phases. */
+/* A step has a use for each of its phases. */
 static GArray *readers_of(const Version *version)
 {
     g_autoptr(GPtrArray) uses = g_ptr_array_new();
@@ -28,9 +28,9 @@ static GArray *readers_of(const Version *version)
     GArray *readers = g_array_new(false, false, sizeof(Reader));
     g_array_set_clear_func(readers, clear_reader);
     for (guint next = 0; next < uses->len;) {
-        Reader reader = {.task = ((Use *)uses->pdata[next])->reader};
+        Reader reader = {.step = ((Use *)uses->pdata[next])->reader};
         RegionBuilder *builder = region_builder_new();
-        for (; next < uses->len && ((Use *)uses->pdata[next])->reader == reader.task; next++) {
+        for (; next < uses->len && ((Use *)uses->pdata[next])->reader == reader.step; next++) {
             const Use *use = uses->pdata[next];
             if (region_is_exact(use->region))
                 region_builder_add(builder, use->region);
@@ -103,17 +103,17 @@ static void report(Analysis *analysis, Version *version, const GArray *readers, 
         int64_t bytes = dataset_bytes(dataset, region_elements(part));
         int64_t first_fetch = CLAMP(shared_bytes - fetched, 0, bytes);
         fetched += bytes;
-        finding_add_task(finding, reader->task);
-        count_saving(finding, workflow_find_access(workflow, reader->task, dataset),
+        finding_add_step(finding, reader->step);
+        count_saving(finding, workflow_find_access(workflow, reader->step, dataset),
                      bytes - first_fetch);
     }
 
     g_autofree char *where = region_describe(shared);
     finding->message =
-        g_strdup_printf("%s read the same %s of %s.", say_tasks(workflow, finding->tasks),
+        g_strdup_printf("%s read the same %s of %s.", say_steps(workflow, finding->steps),
                         say_bytes(shared_bytes).text, say_dataset(workflow, dataset));
     finding_add_evidence(finding, "%s fetched %s of %s between them.",
-                         say_count(finding->tasks->len, "task").text, say_bytes(fetched).text,
+                         say_count(finding->steps->len, "task").text, say_bytes(fetched).text,
                          where);
     finding->advice = g_strdup_printf(
         "Run them on one node, and keep %s in its memory or on its disk until the last has ended.",
@@ -125,11 +125,11 @@ static void report(Analysis *analysis, Version *version, const GArray *readers, 
 static void judge(Analysis *analysis, Version *version)
 {
     double least_bytes = threshold(analysis, SHARED_MIN_BYTES);
-    double least_tasks = MAX(2, ceil(threshold(analysis, SHARED_MIN_TASKS)));
-    if (list_length(version->uses) < least_tasks || version->bytes < least_bytes)
+    double least_steps = MAX(2, ceil(threshold(analysis, SHARED_MIN_STEPS)));
+    if (list_length(version->uses) < least_steps || version->bytes < least_bytes)
         return;
 
-    guint depth = (guint)least_tasks;
+    guint depth = (guint)least_steps;
     g_autoptr(GArray) readers = readers_of(version);
     Region **layers = stack_readers((Reader *)(void *)readers->data, readers->len, depth);
     Region *shared = layers[depth - 1];

@@ -51,24 +51,24 @@ void small_files_note_chunks(Finding *finding, int rank, const int64_t *chunks)
     json_object_set_new(finding->details, "proposed_chunks", lengths);
 }
 
-static Task *task_of(const File *file)
+static Step *step_of(const File *file)
 {
     if (file->creator)
         return file->creator;
     FOR_EACH (Dataset, dataset, file->datasets)
         FOR_EACH (Access, access, dataset->accesses)
-            return access->task;
+            return access->step;
     return NULL;
 }
 
 /* Folders that differ only in their numbers count as one. */
-static char *heap_key(const File *file, const Task *task)
+static char *heap_key(const File *file, const Step *step)
 {
     const char *name = strrchr(file->path, '/');
     const char *suffix = name ? strrchr(name, '.') : NULL;
     GString *key = g_string_new(NULL);
 
-    g_string_printf(key, "%u %d %d ", task->stage->index, file->kind, file->creator != NULL);
+    g_string_printf(key, "%u %d %d ", step->stage->index, file->kind, file->creator != NULL);
     for (const char *at = file->path; name && at < name; at++)
         if (!g_ascii_isdigit(*at))
             g_string_append_c(key, *at);
@@ -90,12 +90,12 @@ static GPtrArray *find_heaps(const Analysis *analysis)
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     FOR_EACH (File, file, analysis->workflow->files) {
-        const Task *task = task_of(file);
-        if (!task || !file->datasets || file->whole || file->in_memory || file->successor ||
+        const Step *step = step_of(file);
+        if (!step || !file->datasets || file->whole || file->in_memory || file->successor ||
             file->stamp.size < 0 ||
             (double)file->stamp.size >= threshold(analysis, SMALL_FILES_SMALL_BYTES))
             continue;
-        g_autofree char *key = heap_key(file, task);
+        g_autofree char *key = heap_key(file, step);
         Heap *heap = g_hash_table_lookup(by_key, key);
         if (!heap) {
             heap = g_new0(Heap, 1);
@@ -161,17 +161,17 @@ static void report_heap(Analysis *analysis, const Heap *heap)
     FOR_EACH (File, file, heap->files) {
         finding_add_file(finding, file);
         small_files_save(finding, file, files, fewer);
-        finding_add_task(finding, task_of(file));
+        finding_add_step(finding, step_of(file));
     }
     g_autofree char *how = advise_stacking(analysis, finding, sample, files / fewer);
     finding->message =
         g_strdup_printf("%s %s %s of %s on average, such as %s.",
-                        say_tasks(workflow, finding->tasks), sample->creator ? "wrote" : "read",
+                        say_steps(workflow, finding->steps), sample->creator ? "wrote" : "read",
                         say_count(files, sample->kind == FILE_ZARR ? "store" : "file").text,
                         say_bytes(heap->bytes / files).text, say_file(workflow, sample));
     finding->advice = g_strdup_printf("Keep them in %s%s, %s.", say_count(fewer, "file").text,
                                       by_process ? ", one for each writing process" : "", how);
-    finding->likeness = heap_key(sample, task_of(sample));
+    finding->likeness = heap_key(sample, step_of(sample));
 }
 
 static void count_chunk_file(ChunkFiles *array, File *file)

@@ -125,13 +125,13 @@ static int64_t count_files(const Family *family, const int64_t *chunks)
     return (int64_t)files;
 }
 
-static void add_tasks(Finding *finding, const Dataset *dataset)
+static void add_steps(Finding *finding, const Dataset *dataset)
 {
     if (dataset->creator)
-        finding_add_task(finding, dataset->creator);
+        finding_add_step(finding, dataset->creator);
     else
         FOR_EACH (Access, access, dataset->accesses)
-            finding_add_task(finding, access->task);
+            finding_add_step(finding, access->step);
 }
 
 static void report_family(Analysis *analysis, const Family *family)
@@ -155,7 +155,7 @@ static void report_family(Analysis *analysis, const Family *family)
     Finding *finding = small_files_add(analysis, files, fewer, family->sum.handling);
     FOR_EACH (ChunkFiles, array, family->arrays) {
         finding_add_dataset(finding, array->dataset);
-        add_tasks(finding, array->dataset);
+        add_steps(finding, array->dataset);
         FOR_EACH (File, file, array->last)
             small_files_save(finding, file, files, fewer);
     }
@@ -166,7 +166,7 @@ static void report_family(Analysis *analysis, const Family *family)
                               say_count(family->arrays->len - 1, "other store").text)
             : g_strdup("");
     finding->message = g_strdup_printf(
-        "%s %s %s%s as %s of %s on average, in chunks of %s.", say_tasks(workflow, finding->tasks),
+        "%s %s %s%s as %s of %s on average, in chunks of %s.", say_steps(workflow, finding->steps),
         dataset->creator ? "made" : "used", say_dataset(workflow, dataset), others,
         say_count(files, "file").text, say_bytes(family->sum.bytes / files).text,
         say_shape(workflow, dataset->rank, dataset->chunks));
@@ -182,8 +182,8 @@ static void report_family(Analysis *analysis, const Family *family)
 static char *family_key(const Dataset *dataset)
 {
     const Access *first = dataset->accesses ? g_ptr_array_index(dataset->accesses, 0) : NULL;
-    const Task *task = dataset->creator ? dataset->creator : first ? first->task : NULL;
-    return task ? g_strdup_printf("%u %d %s", task->stage->index, dataset->rank, dataset->name)
+    const Step *step = dataset->creator ? dataset->creator : first ? first->step : NULL;
+    return step ? g_strdup_printf("%u %d %s", step->stage->index, dataset->rank, dataset->name)
                 : NULL;
 }
 

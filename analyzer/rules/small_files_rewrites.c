@@ -23,12 +23,12 @@ static void report(Analysis *analysis, Dataset *dataset, const Rewrites *rewrite
     finding_add_dataset(finding, dataset);
     FOR_EACH (Access, access, dataset->accesses)
         if (access->calls[TRACE_WRITE].count)
-            finding_add_task(finding, access->task);
+            finding_add_step(finding, access->step);
     finding->bytes = rewrites->surplus_bytes;
     finding->seconds = rewrites->surplus_seconds;
     finding->message =
         g_strdup_printf("%s rewrote the chunks of %s, each %.0f times on average.",
-                        say_tasks(workflow, finding->tasks), say_dataset(workflow, dataset),
+                        say_steps(workflow, finding->steps), say_dataset(workflow, dataset),
                         rewrites->writes / rewrites->chunks);
     finding_add_evidence(finding, "%s of %s reached the disk %s.",
                          say_count((int64_t)rewrites->chunks, "chunk").text,

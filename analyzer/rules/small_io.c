@@ -1,9 +1,9 @@
-/* small-io: a task moves its data in very many small calls. */
+/* small-io: a step moves its data in very many small calls. */
 #include "rules/savings.h"
 
 #define BATCH_BYTES (1024 * 1024)
 
-/* A dataset with this fraction of the threshold's calls is reported if the task has many such. */
+/* A dataset with this fraction of the threshold's calls is reported if the step has many such. */
 #define SPREAD 10
 
 typedef struct {
@@ -69,11 +69,11 @@ static char *advise(const SmallCalls *worst, int action)
                            filled ? "slice" : "slice or list of points");
 }
 
-static void report(Analysis *analysis, Task *task, const GArray *found, int action)
+static void report(Analysis *analysis, Step *step, const GArray *found, int action)
 {
     const Workflow *workflow = analysis->workflow;
     Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_CERTAIN);
-    finding_add_task(finding, task);
+    finding_add_step(finding, step);
     finding->likeness = g_strdup(action == TRACE_READ ? "reads" : "writes");
 
     SmallCalls total = {0};
@@ -91,7 +91,7 @@ static void report(Analysis *analysis, Task *task, const GArray *found, int acti
     }
 
     finding->message = g_strdup_printf(
-        "%s %s %s in %s of about %s.", say_task(task), action == TRACE_READ ? "reads" : "writes",
+        "%s %s %s in %s of about %s.", say_step(step), action == TRACE_READ ? "reads" : "writes",
         say_list(workflow, names), say_count(total.calls, "call").text,
         say_bytes(total.bytes / MAX(1, total.calls)).text);
     finding_add_evidence(finding,
@@ -106,13 +106,13 @@ static void report(Analysis *analysis, Task *task, const GArray *found, int acti
     json_object_set_new(finding->details, "calls", json_integer(total.calls));
 }
 
-static void judge(Analysis *analysis, Task *task, int action)
+static void judge(Analysis *analysis, Step *step, int action)
 {
     double least = MAX(2, threshold(analysis, SMALL_IO_MIN_CALLS));
     g_autoptr(GArray) very_many = g_array_new(false, false, sizeof(SmallCalls));
     g_autoptr(GArray) many = g_array_new(false, false, sizeof(SmallCalls));
     double total = 0;
-    FOR_EACH (Access, access, task->accesses) {
+    FOR_EACH (Access, access, step->accesses) {
         if (access->calls[action].count < least / SPREAD || access->dataset->file->in_memory)
             continue;
         SmallCalls small = count_small(analysis, access, action);
@@ -127,14 +127,14 @@ static void judge(Analysis *analysis, Task *task, int action)
     }
     const GArray *found = total >= SPREAD * least ? many : very_many;
     if (found->len > 0)
-        report(analysis, task, found, action);
+        report(analysis, step, found, action);
 }
 
 static void run(Analysis *analysis)
 {
-    FOR_EACH (Task, task, analysis->workflow->tasks) {
-        judge(analysis, task, TRACE_READ);
-        judge(analysis, task, TRACE_WRITE);
+    FOR_EACH (Step, step, analysis->workflow->steps) {
+        judge(analysis, step, TRACE_READ);
+        judge(analysis, step, TRACE_WRITE);
     }
 }
 

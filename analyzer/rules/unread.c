@@ -11,7 +11,7 @@ struct Survey {
     const Analysis *analysis;
     Latest *by_file,
         *by_view;          /* by File.index; by the Dataset.index of a virtual dataset's source */
-    GPtrArray *unfinished; /* Task */
+    GPtrArray *unfinished; /* Step */
     GHashTable *series_of; /* by version */
     GArray *series_lengths;
     GHashTable *missed;    /* datasets that a read looked for in vain */
@@ -19,9 +19,9 @@ struct Survey {
     GHashTable *presented; /* datasets that the last stage put in a view, linked or renamed */
 };
 
-static guint run_of(const Task *task)
+static guint run_of(const Step *step)
 {
-    return ((Process *)g_ptr_array_index(task->processes, 0))->run;
+    return ((Process *)g_ptr_array_index(step->processes, 0))->run;
 }
 
 static void note_use(Latest *latest, const Use *use)
@@ -126,16 +126,16 @@ static void survey_presented(Survey *survey)
             if (file->creator && file->creator->stage == last_stage(workflow))
                 present_file(survey, files, link->target);
         FOR_EACH_VALUE (Alteration, alteration, file->alterations)
-            if (alteration->task && alteration->task->stage == last_stage(workflow))
+            if (alteration->step && alteration->step->stage == last_stage(workflow))
                 present_file(survey, files, file);
     }
 }
 
 /* A pool's workers are often killed once their work is done. Their parent then outlives them. */
-static bool was_cut_short(const Task *task)
+static bool was_cut_short(const Step *step)
 {
     const Process *last = NULL;
-    FOR_EACH (Process, process, task->processes) {
+    FOR_EACH (Process, process, step->processes) {
         if (process->running)
             return true;
         if (!last || process->ended > last->ended)
@@ -154,9 +154,9 @@ Survey *survey_new(const Analysis *analysis)
     survey->series_of = g_hash_table_new(NULL, NULL);
     survey->series_lengths = g_array_new(FALSE, TRUE, sizeof(guint));
     survey->unfinished = g_ptr_array_new();
-    FOR_EACH (Task, task, workflow->tasks)
-        if (task->failed || (!task->complete && was_cut_short(task)))
-            g_ptr_array_add(survey->unfinished, task);
+    FOR_EACH (Step, step, workflow->steps)
+        if (step->failed || (!step->complete && was_cut_short(step)))
+            g_ptr_array_add(survey->unfinished, step);
     survey_uses(survey);
     survey_series(survey);
     survey->presented = g_hash_table_new(NULL, NULL);
@@ -191,7 +191,7 @@ Time version_ended(const Version *version)
     return MIN(version->overwritten, dataset_ended(version->dataset));
 }
 
-static const Task *destroyer_of(const Version *version)
+static const Step *destroyer_of(const Version *version)
 {
     Time ended = version_ended(version);
     const Dataset *dataset = version->dataset;
@@ -200,27 +200,27 @@ static const Task *destroyer_of(const Version *version)
     return ended == dataset->deleted ? dataset->deleted_by : dataset->file->ended_by;
 }
 
-/* A task that might have read the version if it had finished. */
-static const Task *unfinished_reader(const Survey *survey, const Version *version)
+/* A step that might have read the version if it had finished. */
+static const Step *unfinished_reader(const Survey *survey, const Version *version)
 {
     Time ended = version_ended(version);
-    FOR_EACH (Task, task, survey->unfinished) {
-        bool still_running = ((Process *)g_ptr_array_index(task->processes, 0))->running;
-        if (task != version->producer && task->began < ended &&
-            (still_running || task->ended > version->first))
-            return task;
+    FOR_EACH (Step, step, survey->unfinished) {
+        bool still_running = ((Process *)g_ptr_array_index(step->processes, 0))->running;
+        if (step != version->producer && step->began < ended &&
+            (still_running || step->ended > version->first))
+            return step;
     }
     const GPtrArray *openings =
         survey->analysis->workflow->complete ? NULL : version->dataset->file->openings;
     FOR_EACH (Opening, opening, openings)
-        if (!opening->process->finished && !opening->task->complete &&
-            opening->task != version->producer && opening->closed > version->first &&
+        if (!opening->process->finished && !opening->step->complete &&
+            opening->step != version->producer && opening->closed > version->first &&
             opening->opened < ended && opening->after.size < 0)
-            return opening->task;
+            return opening->step;
     return NULL;
 }
 
-static Unread judge_destroyed(const Survey *survey, const Version *version, const Task *destroyer)
+static Unread judge_destroyed(const Survey *survey, const Version *version, const Step *destroyer)
 {
     const File *file = version->dataset->file;
     bool displaced = file->fate == FATE_DISPLACED && version_ended(version) == file->ended;
@@ -251,10 +251,10 @@ static Unread judge_survivor(const Survey *survey, const Version *version)
         const Dataset *passed_on = ((Use *)g_ptr_array_index(output->uses, 0))->version->dataset;
         if (passed_on->file != dataset->file && passed_on->kind != DATASET_ATTRIBUTES)
             return (Unread){
-                .reason = UNREAD_SIDE_OUTPUT, .witness = output->to->task, .sibling = passed_on};
+                .reason = UNREAD_SIDE_OUTPUT, .witness = output->to->step, .sibling = passed_on};
     }
     const Stage *last = last_stage(survey->analysis->workflow);
-    const Task *newcomer = g_ptr_array_index(last->tasks, 0);
+    const Step *newcomer = g_ptr_array_index(last->steps, 0);
     if (last != version->producer->stage && last->began > version->last &&
         run_of(newcomer) == run_of(version->producer) &&
         !g_hash_table_contains(survey->presented, dataset))
@@ -296,8 +296,8 @@ Unread survey_judge(const Survey *survey, const Version *version)
     if (version->read_back)
         return (Unread){.reason = UNREAD_SCRATCH};
 
-    const Task *destroyer = ended == TIME_NEVER ? NULL : destroyer_of(version);
-    const Task *unfinished = unfinished_reader(survey, version);
+    const Step *destroyer = ended == TIME_NEVER ? NULL : destroyer_of(version);
+    const Step *unfinished = unfinished_reader(survey, version);
     if (workflow->skipped->len || workflow->lossy || unfinished || dataset->file->edited_untraced ||
         (ended != TIME_NEVER && !destroyer))
         return (Unread){.reason = UNREAD_HIDDEN, .witness = unfinished};

@@ -21,7 +21,7 @@ typedef enum {
 
 typedef struct {
     UnreadReason reason;
-    const Task *witness;    /* who died, destroyed it, read its sibling, or ran without it */
+    const Step *witness;    /* who died, destroyed it, read its sibling, or ran without it */
     const Dataset *sibling; /* that the witness read */
     guint series;           /* of a checkpoint: the same number for all its versions */
 } Unread;
@@ -32,7 +32,7 @@ Survey *survey_new(const Analysis *analysis);
 void survey_free(Survey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
 
-/* For a version that a task wrote and that no other task used. */
+/* For a version that a step wrote and that no other step used. */
 Unread survey_judge(const Survey *survey, const Version *version);
 
 /* When its last value ceased to be, or TIME_NEVER. */

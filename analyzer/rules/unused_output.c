@@ -38,12 +38,12 @@ static const Verdict verdicts[] = {
 };
 
 static void explain_hidden(Finding *finding, const Workflow *workflow, const Version *version,
-                           const Task *unfinished)
+                           const Step *unfinished)
 {
     if (finding_doubt_if_trace_is_partial(finding, workflow))
         return;
     if (unfinished)
-        finding_add_unseen(finding, "What %s would have read: it %s.", say_task(unfinished),
+        finding_add_unseen(finding, "What %s would have read: it %s.", say_step(unfinished),
                            unfinished->failed ? "exited with an error" : "has not finished");
     else
         finding_add_unseen(finding, "Something that was not traced changed, moved or replaced %s.",
@@ -67,7 +67,7 @@ static void explain(Finding *finding, const Workflow *workflow, const Version *v
     switch (unread->reason) {
     case UNREAD_SCRATCH:
         finding_add_evidence(finding, "%s read it back, and no other task read it.",
-                             say_task(version->producer));
+                             say_step(version->producer));
         finding_doubt_if_trace_is_partial(finding, workflow);
         break;
     case UNREAD_HIDDEN:
@@ -81,7 +81,7 @@ static void explain(Finding *finding, const Workflow *workflow, const Version *v
     case UNREAD_DESTROYED:
     case UNREAD_DISPLACED:
         finding_add_evidence(
-            finding, "%s %s within %s, with no read between.", say_task(unread->witness),
+            finding, "%s %s within %s, with no read between.", say_step(unread->witness),
             how_destroyed(version),
             say_seconds(time_seconds(MAX(version_ended(version) - version->last, 0))).text);
         if (unread->reason == UNREAD_DISPLACED)
@@ -95,7 +95,7 @@ static void explain(Finding *finding, const Workflow *workflow, const Version *v
         break;
     case UNREAD_PASSED_OVER:
     case UNREAD_SIDE_OUTPUT:
-        finding_add_evidence(finding, "%s read %s%s, and none of this.", say_task(unread->witness),
+        finding_add_evidence(finding, "%s read %s%s, and none of this.", say_step(unread->witness),
                              unread->sibling == version->dataset ? "other parts of " : "",
                              say_dataset(workflow, unread->sibling));
         break;
@@ -149,7 +149,7 @@ static void report_sources(Finding *finding, const Workflow *workflow, Version *
         g_autofree char *advice = finding->advice;
         finding->advice = g_strdup_printf(
             "%s Its source, %s from %s, is read by no task but the one that copies it.", advice,
-            say_bytes(bytes).text, say_tasks(workflow, writers));
+            say_bytes(bytes).text, say_steps(workflow, writers));
         json_object_set(finding->details, "copied_from", subjects);
         json_object_set_new(finding->details, "copied_from_bytes", json_integer(bytes));
     }
@@ -188,7 +188,7 @@ static void close_finding(const Workflow *workflow, const Entry *entry)
         : entry->versions > 1 ? g_strdup_printf(" (%s)", say_count(entry->versions, "version").text)
                               : g_strdup("");
     finding->message =
-        g_strdup_printf("%s wrote %s%s, %s in %s, %s.", say_tasks(workflow, finding->tasks),
+        g_strdup_printf("%s wrote %s%s, %s in %s, %s.", say_steps(workflow, finding->steps),
                         say_dataset(workflow, dataset), where, say_bytes(finding->bytes).text,
                         say_seconds(finding->seconds).text, verdicts[entry->reason].outcome);
     /* Numbered names, such as /step_0001, read as one. */
@@ -229,7 +229,7 @@ static void run(Analysis *analysis)
         entry->versions++;
         entry->finding->bytes += version->bytes;
         entry->finding->seconds += version->seconds;
-        finding_add_task(entry->finding, version->producer);
+        finding_add_step(entry->finding, version->producer);
     }
     FOR_EACH_VALUE (Entry, entry, entries)
         close_finding(analysis->workflow, entry);

@@ -10,11 +10,11 @@
 static double closing_seconds(const CostModel *costs, const Access *access)
 {
     const File *file = access->dataset->file;
-    bool by_task = list_length(access->task->openings) < list_length(file->openings);
-    const GPtrArray *openings = by_task ? access->task->openings : file->openings;
+    bool by_step = list_length(access->step->openings) < list_length(file->openings);
+    const GPtrArray *openings = by_step ? access->step->openings : file->openings;
     double seconds = 0, bytes = 0;
     FOR_EACH (Opening, opening, openings) {
-        if (opening->file != file || opening->task != access->task ||
+        if (opening->file != file || opening->step != access->step ||
             !(opening->mode & TRACE_MODE_WRITE))
             continue;
         seconds += MAX(0, time_seconds(opening->busy) - costs->per_file);
@@ -36,7 +36,7 @@ static void count_savings(Finding *finding, const CostModel *costs, Access *acce
         double spent = access_seconds(access, action) +
                        (action == TRACE_WRITE ? closing_seconds(costs, access) : 0);
         finding_save_transfers(finding, access, action, spent - left, 0);
-        finding_add_task(finding, access->task);
+        finding_add_step(finding, access->step);
     }
 }
 

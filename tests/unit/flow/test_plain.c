@@ -6,13 +6,13 @@
 
 #include <cmocka.h>
 
-static Task task;
+static Step step;
 
 static void add_reads(Opening *opening, int64_t offset, int64_t size, int32_t count, int64_t stride)
 {
     if (!opening->requests)
         opening->requests = g_array_new(FALSE, FALSE, sizeof(Request));
-    Request run = {.task = &task, .offset = offset, .size = size, .count = count, .stride = stride};
+    Request run = {.step = &step, .offset = offset, .size = size, .count = count, .stride = stride};
     g_array_append_val(opening->requests, run);
 }
 

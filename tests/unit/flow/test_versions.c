@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-enum { TASKS = 5, DATASETS = 3, CELLS = 24 };
+enum { STEPS = 5, DATASETS = 3, CELLS = 24 };
 
 static GRand *dice;
 
@@ -16,24 +16,24 @@ static int roll(int low, int high)
     return g_rand_int_range(dice, low, high + 1);
 }
 
-/* Task 0 created the datasets. */
-static Workflow *make_workflow(guint tasks, guint datasets)
+/* Step 0 created the datasets. */
+static Workflow *make_workflow(guint steps, guint datasets)
 {
     Workflow *workflow = workflow_new();
-    for (guint i = 0; i < tasks; i++)
-        g_ptr_array_add(workflow->tasks,
-                        g_memdup2(&(Task){.index = i, .ended = 1 << 30}, sizeof(Task)));
+    for (guint i = 0; i < steps; i++)
+        g_ptr_array_add(workflow->steps,
+                        g_memdup2(&(Step){.index = i, .ended = 1 << 30}, sizeof(Step)));
     File *file = workflow_add_file(workflow, "/f.h5", FILE_HDF5, 0);
     for (guint i = 0; i < datasets; i++) {
         Dataset *dataset = workflow_add_dataset(workflow, file, DATASET_HDF5, "/x", i);
         dataset_set_shape(dataset, 1, (int64_t[]){CELLS}, NULL);
         dataset->element_size = 1;
-        dataset->creator = workflow->tasks->pdata[0];
+        dataset->creator = workflow->steps->pdata[0];
     }
     return workflow;
 }
 
-static void act(Workflow *workflow, guint task, guint dataset, int action, const char *selection,
+static void act(Workflow *workflow, guint step, guint dataset, int action, const char *selection,
                 Time began, Time ended)
 {
     Operation operation = {.selection = workflow_keep(workflow, selection),
@@ -42,7 +42,7 @@ static void act(Workflow *workflow, guint task, guint dataset, int action, const
                            .calls = 1,
                            .action = action};
     access_add(
-        workflow_access(workflow, workflow->tasks->pdata[task], workflow->datasets->pdata[dataset]),
+        workflow_access(workflow, workflow->steps->pdata[step], workflow->datasets->pdata[dataset]),
         &operation);
 }
 
@@ -58,7 +58,7 @@ static void analyze(Workflow *workflow)
 }
 
 /* By dataset, producer and reader: a bit for each element that passed. */
-typedef guint32 Passed[DATASETS][TASKS][TASKS];
+typedef guint32 Passed[DATASETS][STEPS][STEPS];
 
 static bool mark_box(const Box *box, void *bits)
 {
@@ -79,24 +79,24 @@ static void collect(const Workflow *workflow, Passed passed)
 static void simulate(Workflow *workflow, int blur, int owners[DATASETS][CELLS], Passed passed)
 {
     memset(owners, -1, sizeof(int[DATASETS][CELLS]));
-    Time busy_until[TASKS] = {0};
-    int task = 0;
+    Time busy_until[STEPS] = {0};
+    int step = 0;
     for (Time now = 100, stop = now + 10 * roll(1, 60); now < stop; now += 10) {
-        task = roll(0, 2) ? roll(0, TASKS - 1) : task;
+        step = roll(0, 2) ? roll(0, STEPS - 1) : step;
         int dataset = roll(0, DATASETS - 1), action = roll(0, blur ? 19 : 20) / 10;
         int stride = roll(1, 3), first = roll(0, CELLS - 1);
         int last = first + roll(0, (CELLS - 1 - first) / stride) * stride;
-        if (busy_until[task] >= now)
+        if (busy_until[step] >= now)
             continue;
         g_autofree char *text = action == TRACE_RESIZE
                                     ? g_strdup_printf("0:%d", first + 1)
                                     : g_strdup_printf("%d:%d:%d", first, last + 1, stride);
         Time began = now - roll(0, blur);
-        began = MAX(began, busy_until[task] + 1);
-        busy_until[task] = now + roll(0, blur);
-        act(workflow, task, dataset, action, text, began, busy_until[task]);
+        began = MAX(began, busy_until[step] + 1);
+        busy_until[step] = now + roll(0, blur);
+        act(workflow, step, dataset, action, text, began, busy_until[step]);
         if (action == TRACE_RESIZE) {
-            act(workflow, task, dataset, action, "0:24", now + 1, now + 1);
+            act(workflow, step, dataset, action, "0:24", now + 1, now + 1);
             for (int cell = first + 1; cell < CELLS; cell++)
                 owners[dataset][cell] = -1;
             continue;
@@ -104,17 +104,17 @@ static void simulate(Workflow *workflow, int blur, int owners[DATASETS][CELLS], 
         for (int cell = first; cell <= last; cell += stride) {
             int *owner = &owners[dataset][cell];
             if (action == TRACE_WRITE)
-                *owner = task;
-            else if (*owner >= 0 && *owner != task)
-                passed[dataset][*owner][task] |= 1u << cell;
+                *owner = step;
+            else if (*owner >= 0 && *owner != step)
+                passed[dataset][*owner][step] |= 1u << cell;
         }
     }
 }
 
-static bool has_live_version(const Dataset *dataset, int task)
+static bool has_live_version(const Dataset *dataset, int step)
 {
     FOR_EACH (Version, version, dataset->versions)
-        if ((int)version->producer->index == task && version->overwritten == TIME_NEVER)
+        if ((int)version->producer->index == step && version->overwritten == TIME_NEVER)
             return true;
     return false;
 }
@@ -123,7 +123,7 @@ static void ordered_operations_agree_with_the_simulation(void **state)
 {
     (void)state;
     for (int round = 0; round < 1500; round++) {
-        g_autoptr(Workflow) workflow = make_workflow(TASKS, DATASETS);
+        g_autoptr(Workflow) workflow = make_workflow(STEPS, DATASETS);
         Passed expected = {0}, found = {0};
         int owners[DATASETS][CELLS];
         simulate(workflow, 0, owners, expected);
@@ -133,11 +133,11 @@ static void ordered_operations_agree_with_the_simulation(void **state)
         FOR_EACH (Version, version, workflow->versions)
             assert_false(version->ambiguous);
         FOR_EACH (Dataset, dataset, workflow->datasets) {
-            bool survives[TASKS + 1] = {0};
+            bool survives[STEPS + 1] = {0};
             for (int cell = 0; cell < CELLS; cell++)
                 survives[owners[dataset->index][cell] + 1] = true;
-            for (int task = 0; task < TASKS; task++)
-                assert_int_equal(has_live_version(dataset, task), survives[task + 1]);
+            for (int step = 0; step < STEPS; step++)
+                assert_int_equal(has_live_version(dataset, step), survives[step + 1]);
         }
     }
 }
@@ -146,7 +146,7 @@ static void races_credit_at_least_the_truth(void **state)
 {
     (void)state;
     for (int round = 0; round < 1500; round++) {
-        g_autoptr(Workflow) workflow = make_workflow(TASKS, DATASETS);
+        g_autoptr(Workflow) workflow = make_workflow(STEPS, DATASETS);
         Passed expected = {0}, found = {0};
         int owners[DATASETS][CELLS];
         simulate(workflow, 45, owners, expected);
@@ -232,23 +232,23 @@ static void a_reader_of_many_versions_still_sees_a_change(void **state)
     assert_int_equal(((Use *)version_at(workflow, 0)->uses->pdata[0])->last, 1005);
 }
 
-/* All at once, each task writes every CROWD-th cell and reads those of the next. */
+/* All at once, each step writes every CROWD-th cell and reads those of the next. */
 static void a_crowd_races_only_where_it_meets(void **state)
 {
     (void)state;
     enum { CROWD = 300 };
     g_autoptr(Workflow) workflow = make_workflow(CROWD, 1);
-    for (guint task = 0; task < CROWD; task++) {
-        g_autofree char *own = g_strdup_printf("%u:%u:%d", task, task + 3 * CROWD + 1, CROWD);
-        g_autofree char *next = g_strdup_printf("%u:%u:%d", task + 1, task + 3 * CROWD + 2, CROWD);
-        if (task + 1 < CROWD)
-            act(workflow, task, 0, TRACE_READ, next, 0, 5000);
-        act(workflow, task, 0, TRACE_WRITE, own, 1 + task, 5000);
+    for (guint step = 0; step < CROWD; step++) {
+        g_autofree char *own = g_strdup_printf("%u:%u:%d", step, step + 3 * CROWD + 1, CROWD);
+        g_autofree char *next = g_strdup_printf("%u:%u:%d", step + 1, step + 3 * CROWD + 2, CROWD);
+        if (step + 1 < CROWD)
+            act(workflow, step, 0, TRACE_READ, next, 0, 5000);
+        act(workflow, step, 0, TRACE_WRITE, own, 1 + step, 5000);
     }
     analyze(workflow);
     assert_int_equal(workflow->dependencies->len, CROWD - 1);
     FOR_EACH (Dependency, dependency, workflow->dependencies) {
-        assert_int_equal(dependency->from->task->index, dependency->to->task->index + 1);
+        assert_int_equal(dependency->from->step->index, dependency->to->step->index + 1);
         assert_int_equal(dependency->bytes, 4);
         assert_true(((Use *)dependency->uses->pdata[0])->ambiguous);
     }
@@ -259,9 +259,9 @@ static void all_who_race_over_one_cell_may_have_seen_each_other(void **state)
     (void)state;
     enum { CROWD = 60 };
     g_autoptr(Workflow) workflow = make_workflow(CROWD, 1);
-    for (guint task = 0; task < CROWD; task++) {
-        act(workflow, task, 0, TRACE_READ, "3", task, 5000);
-        act(workflow, task, 0, TRACE_WRITE, "3", 1000 + task, 5000);
+    for (guint step = 0; step < CROWD; step++) {
+        act(workflow, step, 0, TRACE_READ, "3", step, 5000);
+        act(workflow, step, 0, TRACE_WRITE, "3", 1000 + step, 5000);
     }
     analyze(workflow);
     assert_int_equal(workflow->versions->len, CROWD);
@@ -306,7 +306,7 @@ static void a_token_leads_to_its_holder_of_the_time(void **state)
                          workflow->datasets->pdata[CLAMP(time / 10 - 1, 0, HOLDERS - 1)]);
 }
 
-static void a_long_ring_splits_one_task(void **state)
+static void a_long_ring_splits_one_step(void **state)
 {
     (void)state;
     enum { RING = 100000 };
@@ -334,7 +334,7 @@ int main(void)
         cmocka_unit_test(all_who_race_over_one_cell_may_have_seen_each_other),
         cmocka_unit_test(a_version_holds_just_its_own_writes),
         cmocka_unit_test(a_token_leads_to_its_holder_of_the_time),
-        cmocka_unit_test(a_long_ring_splits_one_task),
+        cmocka_unit_test(a_long_ring_splits_one_step),
     };
     dice = g_rand_new_with_seed(2);
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

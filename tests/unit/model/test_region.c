@@ -79,13 +79,14 @@ static void add_random_operation(RegionBuilder *builder, Bitmap *bitmap)
         slab.spans[axis] = random_span(shape[axis]);
     trace_slab_format(text, &slab);
 
-    Operation operation = {.selection = text, .axis = roll(0, slab.rank - 1), .step = roll(-9, 9)};
+    Operation operation = {
+        .selection = text, .axis = roll(0, slab.rank - 1), .advance = roll(-9, 9)};
     struct trace_span *moving = &slab.spans[operation.axis];
     for (int calls = roll(0, 1) ? 1 : roll(2, 9); operation.calls < calls; operation.calls++) {
         if (moving->start < 0 || trace_span_stop(moving) > shape[operation.axis])
             break;
         mark(bitmap, &slab, 0, 0);
-        moving->start += operation.step;
+        moving->start += operation.advance;
     }
     region_builder_add_operation(builder, &operation, &dataset);
 }
@@ -325,9 +326,9 @@ static void bad_selections_are_unknown(void **state)
         {.selection = "3"},
         {.selection = "1,2;x"},
         {.selection = "5:2,1"},
-        {.selection = "1,2", .calls = 3, .step = -1},
-        {.selection = "1,2", .calls = 3, .step = 1, .axis = 2},
-        {.selection = "4611686018427387900,2", .calls = INT32_MAX, .step = INT32_MAX},
+        {.selection = "1,2", .calls = 3, .advance = -1},
+        {.selection = "1,2", .calls = 3, .advance = 1, .axis = 2},
+        {.selection = "4611686018427387900,2", .calls = INT32_MAX, .advance = INT32_MAX},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
         g_autoptr(Region) region = region_of_operation(&bad[i], &dataset);

@@ -1,5 +1,5 @@
-/* Gathers the processes' rows into tasks, stages and openings. */
-#include "flow/steps.h"
+/* Gathers the processes' rows into steps, stages and openings. */
+#include "flow/passes.h"
 
 #include <string.h>
 
@@ -31,69 +31,69 @@ static void start_clock(Workflow *workflow)
     }
 }
 
-static Task *join_task(Workflow *workflow, GHashTable *by_key, Recording *recording,
+static Step *join_step(Workflow *workflow, GHashTable *by_key, Recording *recording,
                        const struct trace_task *row)
 {
     Process *process = recording->process;
     Time began = MAX(recording_time(recording, row->began), process->began);
     Time ended = MAX(began, row->ended ? recording_time(recording, row->ended) : process->ended);
-    Task *task = g_hash_table_lookup(by_key, row->key);
-    if (!task) {
-        task = g_new0(Task, 1);
-        *task = (Task){.name = workflow_intern(workflow, row->name),
+    Step *step = g_hash_table_lookup(by_key, row->key);
+    if (!step) {
+        step = g_new0(Step, 1);
+        *step = (Step){.name = workflow_intern(workflow, row->name),
                        .began = began,
                        .complete = true,
                        .declared = row->declared};
-        g_ptr_array_add(workflow->tasks, task);
-        g_hash_table_insert(by_key, (char *)row->key, task);
+        g_ptr_array_add(workflow->steps, step);
+        g_hash_table_insert(by_key, (char *)row->key, step);
     }
-    task->began = MIN(task->began, began);
-    if (ended >= task->ended)
-        task->failed = process->failed && !row->ended;
-    task->ended = MAX(task->ended, ended);
-    task->complete = task->complete && (process->finished || row->ended) && !process->lossy;
-    guint known = list_length(task->processes);
-    if (!known || g_ptr_array_index(task->processes, known - 1) != process)
-        list_add(&task->processes, process);
-    return task;
+    step->began = MIN(step->began, began);
+    if (ended >= step->ended)
+        step->failed = process->failed && !row->ended;
+    step->ended = MAX(step->ended, ended);
+    step->complete = step->complete && (process->finished || row->ended) && !process->lossy;
+    guint known = list_length(step->processes);
+    if (!known || g_ptr_array_index(step->processes, known - 1) != process)
+        list_add(&step->processes, process);
+    return step;
 }
 
-static int compare_tasks(const void *first, const void *second)
+static int compare_steps(const void *first, const void *second)
 {
-    const Task *a = *(Task *const *)first, *b = *(Task *const *)second;
+    const Step *a = *(Step *const *)first, *b = *(Step *const *)second;
     return COMPARE(a->began, b->began);
 }
 
 static void form_stages(Workflow *workflow)
 {
-    g_ptr_array_sort(workflow->tasks, compare_tasks);
+    g_ptr_array_sort(workflow->steps, compare_steps);
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
-    FOR_EACH (Task, task, workflow->tasks) {
-        Stage *stage = g_hash_table_lookup(by_name, task->name);
+    FOR_EACH (Step, step, workflow->steps) {
+        Stage *stage = g_hash_table_lookup(by_name, step->name);
         if (!stage) {
             stage = g_new0(Stage, 1);
             *stage =
-                (Stage){.index = workflow->stages->len, .name = task->name, .began = task->began};
+                (Stage){.index = workflow->stages->len, .name = step->name, .began = step->began};
             g_ptr_array_add(workflow->stages, stage);
-            g_hash_table_insert(by_name, (char *)task->name, stage);
+            g_hash_table_insert(by_name, (char *)step->name, stage);
         }
-        stage->ended = MAX(stage->ended, task->ended);
-        list_add(&stage->tasks, task);
-        g_autofree char *id = g_strdup_printf("%s#%u", task->name, stage->tasks->len);
-        task->id = workflow_keep(workflow, id);
-        task->index = task_index;
-        task->stage = stage;
+        stage->ended = MAX(stage->ended, step->ended);
+        list_add(&stage->steps, step);
+        g_autofree char *id = g_strdup_printf("%s#%u", step->name, stage->steps->len);
+        step->id = workflow_keep(workflow, id);
+        step->index = step_index;
+        step->stage = stage;
     }
 }
 
 static Opening *make_opening(Workflow *workflow, Recording *recording, const struct trace_file *row)
 {
-    Task *task = recording_task(recording, row->task);
-    if (!row->id || !task)
+    Step *step = recording_step(recording, row->task);
+    if (!row->id || !step)
         return NULL;
     Opening *opening = g_new(Opening, 1);
     *opening = (Opening){
-        .task = task,
+        .step = step,
         .process = recording->process,
         .path = workflow_intern(workflow, row->path),
         .driver = row->driver,
@@ -110,7 +110,7 @@ static Opening *make_opening(Workflow *workflow, Recording *recording, const str
         .busy = row->busy,
     };
     list_add(&recording->process->openings, opening);
-    list_add(&task->openings, opening);
+    list_add(&step->openings, opening);
     return opening;
 }
 
@@ -135,18 +135,18 @@ static void make_openings(Workflow *workflow, Recording *recording)
         g_ptr_array_sort(recording->process->openings, compare_openings);
 }
 
-void flow_gather_tasks(Workflow *workflow)
+void flow_gather_steps(Workflow *workflow)
 {
     start_clock(workflow);
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_EACH (Recording, recording, workflow->trace->recordings) {
         FOR_EACH_VALUE (struct trace_task, row, recording->tasks)
-            list_add(&recording->task_of,
-                     row->id ? join_task(workflow, by_key, recording, row) : NULL);
+            list_add(&recording->step_of,
+                     row->id ? join_step(workflow, by_key, recording, row) : NULL);
         make_openings(workflow, recording);
     }
     form_stages(workflow);
-    FOR_EACH (Task, task, workflow->tasks)
-        if (task->openings)
-            g_ptr_array_sort(task->openings, compare_openings);
+    FOR_EACH (Step, step, workflow->steps)
+        if (step->openings)
+            g_ptr_array_sort(step->openings, compare_openings);
 }

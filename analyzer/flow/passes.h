@@ -1,6 +1,6 @@
 /* The steps of flow_build() that turn recordings into entities, in the order in which they run. */
-#ifndef DAYU_FLOW_STEPS_H
-#define DAYU_FLOW_STEPS_H
+#ifndef DAYU_FLOW_PASSES_H
+#define DAYU_FLOW_PASSES_H
 
 #include "flow/flow.h"
 #include "load/recording.h"
@@ -11,8 +11,8 @@ void flow_align_clocks(Workflow *workflow);
 /* Numbers the runs, and drops the processes of all but the chosen one, if any. */
 bool flow_choose_run(Workflow *workflow, const char *choice, GError **error);
 
-/* Starts the clock at the first process, and makes the tasks, stages and openings. */
-void flow_gather_tasks(Workflow *workflow);
+/* Starts the clock at the first process, and makes the steps, stages and openings. */
+void flow_gather_steps(Workflow *workflow);
 
 void flow_identify_files(Workflow *workflow);
 void flow_identify_datasets(Workflow *workflow);

@@ -1,6 +1,6 @@
-/* Who did the work: processes, the tasks that they make up, and stages of tasks with one name. */
-#ifndef DAYU_MODEL_TASK_H
-#define DAYU_MODEL_TASK_H
+/* Who did the work: processes, the steps that they make up, and stages of steps with one name. */
+#ifndef DAYU_MODEL_STEP_H
+#define DAYU_MODEL_STEP_H
 
 #include "model/base.h"
 
@@ -29,9 +29,9 @@ typedef struct {
     int number;
 } Thread;
 
-struct Task {
+struct Step {
     guint index;
-    const char *id; /* "simulate#3": the name and its place among the stage's tasks */
+    const char *id; /* "simulate#3": the name and its place among the stage's steps */
     const char *name;
     Stage *stage;
     Time began, ended;
@@ -41,7 +41,7 @@ struct Task {
     bool declared; /* begun through the task API, inside some process */
     bool critical; /* on the critical path */
     GPtrArray *processes, *openings, *accesses;
-    GPtrArray *phases;           /* one, unless it and other tasks feed each other */
+    GPtrArray *phases;           /* one, unless it and other steps feed each other */
     GPtrArray *versions;         /* that it wrote */
     GPtrArray *uses;             /* of versions that it did not write */
     GPtrArray *inputs, *outputs; /* Dependency */
@@ -51,7 +51,7 @@ struct Stage {
     guint index;
     const char *name;
     Time began, ended;
-    GPtrArray *tasks;
+    GPtrArray *steps;
 };
 
 #endif
