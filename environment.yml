@@ -32,7 +32,6 @@ dependencies:
   - pyarrow # Dask-on-Ray imports it
   - kerchunk
   - nco
-  - cdo
   - nbclient
   - ipykernel
   - pytest

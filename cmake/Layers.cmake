@@ -12,10 +12,10 @@ function(dayu_expose_headers target name folder)
   endif()
 endfunction()
 
-# dayu_layer(NAME FOLDER USES...) makes the static library dayu_NAME from every source in FOLDER.
+# dayu_layer(NAME FOLDER USES...) makes the static library dayu_NAME from every source below FOLDER.
 function(dayu_layer name folder)
   get_filename_component(folder ${folder} ABSOLUTE)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
   add_library(dayu_${name} STATIC ${sources})
   dayu_expose_headers(dayu_${name} ${name} ${folder})
   target_link_libraries(dayu_${name} PUBLIC ${ARGN})

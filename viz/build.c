@@ -1,11 +1,11 @@
 #include "viz/build.h"
 
-static bool wrote_anything(const Step *step)
+static bool wrote_anything(const Graph *graph, const Step *step)
 {
     FOR_EACH (Opening, opening, step->openings)
         if (opening->mode & (TRACE_MODE_WRITE | TRACE_MODE_FRESH))
             return true;
-    return list_length(step->versions) > 0;
+    return list_length(step_flow(graph->lineage, step)->versions) > 0;
 }
 
 /* A step that only looks into a file, like h5ls, depends on nobody. No edge leaves it, so it can
@@ -24,7 +24,7 @@ static void add_steps(Graph *graph, const Scope *kept)
 {
     FOR_EACH (Step, step, graph->workflow->steps) {
         Node *previous = NULL;
-        FOR_EACH (Phase, phase, step->phases) {
+        FOR_EACH (Phase, phase, step_flow(graph->lineage, step)->phases) {
             Node *node = graph_add_step(graph, phase);
             node->hidden = !kept->steps[step->index];
             graph_connect(graph, previous, node, EDGE_SEQUEL);
@@ -33,7 +33,7 @@ static void add_steps(Graph *graph, const Scope *kept)
     }
     FOR_EACH (Step, step, graph->workflow->steps) {
         Node *last = graph_step_at(graph, step, TIME_NEVER);
-        if (last && !wrote_anything(step))
+        if (last && !wrote_anything(graph, step))
             place_behind_creators(graph, step, last);
     }
 }
@@ -108,15 +108,15 @@ static void number_versions(Graph *graph)
     }
 }
 
-Graph *graph_build(const Workflow *workflow, const GPtrArray *findings, const GraphOptions *options,
-                   GError **error)
+Graph *graph_build(const Analysis *analysis, const GraphOptions *options, GError **error)
 {
+    const Workflow *workflow = analysis->workflow;
     g_autoptr(Scope) kept = scope_filter(workflow, options->filter, options->exclude, error);
     g_autoptr(Scope) focus = kept ? scope_match(workflow, options->focus, "--focus", error) : NULL;
     if (!focus)
         return NULL;
 
-    g_autoptr(Graph) graph = graph_new(workflow, options->level);
+    g_autoptr(Graph) graph = graph_new(analysis->facts, options->level);
     add_steps(graph, kept);
     graph_add_versions(graph, kept);
     graph_add_openings(graph, kept);
@@ -125,7 +125,7 @@ Graph *graph_build(const Workflow *workflow, const GPtrArray *findings, const Gr
         return NULL;
     hide_strays(graph, kept);
     number_versions(graph);
-    graph_mark_findings(graph, findings);
+    graph_mark_findings(graph, analysis->findings);
     if (options->focus)
         graph_focus(graph, focus, options->depth);
     return g_steal_pointer(&graph);

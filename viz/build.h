@@ -12,8 +12,7 @@ typedef struct {
     int depth;                         /* how many steps away from the focus to go */
 } GraphOptions;
 
-Graph *graph_build(const Workflow *workflow, const GPtrArray *findings, const GraphOptions *options,
-                   GError **error);
+Graph *graph_build(const Analysis *analysis, const GraphOptions *options, GError **error);
 
 /* The steps of graph_build(), in order. */
 

@@ -98,15 +98,16 @@ static void add_detail(GString *detail, const char *format, ...)
     va_end(arguments);
 }
 
-static char *title_of_steps(const Shape *shape, GString *detail)
+static char *title_of_steps(const Graph *graph, const Shape *shape, GString *detail)
 {
     g_autoptr(GPtrArray) steps = members_of(shape->nodes, NODE_STEP);
     const Node *first = shape->nodes->pdata[0];
     const Step *step = first->phase->step;
     if (steps->len > 1)
         add_detail(detail, "%s", say_count(steps->len, "task").text);
-    if (shape->nodes->len == 1 && step->phases->len > 1)
-        add_detail(detail, "phase %u of %u", first->phase->number + 1, step->phases->len);
+    if (shape->nodes->len == 1 && step_flow(graph->lineage, step)->phases->len > 1)
+        add_detail(detail, "phase %u of %u", first->phase->number + 1,
+                   step_flow(graph->lineage, step)->phases->len);
     if (shape->group)
         add_detail(detail, "%s", shape->group);
 
@@ -207,7 +208,7 @@ Caption caption_of_shape(const Figure *figure, const Shape *shape)
     if (shape->elided)
         title = title_of_elision(figure, shape, detail);
     else if (shape->kind == NODE_STEP)
-        title = title_of_steps(shape, detail);
+        title = title_of_steps(figure->graph, shape, detail);
     else if (shape->kind == NODE_FILE)
         title = title_of_files(figure, shape->nodes, detail);
     else

@@ -1,3 +1,4 @@
+#include "facts/plan.h"
 #include "viz/caption.h"
 
 #include "model/wording.h"
@@ -29,8 +30,9 @@ static void add_hosts(json_t *facts, const Workflow *workflow, const GPtrArray *
         add_fact(facts, "Hosts", say_list(workflow, hosts));
 }
 
-static void add_step_facts(json_t *facts, const Workflow *workflow, const Shape *shape)
+static void add_step_facts(json_t *facts, const Graph *graph, const Shape *shape)
 {
+    const Workflow *workflow = graph->workflow;
     g_autoptr(GPtrArray) steps = members_of(shape->nodes, NODE_STEP);
     Time began = TIME_NEVER, ended = 0, io_time = 0;
     Tally moved[2] = {0};
@@ -39,7 +41,7 @@ static void add_step_facts(json_t *facts, const Workflow *workflow, const Shape 
         began = MIN(began, step->began);
         ended = MAX(ended, step->ended);
         io_time += step->io_time;
-        critical |= step->critical;
+        critical |= g_hash_table_contains(facts_plan(graph->facts)->critical, step);
         FOR_EACH (Access, access, step->accesses) {
             if (access->dataset->layout == TRACE_LAYOUT_VIRTUAL) /* its sources have the bytes */
                 continue;
@@ -125,7 +127,7 @@ json_t *facts_of_shape(const Figure *figure, const Shape *shape)
 {
     json_t *facts = json_array();
     if (shape->kind == NODE_STEP)
-        add_step_facts(facts, figure->graph->workflow, shape);
+        add_step_facts(facts, figure->graph, shape);
     else
         add_data_facts(facts, figure->graph->workflow, shape);
     return facts;

@@ -32,22 +32,6 @@ typedef struct {
     GHashTable *patterns;            /* a name's address -> its pattern */
 } Folder;
 
-char *name_pattern(const char *name)
-{
-    /* The digits of an extension, as in ".h5", are no number. */
-    const char *extension = strrchr(name, '.');
-    if (!extension || !g_ascii_isalpha(extension[1]) || strlen(extension) > strlen(".hdf5"))
-        extension = name + strlen(name);
-    GString *pattern = g_string_new(NULL);
-    for (const char *next = name; next < extension; next++) {
-        if (!g_ascii_isdigit(*next))
-            g_string_append_c(pattern, *next);
-        else if (next == name || !g_ascii_isdigit(next[-1]))
-            g_string_append_c(pattern, '*');
-    }
-    return g_string_free(g_string_append(pattern, extension), FALSE);
-}
-
 static const char *pattern_of(const Folder *folder, const char *name)
 {
     char *pattern = g_hash_table_lookup(folder->patterns, name);

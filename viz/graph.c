@@ -36,14 +36,16 @@ static void node_free(void *item)
     g_free(node);
 }
 
-Graph *graph_new(const Workflow *workflow, Level level)
+Graph *graph_new(const Facts *facts, Level level)
 {
     Graph *graph = g_new0(Graph, 1);
-    graph->workflow = workflow;
+    graph->workflow = facts->workflow;
+    graph->lineage = facts->lineage;
+    graph->facts = facts;
     graph->level = level;
     graph->nodes = g_ptr_array_new_with_free_func(node_free);
     graph->edges = g_ptr_array_new_with_free_func(g_free);
-    graph->of_phase = g_new0(Node *, list_length(workflow->phases));
+    graph->of_phase = g_new0(Node *, list_length(graph->lineage->phases));
     graph->places = g_hash_table_new(place_hash, place_equal);
     graph->pairs = g_hash_table_new(edge_hash, edge_equal);
     return graph;
@@ -110,18 +112,19 @@ Node *graph_data_before(const Graph *graph, const Place *place, const Node *read
 
 Node *graph_step_at(const Graph *graph, const Step *step, Time time)
 {
-    if (!step || !list_length(step->phases))
+    const GPtrArray *phases = step ? step_flow(graph->lineage, step)->phases : NULL;
+    if (!phases)
         return NULL;
-    guint low = 0, high = step->phases->len;
+    guint low = 0, high = phases->len;
     while (high - low > 1) {
         guint middle = low + (high - low) / 2;
-        const Phase *phase = step->phases->pdata[middle];
+        const Phase *phase = phases->pdata[middle];
         if (phase->began <= time)
             low = middle;
         else
             high = middle;
     }
-    const Phase *phase = step->phases->pdata[low];
+    const Phase *phase = phases->pdata[low];
     return graph->of_phase[phase->index];
 }
 

@@ -4,7 +4,7 @@
 #ifndef DAYU_VIZ_GRAPH_H
 #define DAYU_VIZ_GRAPH_H
 
-#include "model/finding.h"
+#include "pipeline/analysis.h"
 
 typedef enum { LEVEL_TASK, LEVEL_FILE, LEVEL_DATASET, LEVEL_ADDRESS, LEVEL_COUNT } Level;
 
@@ -61,6 +61,8 @@ typedef struct {
 
 typedef struct {
     const Workflow *workflow;
+    const Lineage *lineage;
+    const Facts *facts;
     Level level;
     GPtrArray *nodes, *edges;
     Node **of_phase;    /* by index; NULL if its step was filtered out */
@@ -68,7 +70,7 @@ typedef struct {
     GHashTable *pairs;  /* the edges, by their ends */
 } Graph;
 
-Graph *graph_new(const Workflow *workflow, Level level);
+Graph *graph_new(const Facts *facts, Level level);
 void graph_free(Graph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_free)
 

@@ -132,7 +132,7 @@ bool html_write(const Analysis *analysis, FILE *output, GError **error)
     for (Level level = 0; level < LEVEL_COUNT; level++) {
         /* A level with too many nodes to build is left out of the page. */
         GraphOptions options = {.level = level};
-        Graph *graph = graph_build(analysis->workflow, analysis->findings, &options, NULL);
+        Graph *graph = graph_build(analysis, &options, NULL);
         if (graph) {
             g_ptr_array_add(graphs, graph);
             add_figures(figures, graph);

@@ -2,7 +2,7 @@
 #ifndef DAYU_VIZ_HTML_H
 #define DAYU_VIZ_HTML_H
 
-#include "model/finding.h"
+#include "pipeline/analysis.h"
 
 #include <stdio.h>
 

@@ -49,7 +49,7 @@ void graph_mark_findings(Graph *graph, const GPtrArray *findings)
         g_hash_table_remove_all(steps);
         FOR_EACH (Step, step, finding->steps) {
             g_hash_table_add(steps, step);
-            FOR_EACH (Phase, phase, step->phases)
+            FOR_EACH (Phase, phase, step_flow(graph->lineage, step)->phases)
                 mark(graph->of_phase[phase->index], finding);
         }
         FOR_EACH_VALUE (Subject, subject, finding->subjects) {

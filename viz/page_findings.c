@@ -1,4 +1,6 @@
 /* The findings, and the figures that they light up. */
+#include "facts/keep.h"
+#include "facts/unread.h"
 #include "viz/page.h"
 
 #include "model/wording.h"
@@ -38,7 +40,7 @@ json_t *page_remarks(const Page *page)
     const Workflow *workflow = page->workflow;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) results = g_ptr_array_new();
-    FOR_EACH (Version, version, page->analysis->results)
+    FOR_EACH (Version, version, facts_results(page->analysis->facts))
         if (g_hash_table_add(seen, version->dataset->file))
             g_ptr_array_add(results, (void *)say_file(workflow, version->dataset->file));
     g_autoptr(GPtrArray) unseen = summary_blind_spots(workflow);
@@ -46,10 +48,10 @@ json_t *page_remarks(const Page *page)
                     g_strdup(workflow->plain_files
                                  ? "Programs that ran untraced. Plain-file reads were traced."
                                  : "Programs that ran untraced."));
-    return json_pack("{so so so sb}", "warnings", lines(workflow->warnings), "unseen",
+    return json_pack("{so so so sb}", "warnings", lines(page->analysis->warnings), "unseen",
                      lines(unseen), "results",
                      text_json(results->len ? say_list(workflow, results) : NULL), "declared",
-                     page->analysis->results_declared);
+                     facts_results_declared(page->analysis->facts));
 }
 
 static const char *say_subject(const Workflow *workflow, const Subject *subject)

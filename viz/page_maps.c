@@ -1,7 +1,7 @@
 /* The address maps. One with too many pieces is drawn in slices, which keep exact byte counts. */
 #include "viz/page.h"
 
-#include "load/requests.h"
+#include "ingest/requests.h"
 #include "model/extent.h"
 
 #include <stdlib.h>
@@ -50,7 +50,7 @@ static void survey_run(const Request *run, void *context)
 Stretches *page_survey(const Workflow *workflow)
 {
     Stretches *survey = g_new0(Stretches, list_length(workflow->files));
-    load_requests_unordered(workflow, survey_run, survey);
+    requests_visit_unordered(workflow, survey_run, survey);
     FOR_EACH (File, file, workflow->files)
         stretches_settle(&survey[file->index]);
     return survey;

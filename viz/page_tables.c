@@ -1,4 +1,5 @@
 /* Rows are arrays, whose columns viz/web/data.js names. Times are whole microseconds. */
+#include "facts/plan.h"
 #include "viz/page.h"
 
 #include "model/wording.h"
@@ -97,7 +98,9 @@ void page_choose_rows(Page *page)
     }
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     FOR_EACH (Step, step, page->workflow->steps)
-        nominate(candidates, step, step->critical || g_hash_table_contains(flagged, step),
+        nominate(candidates, step,
+                 g_hash_table_contains(facts_plan(page->analysis->facts)->critical, step) ||
+                     g_hash_table_contains(flagged, step),
                  moved_by(step->accesses));
     page->steps = elect(page, candidates);
     /* A family's members are listed for their address maps; a store's chunks are too many. */
@@ -148,7 +151,7 @@ static void add_step(Page *page, json_t *rows, const Step *step)
     put_time(row, step->began);
     put_time(row, step->ended);
     put_time(row, step->io_time);
-    put(row, step->critical);
+    put(row, g_hash_table_contains(facts_plan(page->analysis->facts)->critical, step));
     put(row, step->complete);
 }
 

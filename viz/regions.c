@@ -1,7 +1,7 @@
 /* The address level: a node for each page of a file and each owner of bytes in it. */
 #include "viz/build.h"
 
-#include "load/requests.h"
+#include "ingest/requests.h"
 #include "model/extent.h"
 
 enum { PAGES_PER_FILE = 8, SMALLEST_PAGE = 4096, MAX_NODES = 2000000 };
@@ -130,7 +130,7 @@ static void add_unplaced_uses(Graph *graph)
             regions[dataset->index] = g_slist_prepend(regions[dataset->index], node);
     }
     FOR_EACH (Step, step, graph->workflow->steps) {
-        FOR_EACH (Use, use, step->uses) {
+        FOR_EACH (Use, use, step_flow(graph->lineage, step)->uses) {
             const Dataset *dataset = use->version->dataset;
             const Access *access = workflow_find_access(graph->workflow, step, dataset);
             if (dataset->kind == DATASET_HDF5 && access &&
@@ -145,9 +145,9 @@ static void add_unplaced_uses(Graph *graph)
 bool graph_add_regions(Graph *graph, const Scope *kept, int64_t page_size, GError **error)
 {
     Pass pass = {graph, kept, page_size, TRACE_WRITE};
-    load_requests(graph->workflow, add_run, &pass);
+    requests_visit(graph->workflow, add_run, &pass);
     pass.action = TRACE_READ;
-    load_requests(graph->workflow, add_run, &pass);
+    requests_visit(graph->workflow, add_run, &pass);
     add_unplaced_uses(graph);
     if (graph->nodes->len <= MAX_NODES)
         return true;

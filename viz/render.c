@@ -2,8 +2,8 @@
  */
 #include "viz/draw.h"
 
-#include "model/installation.h"
-#include "model/progress.h"
+#include "base/installation.h"
+#include "base/progress.h"
 #include "viz/ribbons.h"
 
 #include <graphviz/gvc.h>

@@ -2,7 +2,7 @@
 #ifndef DAYU_VIZ_STRETCHES_H
 #define DAYU_VIZ_STRETCHES_H
 
-#include "model/base.h"
+#include "base/base.h"
 
 /* Where owners overlap, the highest wins. Datasets follow by index, which is by creation, so space
  * that was used again belongs to its last user. */

@@ -86,8 +86,8 @@ static Node *producer_of(const Graph *graph, const Version *version)
 /* The node that each version's values come from, by index; NULL if it is not drawn. */
 static Node **place_versions(Graph *graph, const Scope *kept)
 {
-    Node **sources = g_new0(Node *, list_length(graph->workflow->versions));
-    FOR_EACH (Version, version, graph->workflow->versions) {
+    Node **sources = g_new0(Node *, list_length(graph->lineage->versions));
+    FOR_EACH (Version, version, graph->lineage->versions) {
         Dataset *dataset = version->dataset;
         bool idle_attributes = dataset->kind == DATASET_ATTRIBUTES && !list_length(version->uses);
         Place place;
@@ -107,9 +107,9 @@ static Node **place_versions(Graph *graph, const Scope *kept)
 static void add_writes(Graph *graph, const Step *step, Node *const *sources, GHashTable *shares)
 {
     g_hash_table_remove_all(shares);
-    FOR_EACH (Version, version, step->versions)
+    FOR_EACH (Version, version, step_flow(graph->lineage, step)->versions)
         share_of(shares, version->dataset)->total += weight(version->bytes);
-    FOR_EACH (Version, version, step->versions) {
+    FOR_EACH (Version, version, step_flow(graph->lineage, step)->versions) {
         EdgeLoad load = take_share(workflow_find_access(graph->workflow, step, version->dataset),
                                    TRACE_WRITE, share_of(shares, version->dataset), version->bytes);
         Edge *edge =
@@ -122,16 +122,16 @@ static void add_writes(Graph *graph, const Step *step, Node *const *sources, GHa
 static void add_reads(Graph *graph, const Step *step, Node *const *sources, GHashTable *shares)
 {
     g_hash_table_remove_all(shares);
-    FOR_EACH (Use, use, step->uses)
+    FOR_EACH (Use, use, step_flow(graph->lineage, step)->uses)
         share_of(shares, use->version->dataset)->total += weight(use->bytes);
     /* Where it also read its own writes, all beyond its uses is put down to that. */
-    FOR_EACH (Version, version, step->versions) {
+    FOR_EACH (Version, version, step_flow(graph->lineage, step)->versions) {
         const Access *access = workflow_find_access(graph->workflow, step, version->dataset);
         Share *share = share_of(shares, version->dataset);
         if (version->read_back && access)
             share->total = MAX(share->total, weight(access->calls[TRACE_READ].bytes));
     }
-    FOR_EACH (Use, use, step->uses) {
+    FOR_EACH (Use, use, step_flow(graph->lineage, step)->uses) {
         Dataset *dataset = use->version->dataset;
         EdgeLoad load = take_share(workflow_find_access(graph->workflow, step, dataset), TRACE_READ,
                                    share_of(shares, dataset), use->bytes);

@@ -1,6 +1,6 @@
 #include "report/blocks.h"
 #include "cli/command.h"
-#include "inspect/kerchunk.h"
+#include "export/kerchunk.h"
 
 static gboolean by_dataset;
 

@@ -3,7 +3,7 @@
 #ifndef DAYU_CLI_COMMAND_H
 #define DAYU_CLI_COMMAND_H
 
-#include "flow/flow.h"
+#include "pipeline/analysis.h"
 #include "rules/rule.h"
 
 #include <stdio.h>
@@ -22,7 +22,7 @@ typedef struct {
     const char *format;      /* one of the command's */
     const char *output_path; /* NULL: standard output */
     FILE *output;            /* a file appears under its name only if the command succeeds */
-    FlowOptions flow;
+    IngestOptions ingest;
     Settings settings;
 } Invocation;
 
@@ -42,12 +42,9 @@ typedef struct {
 #include "cli/table.h"
 #undef COMMAND
 
-/* Builds the workflow of `count` trace folders or files, and prints its warnings. */
-Workflow *invocation_load(const Invocation *invocation, char *const *traces, int count,
-                          GError **error);
-
-/* Runs the rules as the options say, and prints the warnings that they add. */
-Analysis *invocation_analyze(const Invocation *invocation, Workflow *workflow);
+/* Analyzes `count` trace folders or files as the options say, and prints the warnings. */
+Analysis *invocation_analyze(const Invocation *invocation, char *const *traces, int count,
+                             GError **error);
 
 /* The least severity that --fail-on names: above all if `word` is NULL, and -1 on an error. */
 int failing_severity(const char *word, GError **error);

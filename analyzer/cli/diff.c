@@ -83,14 +83,13 @@ static Status run(Invocation *invocation, GError **error)
     int failing = failing_severity(fail_on, error);
     if (failing < 0 || !parse_limits(limits, error))
         return STATUS_ERROR;
-    g_autoptr(Workflow) earlier = invocation_load(invocation, &invocation->arguments[0], 1, error);
-    if (!earlier)
+    g_autoptr(Analysis) before =
+        invocation_analyze(invocation, &invocation->arguments[0], 1, error);
+    if (!before)
         return STATUS_ERROR;
-    g_autoptr(Workflow) later = invocation_load(invocation, &invocation->arguments[1], 1, error);
-    if (!later)
+    g_autoptr(Analysis) after = invocation_analyze(invocation, &invocation->arguments[1], 1, error);
+    if (!after)
         return STATUS_ERROR;
-    g_autoptr(Analysis) before = invocation_analyze(invocation, earlier);
-    g_autoptr(Analysis) after = invocation_analyze(invocation, later);
 
     g_autoptr(Change) change = change_new(before, after);
     check_findings(change, failing);

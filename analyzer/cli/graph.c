@@ -85,13 +85,12 @@ static Status run(Invocation *invocation, GError **error)
     FoldOptions fold = {0};
     if (!read_options(&fold, error))
         return STATUS_ERROR;
-    g_autoptr(Workflow) workflow =
-        invocation_load(invocation, invocation->arguments, invocation->argument_count, error);
-    if (!workflow)
+    invocation->settings.no_rules = no_findings;
+    g_autoptr(Analysis) analysis =
+        invocation_analyze(invocation, invocation->arguments, invocation->argument_count, error);
+    if (!analysis)
         return STATUS_ERROR;
-    g_autoptr(Analysis) analysis = no_findings ? NULL : invocation_analyze(invocation, workflow);
-    g_autoptr(Graph) graph =
-        graph_build(workflow, analysis ? analysis->findings : NULL, &graph_options, error);
+    g_autoptr(Graph) graph = graph_build(analysis, &graph_options, error);
     if (!graph)
         return STATUS_ERROR;
     g_autoptr(Figure) figure = figure_fold(graph, &fold);

@@ -1,6 +1,6 @@
 /* What commands share once their options are parsed. */
+#include "base/progress.h"
 #include "cli/command.h"
-#include "model/progress.h"
 
 enum { MOST_SKIPPED_LISTED = 50 };
 
@@ -15,20 +15,14 @@ void complain(const char *format, ...)
     fprintf(stderr, "dayu-analyze: %s\n", text);
 }
 
-static void print_warnings(const Workflow *workflow, guint first)
+Analysis *invocation_analyze(const Invocation *invocation, char *const *traces, int count,
+                             GError **error)
 {
-    FOR_EACH (char, warning, workflow->warnings)
-        if (warning_index >= first)
-            complain("%s", warning);
-}
-
-Workflow *invocation_load(const Invocation *invocation, char *const *traces, int count,
-                          GError **error)
-{
-    Workflow *workflow = flow_build(traces, count, &invocation->flow, error);
-    progress_clear();
-    if (!workflow)
+    Analysis *analysis =
+        analysis_run(traces, count, &invocation->ingest, &invocation->settings, error);
+    if (!analysis)
         return NULL;
+    const Workflow *workflow = analysis->workflow;
     FOR_EACH_VALUE (Skipped, skipped, workflow->skipped) {
         if (skipped_index == MOST_SKIPPED_LISTED) {
             complain("skipped %u more, which the JSON report lists",
@@ -37,15 +31,8 @@ Workflow *invocation_load(const Invocation *invocation, char *const *traces, int
         }
         complain("skipped %s: %s", skipped->path, skipped->cause);
     }
-    print_warnings(workflow, 0);
-    return workflow;
-}
-
-Analysis *invocation_analyze(const Invocation *invocation, Workflow *workflow)
-{
-    guint printed = workflow->warnings->len;
-    Analysis *analysis = analysis_run(workflow, &invocation->settings);
-    print_warnings(workflow, printed);
+    FOR_EACH (char, warning, analysis->warnings)
+        complain("%s", warning);
     return analysis;
 }
 

@@ -3,12 +3,12 @@
 
 static Status run(Invocation *invocation, GError **error)
 {
-    g_autoptr(Workflow) workflow =
-        invocation_load(invocation, invocation->arguments, invocation->argument_count, error);
-    if (!workflow)
+    g_autoptr(Analysis) analysis =
+        invocation_analyze(invocation, invocation->arguments, invocation->argument_count, error);
+    if (!analysis)
         return STATUS_ERROR;
     RowFormat format = g_str_equal(invocation->format, "csv") ? ROWS_CSV : ROWS_JSONL;
-    requests_write(workflow, format, invocation->output);
+    requests_write(analysis->workflow, format, invocation->output);
     return STATUS_DONE;
 }
 

@@ -1,8 +1,8 @@
 #include "load/merge.h"
+#include "base/progress.h"
 #include "cli/command.h"
 #include "load/recording.h"
 #include "load/sources.h"
-#include "model/progress.h"
 #include "model/wording.h"
 
 #include <errno.h>
@@ -40,12 +40,12 @@ static bool check_output(const Invocation *invocation, GError **error)
     return inputs;
 }
 
-static void warn_of_gaps(const Workflow *workflow)
+static void warn_of_gaps(const Recordings *all)
 {
-    FOR_EACH_VALUE (Skipped, skipped, workflow->skipped)
+    FOR_EACH_VALUE (Skipped, skipped, all->skipped)
         complain("skipped %s: %s", skipped->path, skipped->cause);
     guint unfinished = 0;
-    FOR_EACH (Recording, recording, workflow->trace->recordings)
+    FOR_EACH (Recording, recording, all->list)
         unfinished += recording->row.ending == TRACE_ENDING_UNSEEN;
     if (unfinished)
         complain("%s had not finished. If the workflow still runs, keep its trace folder",
@@ -54,12 +54,14 @@ static void warn_of_gaps(const Workflow *workflow)
 
 static Status run(Invocation *invocation, GError **error)
 {
-    g_autoptr(Workflow) workflow = workflow_new();
-    if (!check_output(invocation, error) ||
-        !load_processes(workflow, invocation->arguments, invocation->argument_count, error))
+    if (!check_output(invocation, error))
+        return STATUS_ERROR;
+    g_autoptr(Recordings) all =
+        load_processes(invocation->arguments, invocation->argument_count, error);
+    if (!all)
         return STATUS_ERROR;
     int descriptor = fileno(invocation->output);
-    int cause = merge_write(workflow, descriptor);
+    int cause = merge_write(all, descriptor);
     /* The next thing that users do is delete the inputs. */
     if (!cause && fsync(descriptor) != 0 && errno != EINVAL)
         cause = errno;
@@ -69,7 +71,7 @@ static Status run(Invocation *invocation, GError **error)
                     g_strerror(cause));
         return STATUS_ERROR;
     }
-    warn_of_gaps(workflow);
+    warn_of_gaps(all);
     return STATUS_DONE;
 }
 

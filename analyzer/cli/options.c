@@ -171,8 +171,8 @@ static bool take_settings(Invocation *invocation, GError **error)
     settings->only = given.only;
     settings->ignore = given.ignore;
     settings->verify = given.verify;
-    invocation->flow.run = given.run;
-    invocation->flow.skew = (Time)(MIN(skew, 1e9) * (double)TIME_SECOND);
+    invocation->ingest.run = given.run;
+    invocation->ingest.skew = (Time)(MIN(skew, 1e9) * (double)TIME_SECOND);
     return true;
 }
 
@@ -190,5 +190,8 @@ bool options_parse(const Command *command, char **argv, Invocation *invocation, 
         return false;
     }
     invocation->output_path = g_strcmp0(given.output, "-") == 0 ? NULL : given.output;
-    return pick_format(command, invocation, error) && take_settings(invocation, error);
+    if (!pick_format(command, invocation, error) || !take_settings(invocation, error))
+        return false;
+    invocation->settings.no_rules = !(command->flags & TAKES_RULES);
+    return true;
 }

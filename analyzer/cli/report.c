@@ -7,7 +7,6 @@ static char *fail_on;
 static gboolean in_full;
 
 /* Left to the end of the process: freeing a large workflow takes a fifth of the time. */
-static Workflow *volatile workflow;
 static Analysis *volatile analysis;
 
 static bool write_text(const Analysis *report, FILE *output, GError **error G_GNUC_UNUSED)
@@ -38,11 +37,10 @@ static Status run(Invocation *invocation, GError **error)
     int failing = failing_severity(fail_on, error);
     if (failing < 0)
         return STATUS_ERROR;
-    workflow =
-        invocation_load(invocation, invocation->arguments, invocation->argument_count, error);
-    if (!workflow)
+    analysis =
+        invocation_analyze(invocation, invocation->arguments, invocation->argument_count, error);
+    if (!analysis)
         return STATUS_ERROR;
-    analysis = invocation_analyze(invocation, workflow);
 
     if (!writers[choose("--format", invocation->format, formats, NULL)](analysis,
                                                                         invocation->output, error))

@@ -14,11 +14,11 @@ static Status run(Invocation *invocation, GError **error)
         g_set_error_literal(error, DAYU_ERROR, 0, "--max-spans must be at least 1");
         return STATUS_ERROR;
     }
-    g_autoptr(Workflow) workflow =
-        invocation_load(invocation, invocation->arguments, invocation->argument_count, error);
-    if (!workflow)
+    g_autoptr(Analysis) analysis =
+        invocation_analyze(invocation, invocation->arguments, invocation->argument_count, error);
+    if (!analysis)
         return STATUS_ERROR;
-    timeline_write(workflow, (guint)max_spans, invocation->output);
+    timeline_write(analysis->lineage, (guint)max_spans, invocation->output);
     return STATUS_DONE;
 }
 

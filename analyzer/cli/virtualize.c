@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "inspect/views.h"
+#include "export/views.h"
 
 static gboolean script;
 
@@ -29,9 +29,9 @@ static Status run(Invocation *invocation, GError **error)
     }
     int traces = invocation->argument_count - 1;
     const char *path = invocation->arguments[traces];
-    g_autoptr(Workflow) workflow =
-        invocation_load(invocation, invocation->arguments, traces, error);
-    g_autoptr(ViewPlan) plan = workflow ? view_plan_new(workflow, path, error) : NULL;
+    g_autoptr(Analysis) analysis =
+        invocation_analyze(invocation, invocation->arguments, traces, error);
+    g_autoptr(ViewPlan) plan = analysis ? view_plan_new(analysis->lineage, path, error) : NULL;
     if (!plan || (script && !views_write_script(plan, path, invocation->output, error)))
         return STATUS_ERROR;
     if (!invocation->output_path)

@@ -1,6 +1,6 @@
 #include "doctor/checkup.h"
 
-#include "model/wording.h"
+#include "base/words.h"
 #include "report/terminal.h"
 
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #ifndef DAYU_DOCTOR_CHECKUP_H
 #define DAYU_DOCTOR_CHECKUP_H
 
-#include "model/base.h"
+#include "base/base.h"
 
 #include <stdio.h>
 

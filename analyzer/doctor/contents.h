@@ -2,7 +2,7 @@
 #ifndef DAYU_DOCTOR_CONTENTS_H
 #define DAYU_DOCTOR_CONTENTS_H
 
-#include "model/base.h"
+#include "base/base.h"
 
 typedef struct {
     unsigned major, minor, release; /* of the HDF5 that it is or holds; all 0: none */

@@ -1,8 +1,8 @@
 /* From what a trial saw to what was traced, and why the rest was not. */
+#include "base/words.h"
 #include "doctor/contents.h"
 #include "doctor/trial.h"
 #include "doctor/variables.h"
-#include "model/wording.h"
 
 #include <string.h>
 #include <sys/wait.h>

@@ -1,7 +1,7 @@
 /* Whether the variables of this shell would trace a program, and where the trace would go. */
+#include "base/installation.h"
 #include "doctor/checkup.h"
 #include "doctor/variables.h"
-#include "model/installation.h"
 #include "trace/nearest.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* Whether every installed part is there and works. */
-#include "model/installation.h"
+#include "base/installation.h"
 #include "doctor/checkup.h"
 #include "viz/draw.h"
 

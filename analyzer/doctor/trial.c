@@ -1,7 +1,7 @@
 #include "doctor/trial.h"
 
+#include "base/installation.h"
 #include "load/sources.h"
-#include "model/installation.h"
 #include "trace/columns.h"
 #include "trace/reader.h"
 

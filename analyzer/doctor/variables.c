@@ -1,6 +1,6 @@
 #include "doctor/variables.h"
 
-#include "model/installation.h"
+#include "base/installation.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef DAYU_DOCTOR_VARIABLES_H
 #define DAYU_DOCTOR_VARIABLES_H
 
-#include "model/base.h"
+#include "base/base.h"
 
 extern const char other_connector_advice[];
 

@@ -1,8 +1,7 @@
 #include "load/merge.h"
 
+#include "base/progress.h"
 #include "load/recording.h"
-#include "load/requests.h"
-#include "model/progress.h"
 #include "trace/reader.h"
 #include "trace/writer.h"
 
@@ -35,7 +34,7 @@ static bool copy_row(void *context, enum trace_table table, const void *row)
     return true;
 }
 
-static void copy_source(Workflow *workflow, Merge *merge, const char *path)
+static void copy_source(Recordings *all, Merge *merge, const char *path)
 {
     struct trace_problem problem;
     merge->path = path;
@@ -46,16 +45,16 @@ static void copy_source(Workflow *workflow, Merge *merge, const char *path)
     g_autofree char *cause =
         g_strdup_printf("some of its rows are lost (%s)",
                         status == TRACE_OK ? "a row is impossible" : problem.text);
-    g_array_append_vals(workflow->skipped, &(Skipped){path, workflow_keep(workflow, cause)}, 1);
+    recordings_skip(all, path, cause);
 }
 
-static void write_skipped(const Workflow *workflow, struct trace_writer *writer)
+static void write_skipped(const Recordings *all, struct trace_writer *writer)
 {
-    if (!workflow->skipped->len)
+    if (!all->skipped->len)
         return;
     struct trace_process carrier = {.uid = TRACE_SKIPPED_UID, .rank = -1, .lossy = 1};
     trace_writer_add(writer, TRACE_PROCESS, &carrier);
-    FOR_EACH_VALUE (Skipped, skipped, workflow->skipped) {
+    FOR_EACH_VALUE (Skipped, skipped, all->skipped) {
         struct trace_event event = {skipped->path, skipped->cause, .kind = TRACE_EVENT_FAULT};
         trace_writer_add(writer, TRACE_EVENT, &event);
     }
@@ -69,22 +68,22 @@ static int compare_starts(const void *first, const void *second)
     return order ? order : strcmp(a->uid, b->uid);
 }
 
-int merge_write(Workflow *workflow, int descriptor)
+int merge_write(Recordings *all, int descriptor)
 {
     g_autoptr(GHashTable) source_of = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) copied = g_hash_table_new(NULL, NULL);
     Merge merge = {.writer = trace_writer_open(descriptor), .source_of = source_of};
     if (!merge.writer)
         return errno;
-    GPtrArray *recordings = workflow->trace->recordings;
+    GPtrArray *recordings = all->list;
     g_ptr_array_sort(recordings, compare_starts);
     FOR_EACH (Recording, recording, recordings)
         g_hash_table_insert(source_of, (char *)recording->row.uid, (char *)recording->source);
     FOR_EACH (Recording, recording, recordings) {
         progress_show("Merging", recording_index, recordings->len);
         if (g_hash_table_add(copied, (char *)recording->source))
-            copy_source(workflow, &merge, recording->source);
+            copy_source(all, &merge, recording->source);
     }
-    write_skipped(workflow, merge.writer);
+    write_skipped(all, merge.writer);
     return trace_writer_close(merge.writer);
 }

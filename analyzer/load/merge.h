@@ -1,10 +1,10 @@
 #ifndef DAYU_LOAD_MERGE_H
 #define DAYU_LOAD_MERGE_H
 
-#include "model/workflow.h"
+#include "load/recording.h"
 
 /* Writes the processes that load_processes found into the empty file `descriptor`, each once.
- * workflow->skipped, to which this may add, goes along. Returns 0 or an errno. */
-int merge_write(Workflow *workflow, int descriptor);
+ * all->skipped, to which this may add, goes along. Returns 0 or an errno. */
+int merge_write(Recordings *all, int descriptor);
 
 #endif

@@ -4,41 +4,6 @@
 
 #include <string.h>
 
-static void *entity_of(const GPtrArray *entities, int32_t id)
-{
-    return id >= 1 && (guint)id <= list_length(entities) ? g_ptr_array_index(entities, id - 1)
-                                                         : NULL;
-}
-
-Step *recording_step(const Recording *recording, int32_t id)
-{
-    return entity_of(recording->step_of, id);
-}
-
-Opening *recording_opening(const Recording *recording, int32_t id)
-{
-    return entity_of(recording->opening_of, id);
-}
-
-Dataset *recording_dataset(const Recording *recording, int32_t id)
-{
-    return entity_of(recording->dataset_of, id);
-}
-
-guint recording_thread(Workflow *workflow, Recording *recording, int32_t number)
-{
-    if (!recording->thread_of)
-        recording->thread_of = g_hash_table_new(NULL, NULL);
-    guint place =
-        GPOINTER_TO_UINT(g_hash_table_lookup(recording->thread_of, GINT_TO_POINTER(number)));
-    if (!place) {
-        place =
-            g_array_append_vals(workflow->threads, &(Thread){recording->process, number}, 1)->len;
-        g_hash_table_insert(recording->thread_of, GINT_TO_POINTER(number), GUINT_TO_POINTER(place));
-    }
-    return place - 1;
-}
-
 void recording_shed_rows(Recording *recording)
 {
     FOR_EACH_VALUE (Batch, batch, recording->batches)
@@ -61,11 +26,33 @@ void recording_free(Recording *recording)
     g_free(recording);
 }
 
-static void trace_free(void *pointer)
+bool plausible_request(const struct trace_request *row)
 {
-    struct Trace *trace = pointer;
-    g_ptr_array_unref(trace->recordings);
-    g_free(trace);
+    int64_t bytes, reach;
+    return (row->action == TRACE_READ || row->action == TRACE_WRITE) &&
+           (row->kind == TRACE_RAW || row->kind == TRACE_METADATA) && row->basis >= 0 &&
+           row->basis <= TRACE_BASIS_COPIED && row->count > 0 && plausible_time(row->time) &&
+           plausible_amount(row->busy) && plausible_time(row->idle) &&
+           (row->offset == -1 ||
+            (plausible_amount(row->offset) &&
+             !__builtin_mul_overflow(row->size, row->count, &bytes) && plausible_amount(bytes) &&
+             !__builtin_mul_overflow(row->stride, row->count - 1, &reach) &&
+             plausible_time(reach) && row->offset + reach >= 0));
+}
+
+void recordings_skip(Recordings *recordings, const char *path, const char *cause)
+{
+    Skipped skipped = {g_string_chunk_insert_const(recordings->strings, path),
+                       g_string_chunk_insert_const(recordings->strings, cause)};
+    g_array_append_val(recordings->skipped, skipped);
+}
+
+void recordings_free(Recordings *recordings)
+{
+    g_ptr_array_unref(recordings->list);
+    g_array_unref(recordings->skipped);
+    g_string_chunk_free(recordings->strings);
+    g_free(recordings);
 }
 
 typedef struct {
@@ -93,12 +80,10 @@ static void read_source_briefly(guint index, void *context)
             recording_shed_rows(recording);
 }
 
-static void take_skipped(Workflow *workflow, Recording *recording)
+static void take_skipped(Recordings *all, Recording *recording)
 {
-    FOR_EACH_VALUE (struct trace_event, row, recording->events) {
-        Skipped skipped = {workflow_keep(workflow, row->path), workflow_keep(workflow, row->text)};
-        g_array_append_val(workflow->skipped, skipped);
-    }
+    FOR_EACH_VALUE (struct trace_event, row, recording->events)
+        recordings_skip(all, row->path, row->text);
     recording_free(recording);
 }
 
@@ -115,64 +100,64 @@ static void keep_fullest(GHashTable *by_uid, Recording *recording)
         recording_free(known);
 }
 
-static void fail_for_nothing(const Workflow *workflow, const char *trace, GError **error)
+static void fail_for_nothing(const Recordings *all, const char *trace, GError **error)
 {
-    if (!workflow->skipped->len) {
+    if (!all->skipped->len) {
         g_set_error(error, DAYU_ERROR, 0, "%s holds no traced process", trace);
         return;
     }
-    const Skipped *first = &g_array_index(workflow->skipped, Skipped, 0);
+    const Skipped *first = &g_array_index(all->skipped, Skipped, 0);
     g_set_error(
         error, DAYU_ERROR, 0,
         "%s: %s%s. Give the folder that the workflow was traced into (DAYU_DIR, or ./dayu-trace).",
         first->path, first->cause,
-        workflow->skipped->len > 1 ? ", and no other file could be read" : "");
+        all->skipped->len > 1 ? ", and no other file could be read" : "");
 }
 
-static bool load(Workflow *workflow, char *const *traces, int count,
-                 void (*read)(guint index, void *context), GError **error)
+static Recordings *load(char *const *traces, int count, void (*read)(guint index, void *context),
+                        GError **error)
 {
     g_autoptr(GPtrArray) paths = sources_find(traces, count, error);
     if (!paths)
-        return false;
+        return NULL;
+    g_autoptr(Recordings) all = g_new(Recordings, 1);
+    *all = (Recordings){g_ptr_array_new_with_free_func((GDestroyNotify)recording_free),
+                        g_array_new(FALSE, FALSE, sizeof(Skipped)), g_string_chunk_new(4096)};
     g_autofree Source *sources = g_new0(Source, paths->len);
     FOR_EACH (char, path, paths)
-        sources[path_index].path = workflow_keep(workflow, path);
+        sources[path_index].path = g_string_chunk_insert_const(all->strings, path);
     sources_in_parallel("Reading the trace", paths->len, read, sources);
 
     g_autoptr(GHashTable) by_uid = g_hash_table_new(g_str_hash, g_str_equal);
     for (Source *source = sources; source < sources + paths->len; source++) {
         FOR_EACH (Recording, recording, source->recordings) {
             if (stands_for_skipped(recording))
-                take_skipped(workflow, recording);
+                take_skipped(all, recording);
             else
                 keep_fullest(by_uid, recording);
         }
         if (source->cause)
-            g_array_append_vals(workflow->skipped,
-                                &(Skipped){source->path, workflow_keep(workflow, source->cause)},
-                                1);
+            recordings_skip(all, source->path, source->cause);
         g_clear_pointer(&source->recordings, g_ptr_array_unref);
         g_free(source->cause);
     }
 
-    workflow->trace = workflow_own(workflow, g_new0(struct Trace, 1), trace_free);
-    workflow->trace->recordings = g_ptr_array_new_with_free_func((GDestroyNotify)recording_free);
-    GHashTableIter all;
-    g_hash_table_iter_init(&all, by_uid);
-    for (void *recording; g_hash_table_iter_next(&all, NULL, &recording);)
-        g_ptr_array_add(workflow->trace->recordings, recording);
-    if (!workflow->trace->recordings->len)
-        fail_for_nothing(workflow, traces[0], error);
-    return workflow->trace->recordings->len > 0;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, by_uid);
+    for (void *recording; g_hash_table_iter_next(&each, NULL, &recording);)
+        g_ptr_array_add(all->list, recording);
+    if (all->list->len)
+        return g_steal_pointer(&all);
+    fail_for_nothing(all, traces[0], error);
+    return NULL;
 }
 
-bool load_recordings(Workflow *workflow, char *const *traces, int count, GError **error)
+Recordings *load_recordings(char *const *traces, int count, GError **error)
 {
-    return load(workflow, traces, count, read_source, error);
+    return load(traces, count, read_source, error);
 }
 
-bool load_processes(Workflow *workflow, char *const *traces, int count, GError **error)
+Recordings *load_processes(char *const *traces, int count, GError **error)
 {
-    return load(workflow, traces, count, read_source_briefly, error);
+    return load(traces, count, read_source_briefly, error);
 }

@@ -1,4 +1,5 @@
-/* One process's rows, checked but not yet related to any other's. flow/ makes entities of them. */
+/* One process's rows, checked but not yet related to any other's. ingest/ makes entities of them.
+ */
 #ifndef DAYU_LOAD_RECORDING_H
 #define DAYU_LOAD_RECORDING_H
 
@@ -24,22 +25,27 @@ typedef struct {
     GArray *tasks, *files, *datasets;
     GArray *mappings, *attributes, *events, *batches, *contents;
 
-    /* What flow/ made of them, by id - 1. */
+    /* What ingest/ made of them, by id - 1. */
     Process *process;
     GPtrArray *step_of, *opening_of, *dataset_of;
     GHashTable *thread_of;
 } Recording;
 
-struct Trace {
-    GPtrArray *recordings; /* flow/ sorts them by start, and drops those of other runs */
-};
+typedef struct {
+    GPtrArray *list;       /* Recording, each process once */
+    GArray *skipped;       /* Skipped: the files that could not be read */
+    GStringChunk *strings; /* of those, and of Recording.source */
+} Recordings;
 
-/* Reads all rows but the requests into workflow->trace. Files that cannot be read go to
- * workflow->skipped; fails if that leaves nothing. */
-bool load_recordings(Workflow *workflow, char *const *traces, int count, GError **error);
+/* Reads all rows but the requests. Fails if no file can be read. */
+Recordings *load_recordings(char *const *traces, int count, GError **error);
 
 /* The same, but keeps only each process's own row. */
-bool load_processes(Workflow *workflow, char *const *traces, int count, GError **error);
+Recordings *load_processes(char *const *traces, int count, GError **error);
+
+void recordings_skip(Recordings *recordings, const char *path, const char *cause);
+void recordings_free(Recordings *recordings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recordings, recordings_free)
 
 /* Reads one file into a list of recordings, or gives the cause of its failure. */
 GPtrArray *recordings_read(const char *path, char **cause);
@@ -49,18 +55,7 @@ void recording_free(Recording *recording);
 /* Frees the rows that a later pass over the requests does not need. */
 void recording_shed_rows(Recording *recording);
 
-/* These give NULL for an id that has no row. */
-Step *recording_step(const Recording *recording, int32_t id);
-Opening *recording_opening(const Recording *recording, int32_t id);
-Dataset *recording_dataset(const Recording *recording, int32_t id);
-
-/* The place in workflow->threads of one of the process's threads. */
-guint recording_thread(Workflow *workflow, Recording *recording, int32_t number);
-
-static inline Time recording_time(const Recording *recording, int64_t time)
-{
-    return recording->process->origin + time;
-}
+bool plausible_request(const struct trace_request *row);
 
 /* Bounds that no real trace reaches. They keep sums of a damaged one from overflowing. */
 static inline bool plausible_time(int64_t time)

@@ -229,6 +229,8 @@ static const struct {
 static bool take_row(void *context, enum trace_table table, const void *row)
 {
     Intake *intake = context;
+    if (!tables[table].take)
+        return true;
     if ((intake->current || table == TRACE_PROCESS) && tables[table].take(intake, row))
         return true;
     intake->bad_table = tables[table].name;

@@ -1,6 +1,6 @@
 #include "load/sources.h"
 
-#include "model/progress.h"
+#include "base/progress.h"
 #include "trace/rows.h"
 
 #include <dirent.h>

@@ -2,7 +2,7 @@
 #ifndef DAYU_LOAD_SOURCES_H
 #define DAYU_LOAD_SOURCES_H
 
-#include "model/base.h"
+#include "base/base.h"
 
 /* Paths, each file once and in a fixed order: a file as it is, and a folder as all the *.sqlite and
  * *.spool files below it. Fails for an argument that is missing or holds none. */

@@ -3,6 +3,7 @@
 #define DAYU_MODEL_ACCESS_H
 
 #include "model/file.h"
+#include "region/region.h"
 
 typedef enum {
     ROUTE_SELECTION = TRACE_ROUTE_SELECTION,

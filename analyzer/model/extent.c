@@ -1,6 +1,6 @@
 #include "model/extent.h"
 
-#include "model/search.h"
+#include "base/search.h"
 
 GArray *extents_new(void)
 {

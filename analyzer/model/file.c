@@ -24,12 +24,6 @@ Tally traffic_of_kind(const Traffic *traffic, enum trace_request_kind kind)
     return tally_sum(traffic->of[TRACE_READ][kind], traffic->of[TRACE_WRITE][kind]);
 }
 
-const char *last_component(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 bool stamp_equal(Stamp a, Stamp b)
 {
     return a.size >= 0 && a.size == b.size && a.mtime == b.mtime;
@@ -80,12 +74,16 @@ static double mean_payload(const Dataset *dataset)
     return elements[action] > 0 ? bytes[action] / elements[action] : 0;
 }
 
+void dataset_measure_payload(Dataset *dataset)
+{
+    if (dataset->variable && dataset->payload <= 0)
+        dataset->payload = mean_payload(dataset);
+}
+
 int64_t dataset_bytes(const Dataset *dataset, int64_t elements)
 {
     if (!dataset->variable)
         return bounded_product(elements, dataset->element_size);
-    if (dataset->payload <= 0)
-        ((Dataset *)dataset)->payload = mean_payload(dataset);
     return (int64_t)MIN(dataset->payload * (double)elements + 0.5, (double)TRACE_MAX_COORDINATE);
 }
 

@@ -2,7 +2,8 @@
 #ifndef DAYU_MODEL_FILE_H
 #define DAYU_MODEL_FILE_H
 
-#include "model/base.h"
+#include "base/names.h"
+#include "model/entities.h"
 #include "trace/selection.h"
 
 typedef struct {
@@ -25,9 +26,6 @@ typedef struct {
 } Stamp;
 
 bool stamp_equal(Stamp a, Stamp b);
-
-/* Of a file's or a dataset's path; it points into `path`. */
-const char *last_component(const char *path);
 
 typedef enum { FILE_PLAIN, FILE_HDF5, FILE_ZARR } FileKind;
 
@@ -149,11 +147,10 @@ struct Dataset {
     int64_t *chunks;            /* NULL unless chunked */
     Time measured;              /* when it had that shape */
     int64_t element_size;
-    double payload; /* the mean bytes of a variable-length element; dataset_bytes() keeps it */
+    double payload; /* the mean bytes of a variable-length element; see dataset_measure_payload() */
     enum trace_layout layout;
     bool variable;   /* holds variable-length data */
     bool coordinate; /* a dimension scale, or otherwise an axis of other data */
-    bool kept;       /* --keep declares it a result, or a result refers to it */
     int64_t token, address;
     Step *creator; /* NULL: it was there before */
     Time created;  /* or first seen */
@@ -161,11 +158,13 @@ struct Dataset {
     Step *deleted_by;
     Dataset *earlier; /* the one that held its token before */
     GPtrArray *accesses;
-    GPtrArray *versions; /* by time */
-    GArray *mappings;    /* Mapping, by time; NULL unless virtual */
+    GArray *mappings; /* Mapping, by time; NULL unless virtual */
 };
 
 int64_t dataset_elements(const Dataset *dataset);
+
+/* Sets the payload of a variable-length dataset from its operations so far, unless it has one. */
+void dataset_measure_payload(Dataset *dataset);
 
 /* The bytes of so many elements: for variable-length data, at the mean payload that was seen. */
 int64_t dataset_bytes(const Dataset *dataset, int64_t elements);

@@ -1,5 +1,5 @@
 /* Finding files, datasets and accesses by what the trace calls them. */
-#include "model/search.h"
+#include "base/search.h"
 #include "model/store.h"
 
 #include <string.h>

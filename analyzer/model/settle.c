@@ -44,9 +44,23 @@ static void sort_operations(GArray *operations)
     }
 }
 
+static void unite_selections(Access *access)
+{
+    RegionBuilder *builders[2] = {region_builder_new(), region_builder_new()};
+    FOR_EACH_VALUE (Operation, operation, access->operations)
+        if (operation->action <= TRACE_WRITE)
+            region_builder_add_operation(builders[operation->action], operation, access->dataset);
+    access->read = region_builder_finish(builders[TRACE_READ]);
+    g_autoptr(Region) written = region_builder_finish(builders[TRACE_WRITE]);
+    /* A step that updates in place needs one region for both. */
+    access->written =
+        region_ref(regions_are_identical(written, access->read) ? access->read : written);
+}
+
 static void settle_access(Access *access)
 {
     sort_operations(access->operations);
+    unite_selections(access);
     if (access->opened == TIME_NEVER) {
         access->opened = access->first == TIME_NEVER ? access->step->began : access->first;
         access->closed = MAX(access->opened, access->last);
@@ -66,6 +80,7 @@ static void settle_datasets(GPtrArray *datasets)
             g_ptr_array_sort(dataset->accesses, compare_accesses);
         FOR_EACH (Access, access, dataset->accesses)
             settle_access(access);
+        dataset_measure_payload(dataset);
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef DAYU_MODEL_STEP_H
 #define DAYU_MODEL_STEP_H
 
-#include "model/base.h"
+#include "model/entities.h"
 
 struct Process {
     guint index;
@@ -39,12 +39,7 @@ struct Step {
     bool complete; /* all its processes finished and lost nothing */
     bool failed;   /* its last process did */
     bool declared; /* begun through the task API, inside some process */
-    bool critical; /* on the critical path */
     GPtrArray *processes, *openings, *accesses;
-    GPtrArray *phases;           /* one, unless it and other steps feed each other */
-    GPtrArray *versions;         /* that it wrote */
-    GPtrArray *uses;             /* of versions that it did not write */
-    GPtrArray *inputs, *outputs; /* Dependency */
 };
 
 struct Stage {

@@ -38,8 +38,7 @@ static void stage_free(void *pointer)
 static void step_free(void *pointer)
 {
     Step *step = pointer;
-    GPtrArray *lists[] = {step->processes, step->openings, step->accesses, step->phases,
-                          step->versions,  step->uses,     step->inputs,   step->outputs};
+    GPtrArray *lists[] = {step->processes, step->openings, step->accesses};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         list_free(lists[i]);
     g_free(step);
@@ -69,7 +68,6 @@ static void dataset_free(void *pointer)
     FOR_EACH (Access, access, dataset->accesses)
         access_free(access);
     list_free(dataset->accesses);
-    list_free(dataset->versions);
     values_free(dataset->mappings);
     g_free(dataset->shape);
     g_free(dataset->chunks);
@@ -86,10 +84,6 @@ Workflow *workflow_new(void)
     workflow->datasets = g_ptr_array_new_with_free_func(dataset_free);
     workflow->attribute_sets = g_ptr_array_new_with_free_func(dataset_free);
     workflow->accesses = g_ptr_array_new();
-    workflow->phases = g_ptr_array_new();
-    workflow->versions = g_ptr_array_new();
-    workflow->dependencies = g_ptr_array_new();
-    workflow->copies = g_ptr_array_new();
     workflow->threads = g_array_new(FALSE, TRUE, sizeof(Thread));
     workflow->contents = g_array_new(FALSE, TRUE, sizeof(Content));
     workflow->documents = g_array_new(FALSE, TRUE, sizeof(Document));
@@ -113,10 +107,9 @@ void workflow_free(Workflow *workflow)
     FOR_EACH_VALUE (Owned, owned, workflow->store->owned)
         owned->release(owned->thing);
 
-    GPtrArray *lists[] = {workflow->copies,   workflow->dependencies, workflow->versions,
-                          workflow->phases,   workflow->accesses,     workflow->attribute_sets,
-                          workflow->datasets, workflow->files,        workflow->steps,
-                          workflow->stages,   workflow->processes,    workflow->warnings};
+    GPtrArray *lists[] = {workflow->accesses,  workflow->attribute_sets, workflow->datasets,
+                          workflow->files,     workflow->steps,          workflow->stages,
+                          workflow->processes, workflow->warnings};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         list_free(lists[i]);
     GArray *arrays[] = {workflow->threads,       workflow->contents, workflow->documents,
@@ -128,12 +121,12 @@ void workflow_free(Workflow *workflow)
     g_free(workflow);
 }
 
-const char *workflow_keep(Workflow *workflow, const char *text)
+const char *workflow_keep(const Workflow *workflow, const char *text)
 {
     return text ? g_string_chunk_insert(workflow->store->strings, text) : NULL;
 }
 
-const char *workflow_intern(Workflow *workflow, const char *text)
+const char *workflow_intern(const Workflow *workflow, const char *text)
 {
     return text ? g_string_chunk_insert_const(workflow->store->strings, text) : NULL;
 }
@@ -201,11 +194,4 @@ void dataset_set_shape(Dataset *dataset, int rank, const int64_t *shape, const i
     g_free(dataset->shape);
     dataset->shape = new_shape;
     dataset->rank = rank;
-}
-
-void list_add(GPtrArray **list, void *item)
-{
-    if (!*list)
-        *list = g_ptr_array_sized_new(1);
-    g_ptr_array_add(*list, item);
 }

@@ -1,15 +1,14 @@
-/* Everything that is known of one run. The workflow owns every entity and string in it. Once it is
- * built, each list is in an order that depends on the trace alone, and `index` is an entity's place
- * in it. A list inside an entity is NULL while it is empty; FOR_EACH and list_length() allow that.
+/* Who did what to which data in one run: the result of ingest/. The workflow owns every entity and
+ * string in it. Once it is built, each list is in an order that depends on the trace alone, and
+ * `index` is an entity's place in it. A list inside an entity is NULL while it is empty; FOR_EACH
+ * and list_length() allow that.
  */
 #ifndef DAYU_MODEL_WORKFLOW_H
 #define DAYU_MODEL_WORKFLOW_H
 
 #include "model/access.h"
-#include "model/copy.h"
-#include "model/region.h"
+#include "model/coverage.h"
 #include "model/step.h"
-#include "model/version.h"
 
 typedef struct {
     const char *path, *cause;
@@ -27,10 +26,8 @@ struct Workflow {
     GPtrArray *processes, *stages, *steps; /* by start */
     GPtrArray *files, *datasets;           /* by creation */
     GPtrArray *accesses;                   /* by step, then dataset */
-    /* Datasets of the kind DATASET_ATTRIBUTES. They and their accesses are in no other list, but
-     * their versions and uses are. */
+    /* Datasets of the kind DATASET_ATTRIBUTES. They and their accesses are in no other list. */
     GPtrArray *attribute_sets;
-    GPtrArray *phases, *versions, *dependencies, *copies;
     GArray *threads, *contents, *documents;
     GArray *missing_reads; /* MissingRead, by time */
 
@@ -47,7 +44,7 @@ struct Workflow {
     int64_t wall; /* of time 0, in nanoseconds since 1970 */
 
     struct WorkflowStore *store;
-    struct Trace *trace; /* load/'s, for another pass over the requests */
+    GPtrArray *recordings; /* load/'s, as `processes`: for another pass over the requests */
 };
 
 Workflow *workflow_new(void);
@@ -56,8 +53,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workflow, workflow_free)
 
 /* A copy of `text`, which may be NULL, that lives as long as the workflow. Equal texts that were
  * interned share one copy. */
-const char *workflow_keep(Workflow *workflow, const char *text);
-const char *workflow_intern(Workflow *workflow, const char *text);
+const char *workflow_keep(const Workflow *workflow, const char *text);
+const char *workflow_intern(const Workflow *workflow, const char *text);
 
 /* Has `release` called on `thing` when the workflow is freed, and returns `thing`. */
 void *workflow_own(Workflow *workflow, void *thing, GDestroyNotify release);
@@ -100,13 +97,5 @@ static inline Thread *workflow_thread(const Workflow *workflow, guint thread)
 /* For when no file, dataset or operation is added any more: sorts the lists,
  * numbers the entities and finds the folder that the files share. */
 void workflow_settle(Workflow *workflow);
-
-/* Appends to a list inside an entity, which it makes on demand. */
-void list_add(GPtrArray **list, void *item);
-
-static inline guint list_length(const GPtrArray *list)
-{
-    return list ? list->len : 0;
-}
 
 #endif

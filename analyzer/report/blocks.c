@@ -1,6 +1,6 @@
 #include "report/blocks.h"
 
-#include "inspect/blocks.h"
+#include "formats/hdf5/blocks.h"
 #include "model/wording.h"
 #include "report/csv.h"
 

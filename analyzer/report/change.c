@@ -1,4 +1,5 @@
 #include "report/change.h"
+#include "facts/plan.h"
 
 #include "model/wording.h"
 
@@ -26,7 +27,7 @@ static void compare_stages(Change *change)
     for (Side side = BEFORE; side < SIDES; side++) {
         const Analysis *analysis = change->analyses[side];
         change->whole.totals[side].duration = analysis->workflow->duration;
-        FOR_EACH_VALUE (StageCost, cost, analysis->plan->stages) {
+        FOR_EACH_VALUE (StageCost, cost, facts_plan(analysis->facts)->stages) {
             const Stage *stage = cost->stage;
             guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, stage->name));
             if (place == 0) {
@@ -47,12 +48,8 @@ static char *file_key(const Workflow *workflow, const File *file, Way way)
 {
     const char *name =
         way == BY_RELATIVE_PATH ? say_file(workflow, file) : last_component(file->path);
-    GString *key = g_string_new(NULL);
-    g_string_append_printf(key, "%d ", way);
-    for (; *name; name++)
-        if (way != BY_NAME_WITHOUT_NUMBERS || !g_ascii_isdigit(*name))
-            g_string_append_c(key, *name);
-    return g_string_free(key, false);
+    g_autofree char *pattern = way == BY_NAME_WITHOUT_NUMBERS ? name_pattern(name) : NULL;
+    return g_strdup_printf("%d %s", way, pattern ? pattern : name);
 }
 
 static char *subject_key(const Workflow *workflow, const Finding *finding, const Subject *subject,

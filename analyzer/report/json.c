@@ -1,5 +1,7 @@
 /* Written an item a line, so that a large report never exists as one tree. */
 #include "report/json.h"
+#include "facts/plan.h"
+#include "facts/unread.h"
 
 #include "model/wording.h"
 #include "report/plan.h"
@@ -82,7 +84,7 @@ static json_t *summary_json(const Analysis *analysis)
                      "io_seconds", time_seconds(summary.io_time));
 }
 
-static json_t *step_json(const Step *step)
+static json_t *step_json(const Lineage *lineage, const Step *step)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     json_t *hosts = json_array();
@@ -94,12 +96,12 @@ static json_t *step_json(const Step *step)
                      text_json(step->name), "processes", step->processes->len, "complete",
                      step->complete, "start", time_seconds(step->began), "end",
                      time_seconds(step->ended), "io_seconds", time_seconds(step->io_time), "phases",
-                     list_length(step->phases), "run", first->run, "hosts", hosts, "command",
-                     text_json(first->command));
+                     list_length(step_flow(lineage, step)->phases), "run", first->run, "hosts",
+                     hosts, "command", text_json(first->command));
 }
 
 /* One entry for each pair of steps, however many of their phases are linked. */
-static void put_dependencies(List *list, const Step *step)
+static void put_dependencies(const Lineage *lineage, List *list, const Step *step)
 {
     typedef struct {
         const Step *reader;
@@ -108,7 +110,7 @@ static void put_dependencies(List *list, const Step *step)
     } Link;
     g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(Link));
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    FOR_EACH (Dependency, dependency, step->outputs) {
+    FOR_EACH (Dependency, dependency, step_flow(lineage, step)->outputs) {
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, dependency->to->step));
         if (!place) {
             place = g_array_append_vals(links, &(Link){dependency->to->step, 0, true}, 1)->len;
@@ -187,20 +189,20 @@ void report_write_json(const Analysis *analysis, FILE *output)
     list_end(&list);
 
     list = list_begin("results", output);
-    FOR_EACH (Version, version, analysis->results)
+    FOR_EACH (Version, version, facts_results(analysis->facts))
         list_put(&list, result_json(version));
     list_end(&list);
 
-    put_plan(analysis->plan, output);
+    put_plan(facts_plan(analysis->facts), output);
 
     list = list_begin("tasks", output);
     FOR_EACH (Step, step, workflow->steps)
-        list_put(&list, step_json(step));
+        list_put(&list, step_json(analysis->lineage, step));
     list_end(&list);
 
     list = list_begin("dependencies", output);
     FOR_EACH (Step, step, workflow->steps)
-        put_dependencies(&list, step);
+        put_dependencies(analysis->lineage, &list, step);
     list_end(&list);
 
     list = list_begin("accesses", output);

@@ -1,4 +1,5 @@
 #include "report/plan.h"
+#include "facts/plan.h"
 
 #include "model/wording.h"
 
@@ -59,7 +60,7 @@ json_t *placement_json(const Placement *placement)
 
 static void say_critical_path(const Analysis *analysis, GString *text)
 {
-    const GPtrArray *path = analysis->plan->critical_path;
+    const GPtrArray *path = facts_plan(analysis->facts)->critical_path;
     FOR_EACH (Step, step, path) {
         if (path->len <= MOST_STAGES || step_index < MOST_STAGES - 2 || step_index + 1 == path->len)
             g_string_append_printf(text, "%s%s", step_index ? " > " : "", say_step(step));
@@ -67,9 +68,10 @@ static void say_critical_path(const Analysis *analysis, GString *text)
             g_string_append_printf(text, " > %s more",
                                    say_number(path->len - MOST_STAGES + 1).text);
     }
-    g_string_append_printf(text, ": %s of the run's %s",
-                           say_seconds(time_seconds(analysis->plan->critical_time)).text,
-                           say_seconds(time_seconds(analysis->workflow->duration)).text);
+    g_string_append_printf(
+        text, ": %s of the run's %s",
+        say_seconds(time_seconds(facts_plan(analysis->facts)->critical_time)).text,
+        say_seconds(time_seconds(analysis->workflow->duration)).text);
 }
 
 static int compare_io_times(const void *a, const void *b)
@@ -79,7 +81,7 @@ static int compare_io_times(const void *a, const void *b)
 
 static void say_stage_costs(const Analysis *analysis, GString *text)
 {
-    g_autoptr(GArray) costs = g_array_copy(analysis->plan->stages);
+    g_autoptr(GArray) costs = g_array_copy(facts_plan(analysis->facts)->stages);
     g_array_sort(costs, compare_io_times);
     Time rest = 0;
     FOR_EACH_VALUE (StageCost, cost, costs) {
@@ -96,7 +98,7 @@ static void say_stage_costs(const Analysis *analysis, GString *text)
 
 static void say_placement(const Analysis *analysis, GString *text)
 {
-    const Plan *plan = analysis->plan;
+    const Plan *plan = facts_plan(analysis->facts);
     int64_t in = 0, local = 0, out = 0;
     FOR_EACH_VALUE (Placement, placement, plan->placements) {
         in += !placement->file->creator;
@@ -119,7 +121,7 @@ void plan_put_text(const Analysis *analysis, Terminal *terminal, int indent)
     } lines[] = {
         {"Critical", say_critical_path}, {"I/O time", say_stage_costs}, {"Storage", say_placement}};
 
-    if (analysis->plan->stages->len < 2)
+    if (facts_plan(analysis->facts)->stages->len < 2)
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         g_autoptr(GString) text = g_string_new(NULL);

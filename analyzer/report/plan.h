@@ -2,7 +2,8 @@
 #ifndef DAYU_REPORT_PLAN_H
 #define DAYU_REPORT_PLAN_H
 
-#include "model/finding.h"
+#include "facts/plan.h"
+#include "pipeline/analysis.h"
 #include "report/terminal.h"
 
 json_t *critical_path_json(const Plan *plan);

@@ -2,7 +2,7 @@
  * formatted once, and numbers do not go through printf. */
 #include "report/requests.h"
 
-#include "load/requests.h"
+#include "ingest/requests.h"
 #include "model/wording.h"
 #include "report/csv.h"
 
@@ -158,7 +158,7 @@ void requests_write(const Workflow *workflow, RowFormat format, FILE *output)
             table.openers[column] = g_strdup_printf("%c\"%s\":", column ? ',' : '{', name);
         }
     }
-    load_requests(workflow, write_run, &table);
+    requests_visit(workflow, write_run, &table);
     flush(&table);
     for (int column = 0; column < COLUMN_COUNT; column++)
         g_free(table.openers[column]);

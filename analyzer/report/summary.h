@@ -2,7 +2,7 @@
 #ifndef DAYU_REPORT_SUMMARY_H
 #define DAYU_REPORT_SUMMARY_H
 
-#include "model/finding.h"
+#include "pipeline/analysis.h"
 
 typedef struct {
     guint files, datasets, warnings, notes;

@@ -3,7 +3,7 @@
 #ifndef DAYU_REPORT_TERMINAL_H
 #define DAYU_REPORT_TERMINAL_H
 
-#include "model/base.h"
+#include "base/base.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,6 @@
 #include "report/text.h"
+#include "facts/keep.h"
+#include "facts/unread.h"
 
 #include "model/wording.h"
 #include "report/plan.h"
@@ -167,15 +169,15 @@ static void put_results(Page *page)
     const Analysis *analysis = page->analysis;
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) files = g_ptr_array_new();
-    FOR_EACH (Version, version, analysis->results)
+    FOR_EACH (Version, version, facts_results(analysis->facts))
         if (g_hash_table_add(listed, version->dataset->file))
             g_ptr_array_add(files, (char *)say_file(analysis->workflow, version->dataset->file));
     if (!files->len)
         return;
-    g_autofree char *text =
-        g_strdup_printf(analysis->results_declared ? "%s, as --keep declares."
-                                                   : "%s, presumably: --keep declares them.",
-                        say_list(analysis->workflow, files));
+    g_autofree char *text = g_strdup_printf(facts_results_declared(analysis->facts)
+                                                ? "%s, as --keep declares."
+                                                : "%s, presumably: --keep declares them.",
+                                            say_list(analysis->workflow, files));
     put_line(page, "Results", STYLE_PLAIN, text);
 }
 

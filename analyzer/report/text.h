@@ -2,7 +2,7 @@
 #ifndef DAYU_REPORT_TEXT_H
 #define DAYU_REPORT_TEXT_H
 
-#include "model/finding.h"
+#include "pipeline/analysis.h"
 
 #include <stdio.h>
 

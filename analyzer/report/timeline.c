@@ -154,14 +154,15 @@ static int heaviest_first(const void *first, const void *second)
     return COMPARE((*(Dependency *const *)second)->bytes, (*(Dependency *const *)first)->bytes);
 }
 
-void timeline_write(const Workflow *workflow, guint limit, FILE *output)
+void timeline_write(const Lineage *lineage, guint limit, FILE *output)
 {
+    const Workflow *workflow = lineage->workflow;
     Timeline timeline = {workflow, output, 0, list_length(workflow->steps)};
     fputs("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[", output);
     emit_steps(&timeline, limit);
 
     g_autoptr(GPtrArray) dependencies = g_ptr_array_new();
-    FOR_EACH (Dependency, dependency, workflow->dependencies)
+    FOR_EACH (Dependency, dependency, lineage->dependencies)
         g_ptr_array_add(dependencies, dependency);
     g_ptr_array_sort(dependencies, heaviest_first);
     guint shown = MIN(dependencies->len, limit);

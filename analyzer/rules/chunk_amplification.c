@@ -1,6 +1,7 @@
 /* chunk-amplification: the layout makes HDF5 fetch or rewrite far more than was asked for. */
-#include "rules/chunking.h"
-#include "rules/savings.h"
+#include "facts/chunking.h"
+#include "findings/savings.h"
+#include "rules/rule.h"
 
 #include <math.h>
 
@@ -93,21 +94,22 @@ static void advise(Finding *finding, const Workflow *workflow, const Amplificati
     finding->advice = g_string_free(advice, false);
 }
 
-static void report(Analysis *analysis, const Amplification *found)
+static void report(Inquiry *inquiry, const Amplification *found)
 {
-    const Workflow *workflow = analysis->workflow;
+    const Workflow *workflow = inquiry->workflow;
     Access *access = found->access;
     const Dataset *dataset = access->dataset;
-    Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_CERTAIN);
+    Finding *finding = inquiry_add_tuning(inquiry, CONFIDENCE_CERTAIN);
     finding_add_step(finding, access->step);
     finding_add_dataset(finding, access->dataset);
 
     double share = 1 - MIN(found->with_chunks, found->with_cache) / found->moved;
     for (int action = TRACE_READ; action <= TRACE_WRITE; action++) {
         Tally requests = access->traffic.of[action][TRACE_RAW];
-        double seconds = MAX(access_seconds(access, action) -
-                                 access->calls[action].count * analysis->costs->per_call,
-                             0);
+        double seconds =
+            MAX(access_seconds(access, action) -
+                    access->calls[action].count * facts_costs(inquiry->facts)->per_call,
+                0);
         finding_save_transfers(finding, access, action, share * seconds,
                                (int64_t)(share * requests.bytes));
     }
@@ -147,7 +149,7 @@ static double bytes_moved(const Access *access, Tally stored)
     return MIN(moved, possible);
 }
 
-static bool is_candidate(const Analysis *analysis, const Access *access, double asked)
+static bool is_candidate(const Inquiry *inquiry, const Access *access, double asked)
 {
     const Dataset *dataset = access->dataset;
     if (dataset->kind != DATASET_HDF5 || dataset->variable || dataset->coordinate ||
@@ -158,21 +160,21 @@ static bool is_candidate(const Analysis *analysis, const Access *access, double 
     /* Contiguous data is fetched through a sieve buffer. Chunks help a cut across its rows; for
      * many small calls, batching is the cure. */
     int64_t calls = access->calls[TRACE_READ].count + access->calls[TRACE_WRITE].count;
-    return dataset->rank > 1 && calls < threshold(analysis, SMALL_IO_MIN_CALLS);
+    return dataset->rank > 1 && calls < threshold(inquiry, SMALL_IO_MIN_CALLS);
 }
 
-static void judge(Analysis *analysis, Access *access)
+static void judge(Inquiry *inquiry, Access *access)
 {
     Amplification found = {
         .access = access,
         .asked = access->calls[TRACE_READ].bytes + access->calls[TRACE_WRITE].bytes,
         .stored = traffic_of_kind(&access->traffic, TRACE_RAW),
     };
-    found.too_much = MAX(threshold(analysis, AMPLIFICATION_MIN_RATIO) * found.asked,
-                         found.asked + threshold(analysis, AMPLIFICATION_MIN_BYTES));
+    found.too_much = MAX(threshold(inquiry, AMPLIFICATION_MIN_RATIO) * found.asked,
+                         found.asked + threshold(inquiry, AMPLIFICATION_MIN_BYTES));
     double at_most =
         MAX(found.stored.bytes, (double)found.stored.count * chunk_bytes(access->dataset));
-    if (at_most < found.too_much || !is_candidate(analysis, access, found.asked))
+    if (at_most < found.too_much || !is_candidate(inquiry, access, found.asked))
         return;
     found.moved = bytes_moved(access, found.stored);
     Pattern pattern;
@@ -181,13 +183,13 @@ static void judge(Analysis *analysis, Access *access)
     try_chunks(&found, &pattern);
     try_cache(&found, &pattern);
     if (2 * MIN(found.with_chunks, found.with_cache) <= found.moved)
-        report(analysis, &found);
+        report(inquiry, &found);
 }
 
-static void run(Analysis *analysis)
+static void run(Inquiry *inquiry)
 {
-    FOR_EACH (Access, access, analysis->workflow->accesses)
-        judge(analysis, access);
+    FOR_EACH (Access, access, inquiry->workflow->accesses)
+        judge(inquiry, access);
 }
 
 const Rule chunk_amplification_rule = {

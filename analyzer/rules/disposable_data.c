@@ -1,13 +1,16 @@
 /* disposable-data: a file takes up storage long after the last step that needs it. */
-#include "rules/savings.h"
+#include "facts/keep.h"
+#include "facts/plan.h"
+#include "findings/savings.h"
+#include "rules/rule.h"
 
-static bool has_served(const File *file)
+static bool has_served(const Inquiry *inquiry, const File *file)
 {
     bool used = false;
     FOR_EACH (Dataset, dataset, file->datasets) {
-        if (dataset->kept)
+        if (facts_is_kept(inquiry->facts, dataset))
             return false;
-        FOR_EACH (Version, version, dataset->versions)
+        FOR_EACH (Version, version, dataset_versions(inquiry->lineage, dataset))
             used |= list_length(version->uses) > 0;
     }
     return used;
@@ -25,12 +28,12 @@ static char *advise(const Placement *placement)
     return g_strdup_printf("Stage it out %s.", when);
 }
 
-static void report(Analysis *analysis, const Placement *placement, Time idle)
+static void report(Inquiry *inquiry, const Placement *placement, Time idle)
 {
-    const Workflow *workflow = analysis->workflow;
-    const Plan *plan = analysis->plan;
-    Finding *finding = analysis_add(
-        analysis, SEVERITY_NOTE, workflow->plain_files ? CONFIDENCE_LIKELY : CONFIDENCE_POSSIBLE);
+    const Workflow *workflow = inquiry->workflow;
+    const Plan *plan = facts_plan(inquiry->facts);
+    Finding *finding = inquiry_add(inquiry, SEVERITY_NOTE,
+                                   workflow->plain_files ? CONFIDENCE_LIKELY : CONFIDENCE_POSSIBLE);
     finding_add_step(finding, placement->last);
     finding_add_file(finding, placement->file);
     /* Like findings are shown with the advice of the first, which must suit them all. */
@@ -54,20 +57,20 @@ static void report(Analysis *analysis, const Placement *placement, Time idle)
     finding_doubt_if_run_is_unfinished(finding, workflow);
 }
 
-static void run(Analysis *analysis)
+static void run(Inquiry *inquiry)
 {
-    const Workflow *workflow = analysis->workflow;
-    double least = MAX(threshold(analysis, DISPOSABLE_MIN_SECONDS) * TIME_SECOND,
-                       threshold(analysis, DISPOSABLE_MIN_SHARE) * workflow->duration);
-    FOR_EACH_VALUE (Placement, placement, analysis->plan->placements) {
+    const Workflow *workflow = inquiry->workflow;
+    double least = MAX(threshold(inquiry, DISPOSABLE_MIN_SECONDS) * TIME_SECOND,
+                       threshold(inquiry, DISPOSABLE_MIN_SHARE) * workflow->duration);
+    FOR_EACH_VALUE (Placement, placement, facts_plan(inquiry->facts)->placements) {
         const File *file = placement->file;
         /* Counted from the stage's end: workflows clean up between stages, not between steps. */
         Time gone = MIN(file->ended, workflow->duration);
         Time idle = gone - placement->last->stage->ended;
         if (!placement->backs_output &&
-            placement->bytes >= threshold(analysis, DISPOSABLE_MIN_BYTES) && idle > 0 &&
-            idle >= least && has_served(file))
-            report(analysis, placement, gone - placement->until);
+            placement->bytes >= threshold(inquiry, DISPOSABLE_MIN_BYTES) && idle > 0 &&
+            idle >= least && has_served(inquiry, file))
+            report(inquiry, placement, gone - placement->until);
     }
 }
 

@@ -2,8 +2,9 @@
  *
  * Only rounds that are near in time are compared. If each must follow the one before it, they are
  * in their only possible order. */
-#include "rules/precedence.h"
-#include "rules/savings.h"
+#include "facts/precedence.h"
+#include "findings/savings.h"
+#include "rules/rule.h"
 
 enum { MOST_ROUNDS_PASSED = 8 };
 
@@ -71,9 +72,9 @@ static void describe(Finding *finding, const Workflow *workflow, const Group *gr
                                     "under dayu-run to be sure.");
 }
 
-static void report(Analysis *analysis, const Group *group)
+static void report(Inquiry *inquiry, const Group *group)
 {
-    const Workflow *workflow = analysis->workflow;
+    const Workflow *workflow = inquiry->workflow;
     const Round *longest = NULL;
     Time total = 0;
     FOR_EACH (Round, round, group->rounds) {
@@ -82,15 +83,14 @@ static void report(Analysis *analysis, const Group *group)
             longest = round;
     }
     Time saved = longest ? total - length_of(longest) : 0;
-    if (group->rounds->len < 2 ||
-        time_seconds(saved) < threshold(analysis, INDEPENDENT_MIN_SECONDS))
+    if (group->rounds->len < 2 || time_seconds(saved) < threshold(inquiry, INDEPENDENT_MIN_SECONDS))
         return;
 
-    bool matters = time_seconds(saved) >= threshold(analysis, INDEPENDENT_WARNING_SECONDS) &&
-                   saved >= threshold(analysis, INDEPENDENT_WARNING_SHARE) * workflow->duration;
+    bool matters = time_seconds(saved) >= threshold(inquiry, INDEPENDENT_WARNING_SECONDS) &&
+                   saved >= threshold(inquiry, INDEPENDENT_WARNING_SHARE) * workflow->duration;
     Finding *finding =
-        analysis_add(analysis, matters && workflow->plain_files ? SEVERITY_WARNING : SEVERITY_NOTE,
-                     workflow->plain_files ? CONFIDENCE_LIKELY : CONFIDENCE_POSSIBLE);
+        inquiry_add(inquiry, matters && workflow->plain_files ? SEVERITY_WARNING : SEVERITY_NOTE,
+                    workflow->plain_files ? CONFIDENCE_LIKELY : CONFIDENCE_POSSIBLE);
     finding->likeness = g_strdup("");
     finding->timed = true;
     FOR_EACH (Round, round, group->rounds) {
@@ -144,7 +144,7 @@ static void restart(Group *group)
 }
 
 /* A short round between two long ones, such as a plot after training, should not hide them. */
-static void pair_with_earlier(Analysis *analysis, const Precedence *precedence, Group *group,
+static void pair_with_earlier(Inquiry *inquiry, const Precedence *precedence, Group *group,
                               GArray *rounds, guint place)
 {
     Round *round = &g_array_index(rounds, Round, place), *partner = NULL;
@@ -162,33 +162,33 @@ static void pair_with_earlier(Analysis *analysis, const Precedence *precedence, 
     restart(group);
     add_round(group, partner);
     add_round(group, round);
-    report(analysis, group);
+    report(inquiry, group);
 }
 
-static void run(Analysis *analysis)
+static void run(Inquiry *inquiry)
 {
-    if (list_length(analysis->workflow->stages) < 2)
+    if (list_length(inquiry->workflow->stages) < 2)
         return;
-    g_autoptr(Precedence) precedence = precedence_new(analysis->workflow);
-    g_autoptr(GArray) rounds = find_rounds(analysis->workflow);
-    mark_interleaved(analysis->workflow, rounds);
+    g_autoptr(Precedence) precedence = precedence_new(inquiry->lineage);
+    g_autoptr(GArray) rounds = find_rounds(inquiry->workflow);
+    mark_interleaved(inquiry->workflow, rounds);
 
     g_autoptr(GPtrArray) members = g_ptr_array_new();
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     Group group = {members, known};
     FOR_EACH_VALUE (Round, round, rounds) {
         if (!can_join(precedence, &group, round)) {
-            report(analysis, &group);
+            report(inquiry, &group);
             restart(&group);
         }
         if (!round->opaque)
             add_round(&group, round);
     }
-    report(analysis, &group);
+    report(inquiry, &group);
 
     FOR_EACH_VALUE (Round, round, rounds)
         if (!round->reported)
-            pair_with_earlier(analysis, precedence, &group, rounds, round_index);
+            pair_with_earlier(inquiry, precedence, &group, rounds, round_index);
 }
 
 const Rule independent_tasks_rule = {

@@ -1,5 +1,7 @@
 /* late-input: an input need not be in place when the workflow starts. */
-#include "rules/savings.h"
+#include "facts/plan.h"
+#include "findings/savings.h"
+#include "rules/rule.h"
 
 static bool is_read(const File *file)
 {
@@ -10,10 +12,10 @@ static bool is_read(const File *file)
     return false;
 }
 
-static void report(Analysis *analysis, const Placement *placement)
+static void report(Inquiry *inquiry, const Placement *placement)
 {
-    const Workflow *workflow = analysis->workflow;
-    Finding *finding = analysis_add(analysis, SEVERITY_NOTE, CONFIDENCE_LIKELY);
+    const Workflow *workflow = inquiry->workflow;
+    Finding *finding = inquiry_add(inquiry, SEVERITY_NOTE, CONFIDENCE_LIKELY);
     finding_add_step(finding, placement->first);
     finding_add_file(finding, placement->file);
     finding->likeness = g_strdup("");
@@ -43,23 +45,23 @@ static void report(Analysis *analysis, const Placement *placement)
     finding_doubt_if_trace_is_partial(finding, workflow);
 }
 
-static void run(Analysis *analysis)
+static void run(Inquiry *inquiry)
 {
-    const Workflow *workflow = analysis->workflow;
+    const Workflow *workflow = inquiry->workflow;
     Time first_end = TIME_NEVER;
     FOR_EACH (Step, step, workflow->steps)
         first_end = MIN(first_end, step->ended);
-    double late = MAX(threshold(analysis, LATE_MIN_SECONDS) * TIME_SECOND,
-                      threshold(analysis, LATE_MIN_SHARE) * workflow->duration);
+    double late = MAX(threshold(inquiry, LATE_MIN_SECONDS) * TIME_SECOND,
+                      threshold(inquiry, LATE_MIN_SHARE) * workflow->duration);
     late = MAX(late, first_end);
 
-    FOR_EACH_VALUE (Placement, placement, analysis->plan->placements) {
+    FOR_EACH_VALUE (Placement, placement, facts_plan(inquiry->facts)->placements) {
         const File *file = placement->file;
         /* Something untraced made it during the run: it was not there to be staged. */
         bool is_new = file->predecessor || file->stamp.mtime > workflow->wall;
         if (placement->role == ROLE_INPUT && !is_new && placement->first->stage->began >= late &&
-            placement->bytes >= threshold(analysis, LATE_MIN_BYTES) && is_read(file))
-            report(analysis, placement);
+            placement->bytes >= threshold(inquiry, LATE_MIN_BYTES) && is_read(file))
+            report(inquiry, placement);
     }
 }
 

@@ -1,6 +1,7 @@
 /* metadata-heavy: chunks so small that their index rivals their values. */
-#include "rules/chunking.h"
-#include "rules/savings.h"
+#include "facts/chunking.h"
+#include "findings/savings.h"
+#include "rules/rule.h"
 
 #define GOOD_CHUNK_BYTES (64 * 1024)
 
@@ -77,31 +78,31 @@ static GArray *estimate_indexes(const File *file, int64_t *metadata_bytes)
     return indexes;
 }
 
-static bool is_heavy(const Analysis *analysis, const Indexed *indexed)
+static bool is_heavy(const Inquiry *inquiry, const Indexed *indexed)
 {
     const Dataset *dataset = indexed->dataset;
     return !dataset->variable && !dataset->coordinate && indexed->chunks > 0 &&
            indexed->index_bytes >=
-               threshold(analysis, METADATA_MIN_RATIO) * indexed->chunks * chunk_bytes(dataset);
+               threshold(inquiry, METADATA_MIN_RATIO) * indexed->chunks * chunk_bytes(dataset);
 }
 
-static bool has_many_chunks(const Analysis *analysis, const Indexed *indexed)
+static bool has_many_chunks(const Inquiry *inquiry, const Indexed *indexed)
 {
-    return indexed->chunks >= threshold(analysis, METADATA_MIN_CHUNKS);
+    return indexed->chunks >= threshold(inquiry, METADATA_MIN_CHUNKS);
 }
 
 /* A dataset with few chunks matters only as one of many. */
-static GPtrArray *find_heavy(const Analysis *analysis, const GArray *indexes)
+static GPtrArray *find_heavy(const Inquiry *inquiry, const GArray *indexes)
 {
     double total = 0;
     FOR_EACH_VALUE (Indexed, indexed, indexes)
-        if (is_heavy(analysis, indexed) && !has_many_chunks(analysis, indexed))
+        if (is_heavy(inquiry, indexed) && !has_many_chunks(inquiry, indexed))
             total += indexed->index_bytes;
-    bool add_up = total >= threshold(analysis, METADATA_MIN_BYTES);
+    bool add_up = total >= threshold(inquiry, METADATA_MIN_BYTES);
 
     GPtrArray *heavy = g_ptr_array_new();
     FOR_EACH_VALUE (Indexed, indexed, indexes)
-        if (is_heavy(analysis, indexed) && (add_up || has_many_chunks(analysis, indexed)))
+        if (is_heavy(inquiry, indexed) && (add_up || has_many_chunks(inquiry, indexed)))
             g_ptr_array_add(heavy, indexed);
     return heavy;
 }
@@ -155,17 +156,17 @@ static void advise(Finding *finding, const Workflow *workflow)
                                      : g_strdup_printf("Store %s.", say_list(workflow, changes));
 }
 
-static void report(Analysis *analysis, const File *file, const GPtrArray *heavy,
+static void report(Inquiry *inquiry, const File *file, const GPtrArray *heavy,
                    int64_t metadata_bytes)
 {
-    const Workflow *workflow = analysis->workflow;
-    Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_CERTAIN);
+    const Workflow *workflow = inquiry->workflow;
+    Finding *finding = inquiry_add_tuning(inquiry, CONFIDENCE_CERTAIN);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     double chunks = 0, index_bytes = 0, bytes = 0;
     FOR_EACH (Indexed, indexed, heavy) {
         Dataset *dataset = indexed->dataset;
         finding_add_dataset(finding, dataset);
-        count_savings(finding, analysis->costs, indexed);
+        count_savings(finding, facts_costs(inquiry->facts), indexed);
         g_ptr_array_add(names, (void *)(dataset->name ? dataset->name : "an unnamed dataset"));
         chunks += indexed->chunks;
         index_bytes += indexed->index_bytes;
@@ -183,16 +184,16 @@ static void report(Analysis *analysis, const File *file, const GPtrArray *heavy,
     advise(finding, workflow);
 }
 
-static void run(Analysis *analysis)
+static void run(Inquiry *inquiry)
 {
-    FOR_EACH (File, file, analysis->workflow->files) {
+    FOR_EACH (File, file, inquiry->workflow->files) {
         if (file->kind != FILE_HDF5 || file->in_memory)
             continue;
         int64_t metadata_bytes;
         g_autoptr(GArray) indexes = estimate_indexes(file, &metadata_bytes);
-        g_autoptr(GPtrArray) heavy = find_heavy(analysis, indexes);
+        g_autoptr(GPtrArray) heavy = find_heavy(inquiry, indexes);
         if (heavy->len > 0)
-            report(analysis, file, heavy, metadata_bytes);
+            report(inquiry, file, heavy, metadata_bytes);
     }
 }
 

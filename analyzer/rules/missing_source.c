@@ -28,11 +28,11 @@ static void explain(Finding *finding, const Workflow *workflow, const MissingRea
 
 enum { MOST_EXPLAINED = 5 };
 
-static void report(Analysis *analysis, const GPtrArray *reads)
+static void report(Inquiry *inquiry, const GPtrArray *reads)
 {
-    const Workflow *workflow = analysis->workflow;
+    const Workflow *workflow = inquiry->workflow;
     const Dataset *view = ((const MissingRead *)g_ptr_array_index(reads, 0))->view;
-    Finding *finding = analysis_add(analysis, SEVERITY_WARNING, CONFIDENCE_CERTAIN);
+    Finding *finding = inquiry_add(inquiry, SEVERITY_WARNING, CONFIDENCE_CERTAIN);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     double bytes = 0;
     FOR_EACH (MissingRead, read, reads) {
@@ -60,11 +60,11 @@ static void report(Analysis *analysis, const GPtrArray *reads)
     json_object_set_new(finding->details, "fill_bytes", json_integer(filled));
 }
 
-static void run(Analysis *analysis)
+static void run(Inquiry *inquiry)
 {
     g_autoptr(GHashTable) by_view = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    FOR_EACH_VALUE (MissingRead, read, analysis->workflow->missing_reads) {
+    FOR_EACH_VALUE (MissingRead, read, inquiry->workflow->missing_reads) {
         GPtrArray *reads = g_hash_table_lookup(by_view, read->view);
         if (!reads) {
             reads = g_ptr_array_new();
@@ -74,7 +74,7 @@ static void run(Analysis *analysis)
         g_ptr_array_add(reads, read);
     }
     FOR_EACH (GPtrArray, reads, groups)
-        report(analysis, reads);
+        report(inquiry, reads);
 }
 
 const Rule missing_source_rule = {

@@ -1,13 +1,15 @@
 /* partly-used: most of a dataset is never read. */
-#include "rules/savings.h"
+#include "facts/keep.h"
+#include "findings/savings.h"
+#include "rules/rule.h"
 
 /* Looking at the head of a plain file says nothing of how much of it is needed. */
 #define GLANCE_BYTES (64 * 1024)
 
-static bool is_read_by_others(const Dataset *dataset)
+static bool is_read_by_others(const Inquiry *inquiry, const Dataset *dataset)
 {
     bool used = false;
-    FOR_EACH (Version, version, dataset->versions) {
+    FOR_EACH (Version, version, dataset_versions(inquiry->lineage, dataset)) {
         if (version->ambiguous)
             return false;
         used |= list_length(version->uses) > 0;
@@ -23,10 +25,10 @@ static Region *union_of(const Dataset *dataset, int action)
     return region_builder_finish(builder);
 }
 
-static void count_savings(Finding *finding, const Workflow *workflow, Dataset *dataset,
-                          Region *read)
+static void count_savings(Finding *finding, const Inquiry *inquiry, Dataset *dataset, Region *read)
 {
-    FOR_EACH (Version, version, dataset->versions) {
+    const Workflow *workflow = inquiry->workflow;
+    FOR_EACH (Version, version, dataset_versions(inquiry->lineage, dataset)) {
         if (!version->producer)
             continue;
         g_autoptr(Region) unread = region_difference(version->region, read);
@@ -40,9 +42,9 @@ static void count_savings(Finding *finding, const Workflow *workflow, Dataset *d
     }
 }
 
-static void report(Analysis *analysis, Dataset *dataset, Region *read, int64_t held)
+static void report(Inquiry *inquiry, Dataset *dataset, Region *read, int64_t held)
 {
-    const Workflow *workflow = analysis->workflow;
+    const Workflow *workflow = inquiry->workflow;
     g_autoptr(GPtrArray) readers = g_ptr_array_new();
     FOR_EACH (Access, access, dataset->accesses)
         if (access->read)
@@ -50,9 +52,9 @@ static void report(Analysis *analysis, Dataset *dataset, Region *read, int64_t h
     int64_t used = region_elements(read), unread_bytes = dataset_bytes(dataset, held - used);
     g_autofree char *where = region_describe(read);
 
-    Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_LIKELY);
+    Finding *finding = inquiry_add_tuning(inquiry, CONFIDENCE_LIKELY);
     finding_add_dataset(finding, dataset);
-    count_savings(finding, workflow, dataset, read);
+    count_savings(finding, inquiry, dataset, read);
     finding->message =
         g_strdup_printf("Only %.3g%% of %s is ever read; the other %s is not.", 100.0 * used / held,
                         say_dataset(workflow, dataset), say_bytes(unread_bytes).text);
@@ -69,7 +71,7 @@ static void report(Analysis *analysis, Dataset *dataset, Region *read, int64_t h
         FOR_EACH (Step, reader, readers)
             finding_add_step(finding, reader);
     }
-    if (!analysis->results_declared) {
+    if (!facts_results_declared(inquiry->facts)) {
         finding->severity = SEVERITY_NOTE;
         finding_add_unseen(finding, "Without --keep, the rest may be one of the results.");
     }
@@ -78,12 +80,12 @@ static void report(Analysis *analysis, Dataset *dataset, Region *read, int64_t h
     finding_doubt_if_run_is_unfinished(finding, workflow);
 }
 
-static void judge(Analysis *analysis, Dataset *dataset)
+static void judge(Inquiry *inquiry, Dataset *dataset)
 {
-    double least = threshold(analysis, PARTLY_MIN_BYTES);
+    double least = threshold(inquiry, PARTLY_MIN_BYTES);
     int64_t held = dataset_elements(dataset);
     if (dataset->coordinate || dataset->mappings || dataset_bytes(dataset, held) < least ||
-        !is_read_by_others(dataset) || dataset->kept)
+        !is_read_by_others(inquiry, dataset) || facts_is_kept(inquiry->facts, dataset))
         return;
 
     g_autoptr(Region) read = union_of(dataset, TRACE_READ);
@@ -97,15 +99,15 @@ static void judge(Analysis *analysis, Dataset *dataset)
     int64_t used = region_elements(read);
     if (used == 0 || (dataset->kind == DATASET_BYTES && used <= GLANCE_BYTES))
         return;
-    if (used < threshold(analysis, PARTLY_MAX_SHARE) * held &&
+    if (used < threshold(inquiry, PARTLY_MAX_SHARE) * held &&
         dataset_bytes(dataset, held - used) >= least)
-        report(analysis, dataset, read, held);
+        report(inquiry, dataset, read, held);
 }
 
-static void run(Analysis *analysis)
+static void run(Inquiry *inquiry)
 {
-    FOR_EACH (Dataset, dataset, analysis->workflow->datasets)
-        judge(analysis, dataset);
+    FOR_EACH (Dataset, dataset, inquiry->workflow->datasets)
+        judge(inquiry, dataset);
 }
 
 const Rule partly_used_rule = {

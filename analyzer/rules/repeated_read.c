@@ -1,5 +1,6 @@
 /* repeated-read: one process fetches the same values, or opens the same file, again and again. */
-#include "rules/savings.h"
+#include "findings/savings.h"
+#include "rules/rule.h"
 
 /* One process's reads of one dataset. Ranks and workers share no memory to keep data in. */
 typedef struct {
@@ -13,7 +14,7 @@ typedef struct {
 } Repeats;
 
 /* Between the first read and the last: the step may well have written the data before. */
-static bool changed_meanwhile(const Access *access)
+static bool changed_meanwhile(const Inquiry *inquiry, const Access *access)
 {
     Time first = TIME_NEVER, last = INT64_MIN;
     FOR_EACH_VALUE (Operation, operation, access->operations) {
@@ -22,13 +23,13 @@ static bool changed_meanwhile(const Access *access)
         first = MIN(first, operation->began);
         last = MAX(last, operation->ended);
     }
-    FOR_EACH (Version, version, access->dataset->versions)
+    FOR_EACH (Version, version, dataset_versions(inquiry->lineage, access->dataset))
         if (version->producer && version->last > first && version->first < last)
             return true;
     return false;
 }
 
-static Repeats find_repeats(const Analysis *analysis, const Access *access)
+static Repeats find_repeats(const Inquiry *inquiry, const Access *access)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) readings = g_hash_table_new(NULL, NULL);
@@ -37,7 +38,7 @@ static Repeats find_repeats(const Analysis *analysis, const Access *access)
         if (operation->action != TRACE_READ || operation->route == ROUTE_VIRTUAL ||
             operation->inexact)
             continue;
-        Process *process = workflow_thread(analysis->workflow, operation->thread)->process;
+        Process *process = workflow_thread(inquiry->workflow, operation->thread)->process;
         Reading *reading = g_hash_table_lookup(readings, process);
         if (!reading) {
             reading = g_new0(Reading, 1);
@@ -53,7 +54,7 @@ static Repeats find_repeats(const Analysis *analysis, const Access *access)
     FOR_EACH (Reading, reading, all) {
         g_autoptr(Region) region = region_builder_finish(reading->builder);
         int64_t distinct = dataset_bytes(access->dataset, region_elements(region));
-        if (distinct == 0 || reading->bytes < threshold(analysis, REPEATED_MIN_PASSES) * distinct)
+        if (distinct == 0 || reading->bytes < threshold(inquiry, REPEATED_MIN_PASSES) * distinct)
             continue;
         repeats.bytes += reading->bytes;
         repeats.distinct += distinct;
@@ -62,14 +63,14 @@ static Repeats find_repeats(const Analysis *analysis, const Access *access)
     return repeats;
 }
 
-static void report_reads(Analysis *analysis, Access *access, Repeats repeats)
+static void report_reads(Inquiry *inquiry, Access *access, Repeats repeats)
 {
-    const Workflow *workflow = analysis->workflow;
+    const Workflow *workflow = inquiry->workflow;
     const Step *step = access->step;
     Tally reads = access->calls[TRACE_READ];
     int64_t again = repeats.bytes - repeats.distinct;
 
-    Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_CERTAIN);
+    Finding *finding = inquiry_add_tuning(inquiry, CONFIDENCE_CERTAIN);
     finding_add_step(finding, access->step);
     finding_add_dataset(finding, access->dataset);
     finding_save_transfers(finding, access, TRACE_READ,
@@ -82,7 +83,7 @@ static void report_reads(Analysis *analysis, Access *access, Repeats repeats)
                          say_count(reads.count, "read").text, say_bytes(reads.bytes).text,
                          say_seconds(time_seconds(reads.busy)).text);
 
-    bool fits = repeats.largest <= threshold(analysis, REPEATED_MAX_MEMORY);
+    bool fits = repeats.largest <= threshold(inquiry, REPEATED_MAX_MEMORY);
     finding->advice = g_strdup_printf(
         fits ? "Read it once and keep it in memory (%s)."
              : "Keep it in memory if %s fits there; if not, stage it to the node's own disk.",
@@ -90,28 +91,28 @@ static void report_reads(Analysis *analysis, Access *access, Repeats repeats)
 
     /* Training reads its data once an epoch by design. That is a fault only if it slows it down. */
     double run_time = time_seconds(step->ended - step->began);
-    if (!fits || finding->seconds < threshold(analysis, REPEATED_MIN_STEP_SHARE) * run_time)
+    if (!fits || finding->seconds < threshold(inquiry, REPEATED_MIN_STEP_SHARE) * run_time)
         finding->severity = SEVERITY_NOTE;
 }
 
-static void judge_reads(Analysis *analysis, Access *access)
+static void judge_reads(Inquiry *inquiry, Access *access)
 {
     const Dataset *dataset = access->dataset;
     int64_t bytes = access->calls[TRACE_READ].bytes;
     int64_t distinct = dataset_bytes(dataset, region_elements(access->read));
-    double least = threshold(analysis, REPEATED_MIN_BYTES);
-    if (dataset->coordinate || bytes - distinct < least || changed_meanwhile(access))
+    double least = threshold(inquiry, REPEATED_MIN_BYTES);
+    if (dataset->coordinate || bytes - distinct < least || changed_meanwhile(inquiry, access))
         return;
-    Repeats repeats = find_repeats(analysis, access);
+    Repeats repeats = find_repeats(inquiry, access);
     if (repeats.distinct > 0 && repeats.bytes - repeats.distinct >= least)
-        report_reads(analysis, access, repeats);
+        report_reads(inquiry, access, repeats);
 }
 
-static void report_openings(Analysis *analysis, const GPtrArray *openings)
+static void report_openings(Inquiry *inquiry, const GPtrArray *openings)
 {
-    const Workflow *workflow = analysis->workflow;
+    const Workflow *workflow = inquiry->workflow;
     Opening *first = g_ptr_array_index(openings, 0);
-    Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_CERTAIN);
+    Finding *finding = inquiry_add_tuning(inquiry, CONFIDENCE_CERTAIN);
     finding_add_step(finding, first->step);
     finding_add_file(finding, first->file);
     finding->likeness = g_strdup("openings");
@@ -130,7 +131,7 @@ static void report_openings(Analysis *analysis, const GPtrArray *openings)
     finding->advice =
         g_strdup(writes ? "Keep it open, and flush it where a crash must lose nothing."
                         : "Open it once and keep it open.");
-    if (finding->seconds < threshold(analysis, REPEATED_MIN_STEP_SHARE) *
+    if (finding->seconds < threshold(inquiry, REPEATED_MIN_STEP_SHARE) *
                                time_seconds(first->step->ended - first->step->began))
         finding->severity = SEVERITY_NOTE;
 }
@@ -146,9 +147,9 @@ static bool could_stay_open(const Opening *opening)
 }
 
 /* A process must let go of a file that others write, so their writing starts the count afresh. */
-static void judge_openings(Analysis *analysis, const File *file)
+static void judge_openings(Inquiry *inquiry, const File *file)
 {
-    double least = MAX(2, threshold(analysis, REPEATED_MIN_OPENS));
+    double least = MAX(2, threshold(inquiry, REPEATED_MIN_OPENS));
     if (list_length(file->openings) < least)
         return;
     g_autoptr(GPtrArray) streaks =
@@ -173,15 +174,15 @@ static void judge_openings(Analysis *analysis, const File *file)
     }
     FOR_EACH (GPtrArray, streak, streaks)
         if (streak->len >= least)
-            report_openings(analysis, streak);
+            report_openings(inquiry, streak);
 }
 
-static void run(Analysis *analysis)
+static void run(Inquiry *inquiry)
 {
-    FOR_EACH (Access, access, analysis->workflow->accesses)
-        judge_reads(analysis, access);
-    FOR_EACH (File, file, analysis->workflow->files)
-        judge_openings(analysis, file);
+    FOR_EACH (Access, access, inquiry->workflow->accesses)
+        judge_reads(inquiry, access);
+    FOR_EACH (File, file, inquiry->workflow->files)
+        judge_openings(inquiry, file);
 }
 
 const Rule repeated_read_rule = {

@@ -1,5 +1,6 @@
 /* scattered-datasets: a file's data is spread over very many tiny datasets. */
-#include "rules/savings.h"
+#include "findings/savings.h"
+#include "rules/rule.h"
 
 typedef struct {
     GPtrArray *datasets;
@@ -22,12 +23,12 @@ static bool same_form(const Dataset *a, const Dataset *b)
     return a->rank <= 0 || memcmp(a->shape, b->shape, a->rank * sizeof *a->shape) == 0;
 }
 
-static void find_tiny(const Analysis *analysis, const File *file, Scatter *scatter)
+static void find_tiny(const Inquiry *inquiry, const File *file, Scatter *scatter)
 {
     FOR_EACH (Dataset, dataset, file->datasets) {
         int64_t bytes = dataset_bytes(dataset, dataset_elements(dataset));
         if (dataset->coordinate || dataset->rank < 0 || !was_moved(dataset) ||
-            bytes > threshold(analysis, SCATTERED_MAX_BYTES))
+            bytes > threshold(inquiry, SCATTERED_MAX_BYTES))
             continue;
         g_ptr_array_add(scatter->datasets, dataset);
         scatter->bytes += bytes;
@@ -72,13 +73,13 @@ static char *advise(const Workflow *workflow, const Scatter *scatter)
                            say_shape(workflow, first->rank + 1, shape));
 }
 
-static void report(Analysis *analysis, File *file, const Scatter *scatter)
+static void report(Inquiry *inquiry, File *file, const Scatter *scatter)
 {
-    const Workflow *workflow = analysis->workflow;
-    Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_CERTAIN);
+    const Workflow *workflow = inquiry->workflow;
+    Finding *finding = inquiry_add_tuning(inquiry, CONFIDENCE_CERTAIN);
     finding_add_file(finding, file);
     finding->likeness = g_strdup("");
-    count_savings(finding, analysis->costs, file, scatter);
+    count_savings(finding, facts_costs(inquiry->facts), file, scatter);
 
     Traffic traffic = file_hdf5_traffic(file);
     Tally metadata = traffic_of_kind(&traffic, TRACE_METADATA);
@@ -94,17 +95,17 @@ static void report(Analysis *analysis, File *file, const Scatter *scatter)
     json_object_set_new(finding->details, "datasets", json_integer(scatter->datasets->len));
 }
 
-static void run(Analysis *analysis)
+static void run(Inquiry *inquiry)
 {
-    double least = MAX(2, threshold(analysis, SCATTERED_MIN_DATASETS));
-    FOR_EACH (File, file, analysis->workflow->files) {
+    double least = MAX(2, threshold(inquiry, SCATTERED_MIN_DATASETS));
+    FOR_EACH (File, file, inquiry->workflow->files) {
         if (list_length(file->datasets) < least || file->in_memory)
             continue;
         g_autoptr(GPtrArray) datasets = g_ptr_array_new();
         Scatter scatter = {.datasets = datasets, .alike = true};
-        find_tiny(analysis, file, &scatter);
+        find_tiny(inquiry, file, &scatter);
         if (datasets->len >= least)
-            report(analysis, file, &scatter);
+            report(inquiry, file, &scatter);
     }
 }
 

@@ -157,23 +157,23 @@ static void add_datasets(const Workflow *workflow, const Queueing *queueing, Fin
                                "`dayu-analyze blocks` finds direct access safe.");
 }
 
-static void add_finding(Analysis *analysis, const Queueing *queueing)
+static void add_finding(Inquiry *inquiry, const Queueing *queueing)
 {
     guint threads = g_hash_table_size(queueing->threads);
     /* Threads that each had one turn may simply have run one after another. */
     bool interleaved = queueing->handovers >= threads;
-    bool costly = queueing->saving >= threshold(analysis, THREADS_WARNING_SECONDS) &&
-                  queueing->busy >= threshold(analysis, THREADS_WARNING_SHARE) * queueing->span;
+    bool costly = queueing->saving >= threshold(inquiry, THREADS_WARNING_SECONDS) &&
+                  queueing->busy >= threshold(inquiry, THREADS_WARNING_SHARE) * queueing->span;
     Finding *finding =
-        analysis_add(analysis, interleaved && costly ? SEVERITY_WARNING : SEVERITY_NOTE,
-                     interleaved ? CONFIDENCE_LIKELY : CONFIDENCE_POSSIBLE);
+        inquiry_add(inquiry, interleaved && costly ? SEVERITY_WARNING : SEVERITY_NOTE,
+                    interleaved ? CONFIDENCE_LIKELY : CONFIDENCE_POSSIBLE);
     finding->seconds = queueing->saving;
     finding->likeness = g_strdup("threads");
     finding->timed = true;
-    add_datasets(analysis->workflow, queueing, finding);
+    add_datasets(inquiry->workflow, queueing, finding);
     finding->message =
         g_strdup_printf("%u threads of %s took turns in HDF5, which runs one call at a time.",
-                        threads, say_steps(analysis->workflow, finding->steps));
+                        threads, say_steps(inquiry->workflow, finding->steps));
     finding_add_evidence(finding, "HDF5 was busy for %s of %s, and changed threads %s.",
                          say_seconds(queueing->busy).text, say_seconds(queueing->span).text,
                          say_count(queueing->handovers, "time").text);
@@ -182,7 +182,7 @@ static void add_finding(Analysis *analysis, const Queueing *queueing)
     json_object_set_new(finding->details, "threads", json_integer(threads));
 }
 
-static void judge_process(Analysis *analysis, GArray *list)
+static void judge_process(Inquiry *inquiry, GArray *list)
 {
     g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) accesses = g_ptr_array_new();
@@ -194,19 +194,19 @@ static void judge_process(Analysis *analysis, GArray *list)
         for (; next < list->len && calls[next].operation->began <= end + MAX_PAUSE; next++)
             end = MAX(end, calls[next].operation->ended);
         add_stretch(&queueing, calls + first, next - first, end,
-                    threshold(analysis, THREADS_BUSY_SHARE));
+                    threshold(inquiry, THREADS_BUSY_SHARE));
     }
-    if (queueing.handovers && queueing.saving >= threshold(analysis, THREADS_MIN_SECONDS))
-        add_finding(analysis, &queueing);
+    if (queueing.handovers && queueing.saving >= threshold(inquiry, THREADS_MIN_SECONDS))
+        add_finding(inquiry, &queueing);
 }
 
-static void run(Analysis *analysis)
+static void run(Inquiry *inquiry)
 {
-    g_autofree GArray **calls = calls_by_process(analysis->workflow);
-    FOR_EACH (Process, process, analysis->workflow->processes) {
+    g_autofree GArray **calls = calls_by_process(inquiry->workflow);
+    FOR_EACH (Process, process, inquiry->workflow->processes) {
         g_autoptr(GArray) list = calls[process->index];
         if (list)
-            judge_process(analysis, list);
+            judge_process(inquiry, list);
     }
 }
 

@@ -1,5 +1,6 @@
 /* shared-input: several steps fetch the same values. */
-#include "rules/savings.h"
+#include "findings/savings.h"
+#include "rules/rule.h"
 
 #include <math.h>
 
@@ -86,11 +87,11 @@ static void count_saving(Finding *finding, Access *access, int64_t bytes)
     finding_save_transfers(finding, access, TRACE_READ, share * seconds, bytes);
 }
 
-static void report(Analysis *analysis, Version *version, const GArray *readers, Region *shared)
+static void report(Inquiry *inquiry, Version *version, const GArray *readers, Region *shared)
 {
-    const Workflow *workflow = analysis->workflow;
+    const Workflow *workflow = inquiry->workflow;
     Dataset *dataset = version->dataset;
-    Finding *finding = analysis_add(analysis, SEVERITY_NOTE, CONFIDENCE_CERTAIN);
+    Finding *finding = inquiry_add(inquiry, SEVERITY_NOTE, CONFIDENCE_CERTAIN);
     finding_add_dataset(finding, dataset);
     finding->likeness = g_strdup("");
 
@@ -122,10 +123,10 @@ static void report(Analysis *analysis, Version *version, const GArray *readers, 
         finding_add_evidence(finding, "In this run it was on the node's own storage already.");
 }
 
-static void judge(Analysis *analysis, Version *version)
+static void judge(Inquiry *inquiry, Version *version)
 {
-    double least_bytes = threshold(analysis, SHARED_MIN_BYTES);
-    double least_steps = MAX(2, ceil(threshold(analysis, SHARED_MIN_STEPS)));
+    double least_bytes = threshold(inquiry, SHARED_MIN_BYTES);
+    double least_steps = MAX(2, ceil(threshold(inquiry, SHARED_MIN_STEPS)));
     if (list_length(version->uses) < least_steps || version->bytes < least_bytes)
         return;
 
@@ -134,17 +135,17 @@ static void judge(Analysis *analysis, Version *version)
     Region **layers = stack_readers((Reader *)(void *)readers->data, readers->len, depth);
     Region *shared = layers[depth - 1];
     if (shared && dataset_bytes(version->dataset, region_elements(shared)) >= least_bytes)
-        report(analysis, version, readers, shared);
+        report(inquiry, version, readers, shared);
     free_layers(layers, depth);
 }
 
-static void run(Analysis *analysis)
+static void run(Inquiry *inquiry)
 {
-    FOR_EACH (Dataset, dataset, analysis->workflow->datasets) {
+    FOR_EACH (Dataset, dataset, inquiry->workflow->datasets) {
         if (dataset->coordinate || dataset->mappings)
             continue;
-        FOR_EACH (Version, version, dataset->versions)
-            judge(analysis, version);
+        FOR_EACH (Version, version, dataset_versions(inquiry->lineage, dataset))
+            judge(inquiry, version);
     }
 }
 

@@ -1,5 +1,6 @@
 /* small-io: a step moves its data in very many small calls. */
-#include "rules/savings.h"
+#include "findings/savings.h"
+#include "rules/rule.h"
 
 #define BATCH_BYTES (1024 * 1024)
 
@@ -14,20 +15,19 @@ typedef struct {
 } SmallCalls;
 
 /* Direct chunks are as large as their layout lets them be, and plain files are buffered. */
-static SmallCalls count_small(const Analysis *analysis, Access *access, int action)
+static SmallCalls count_small(const Inquiry *inquiry, Access *access, int action)
 {
     SmallCalls small = {.access = access};
     g_autoptr(GHashTable) processes = g_hash_table_new(NULL, NULL);
     FOR_EACH_VALUE (Operation, operation, access->operations) {
         if (operation->action != action || operation->route != ROUTE_SELECTION ||
             operation->bytes == 0 ||
-            operation->bytes >= threshold(analysis, SMALL_IO_MAX_BYTES) * operation->calls)
+            operation->bytes >= threshold(inquiry, SMALL_IO_MAX_BYTES) * operation->calls)
             continue;
         small.calls += operation->calls;
         small.bytes += operation->bytes;
         small.seconds += operation->seconds;
-        g_hash_table_add(processes,
-                         workflow_thread(analysis->workflow, operation->thread)->process);
+        g_hash_table_add(processes, workflow_thread(inquiry->workflow, operation->thread)->process);
     }
     small.processes = MAX(1, g_hash_table_size(processes));
     return small;
@@ -69,10 +69,10 @@ static char *advise(const SmallCalls *worst, int action)
                            filled ? "slice" : "slice or list of points");
 }
 
-static void report(Analysis *analysis, Step *step, const GArray *found, int action)
+static void report(Inquiry *inquiry, Step *step, const GArray *found, int action)
 {
-    const Workflow *workflow = analysis->workflow;
-    Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_CERTAIN);
+    const Workflow *workflow = inquiry->workflow;
+    Finding *finding = inquiry_add_tuning(inquiry, CONFIDENCE_CERTAIN);
     finding_add_step(finding, step);
     finding->likeness = g_strdup(action == TRACE_READ ? "reads" : "writes");
 
@@ -81,7 +81,7 @@ static void report(Analysis *analysis, Step *step, const GArray *found, int acti
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     FOR_EACH_VALUE (SmallCalls, small, found) {
         finding_add_dataset(finding, small->access->dataset);
-        count_saving(finding, analysis->costs, small, action);
+        count_saving(finding, facts_costs(inquiry->facts), small, action);
         g_ptr_array_add(names, (void *)say_dataset(workflow, small->access->dataset));
         total.calls += small->calls;
         total.bytes += small->bytes;
@@ -106,16 +106,16 @@ static void report(Analysis *analysis, Step *step, const GArray *found, int acti
     json_object_set_new(finding->details, "calls", json_integer(total.calls));
 }
 
-static void judge(Analysis *analysis, Step *step, int action)
+static void judge(Inquiry *inquiry, Step *step, int action)
 {
-    double least = MAX(2, threshold(analysis, SMALL_IO_MIN_CALLS));
+    double least = MAX(2, threshold(inquiry, SMALL_IO_MIN_CALLS));
     g_autoptr(GArray) very_many = g_array_new(false, false, sizeof(SmallCalls));
     g_autoptr(GArray) many = g_array_new(false, false, sizeof(SmallCalls));
     double total = 0;
     FOR_EACH (Access, access, step->accesses) {
         if (access->calls[action].count < least / SPREAD || access->dataset->file->in_memory)
             continue;
-        SmallCalls small = count_small(analysis, access, action);
+        SmallCalls small = count_small(inquiry, access, action);
         /* A process cannot batch another's calls. */
         double calls = (double)small.calls / small.processes;
         if (calls < MAX(2, least / SPREAD))
@@ -127,14 +127,14 @@ static void judge(Analysis *analysis, Step *step, int action)
     }
     const GArray *found = total >= SPREAD * least ? many : very_many;
     if (found->len > 0)
-        report(analysis, step, found, action);
+        report(inquiry, step, found, action);
 }
 
-static void run(Analysis *analysis)
+static void run(Inquiry *inquiry)
 {
-    FOR_EACH (Step, step, analysis->workflow->steps) {
-        judge(analysis, step, TRACE_READ);
-        judge(analysis, step, TRACE_WRITE);
+    FOR_EACH (Step, step, inquiry->workflow->steps) {
+        judge(inquiry, step, TRACE_READ);
+        judge(inquiry, step, TRACE_WRITE);
     }
 }
 

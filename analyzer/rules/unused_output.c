@@ -1,4 +1,7 @@
-#include "rules/unread.h"
+#include "facts/copies.h"
+#include "facts/keep.h"
+#include "facts/unread.h"
+#include "rules/rule.h"
 
 typedef struct {
     const char *name;
@@ -111,17 +114,19 @@ static void explain(Finding *finding, const Workflow *workflow, const Version *v
                            "Reads that bypass HDF5, such as cp: only dayu-run traces those.");
 }
 
-static bool is_only_copied(const Version *source, const Version *copy)
+static bool is_only_copied(const Inquiry *inquiry, const Version *source, const Version *copy)
 {
     FOR_EACH (Use, use, source->uses)
         if (use->reader != copy->producer)
             return false;
-    return source->producer && !source->ambiguous && !source->dataset->kept;
+    return source->producer && !source->ambiguous &&
+           !facts_is_kept(inquiry->facts, source->dataset);
 }
 
 /* Lists the data that nobody reads but to copy it, perhaps in several steps, into `version`. */
-static void report_sources(Finding *finding, const Workflow *workflow, Version *version)
+static void report_sources(Finding *finding, const Inquiry *inquiry, Version *version)
 {
+    const Workflow *workflow = inquiry->workflow;
     g_autoptr(GPtrArray) chain = g_ptr_array_new();
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) writers = g_ptr_array_new();
@@ -130,10 +135,11 @@ static void report_sources(Finding *finding, const Workflow *workflow, Version *
     int64_t bytes = 0;
     g_ptr_array_add(chain, version);
     FOR_EACH (Version, target, chain) {
-        bool is_copy = target->copy && target->copy->confidence >= CONFIDENCE_LIKELY;
-        const GPtrArray *sources = is_copy ? target->copy->sources : NULL;
+        const Copy *copy = facts_copy(inquiry->facts, target);
+        bool is_copy = copy && copy->confidence >= CONFIDENCE_LIKELY;
+        const GPtrArray *sources = is_copy ? copy->sources : NULL;
         FOR_EACH (Version, source, sources) {
-            if (!is_only_copied(source, target) || !g_hash_table_add(listed, source))
+            if (!is_only_copied(inquiry, source, target) || !g_hash_table_add(listed, source))
                 continue;
             g_ptr_array_add(chain, source);
             g_ptr_array_add(names, (char *)say_dataset(workflow, source->dataset));
@@ -156,16 +162,16 @@ static void report_sources(Finding *finding, const Workflow *workflow, Version *
     json_decref(subjects);
 }
 
-static Finding *open_finding(Analysis *analysis, Version *version, const Unread *unread)
+static Finding *open_finding(Inquiry *inquiry, Version *version, const Unread *unread)
 {
     const Verdict *verdict = &verdicts[unread->reason];
-    Finding *finding = analysis_add(analysis, verdict->severity, verdict->confidence);
+    Finding *finding = inquiry_add(inquiry, verdict->severity, verdict->confidence);
     finding->advice = g_strdup(verdict->advice);
     finding_add_dataset(finding, version->dataset);
     json_object_set_new(finding->details, "reason", json_string(verdict->name));
-    explain(finding, analysis->workflow, version, unread);
-    if (version->copy)
-        report_sources(finding, analysis->workflow, version);
+    explain(finding, inquiry->workflow, version, unread);
+    if (facts_copy(inquiry->facts, version))
+        report_sources(finding, inquiry, version);
     return finding;
 }
 
@@ -192,26 +198,19 @@ static void close_finding(const Workflow *workflow, const Entry *entry)
                         say_dataset(workflow, dataset), where, say_bytes(finding->bytes).text,
                         say_seconds(finding->seconds).text, verdicts[entry->reason].outcome);
     /* Numbered names, such as /step_0001, read as one. */
-    g_autofree char *pattern =
-        g_strdelimit(g_strdup(dataset->name ? dataset->name : ""), "123456789", '0');
-    GString *likeness = g_string_new(verdicts[entry->reason].name);
-    for (const char *at = pattern; *at; at++)
-        if (at[0] != '0' || at[1] != '0')
-            g_string_append_c(likeness, *at);
-    finding->likeness = g_string_free(likeness, FALSE);
+    g_autofree char *pattern = name_pattern(dataset->name ? dataset->name : "");
+    finding->likeness = g_strconcat(verdicts[entry->reason].name, pattern, NULL);
 }
 
-static void run(Analysis *analysis)
+static void run(Inquiry *inquiry)
 {
-    g_autoptr(Survey) survey = survey_new(analysis);
+    const Survey *survey = facts_survey(inquiry->facts);
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
-    FOR_EACH (Version, version, analysis->workflow->versions) {
+    FOR_EACH (Version, version, inquiry->lineage->versions) {
         if (!version->producer || list_length(version->uses))
             continue;
         Unread unread = survey_judge(survey, version);
-        if (unread.reason == UNREAD_RESULT)
-            g_ptr_array_add(analysis->results, version);
         if (unread.reason == UNREAD_RESULT || unread.reason == UNREAD_IGNORED)
             continue;
 
@@ -221,7 +220,7 @@ static void run(Analysis *analysis)
                                                      version->producer->index, unread.reason);
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, key));
         if (!place) {
-            Entry entry = {open_finding(analysis, version, &unread), version, unread.reason, 0};
+            Entry entry = {open_finding(inquiry, version, &unread), version, unread.reason, 0};
             place = g_array_append_val(entries, entry)->len;
             g_hash_table_insert(places, g_steal_pointer(&key), GUINT_TO_POINTER(place));
         }
@@ -232,7 +231,7 @@ static void run(Analysis *analysis)
         finding_add_step(entry->finding, version->producer);
     }
     FOR_EACH_VALUE (Entry, entry, entries)
-        close_finding(analysis->workflow, entry);
+        close_finding(inquiry->workflow, entry);
 }
 
 const Rule unused_output_rule = {

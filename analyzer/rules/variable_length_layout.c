@@ -2,7 +2,8 @@
  *
  * Chunking changes only where the 16-byte references to those objects lie, and measures no faster
  * (bench/variable_length.py). One flat dataset with offsets does, so that is the only advice. */
-#include "rules/savings.h"
+#include "findings/savings.h"
+#include "rules/rule.h"
 
 #define OFFSET_BYTES 8
 
@@ -40,16 +41,16 @@ static void count_savings(Finding *finding, const CostModel *costs, Access *acce
     }
 }
 
-static void report(Analysis *analysis, const File *file, const GPtrArray *datasets)
+static void report(Inquiry *inquiry, const File *file, const GPtrArray *datasets)
 {
-    const Workflow *workflow = analysis->workflow;
-    Finding *finding = analysis_add_tuning(analysis, CONFIDENCE_LIKELY);
+    const Workflow *workflow = inquiry->workflow;
+    Finding *finding = inquiry_add_tuning(inquiry, CONFIDENCE_LIKELY);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     int64_t elements = 0, bytes = 0;
     FOR_EACH (Dataset, dataset, datasets) {
         finding_add_dataset(finding, dataset);
         FOR_EACH (Access, access, dataset->accesses)
-            count_savings(finding, analysis->costs, access);
+            count_savings(finding, facts_costs(inquiry->facts), access);
         g_ptr_array_add(names, (void *)(dataset->name ? dataset->name : "an unnamed dataset"));
         elements += elements_moved(dataset);
         bytes += dataset_bytes(dataset, elements_moved(dataset));
@@ -66,34 +67,34 @@ static void report(Analysis *analysis, const File *file, const GPtrArray *datase
         g_strdup_printf("Store %s flat, with a dataset of offsets. Chunking does not help.",
                         datasets->len == 1 ? "it" : "each");
     /* Short strings are most often names, and are worth their convenience. */
-    if (bytes < threshold(analysis, VARIABLE_LABEL_BYTES) * elements)
+    if (bytes < threshold(inquiry, VARIABLE_LABEL_BYTES) * elements)
         finding->severity = SEVERITY_NOTE;
 }
 
-static bool is_scattered(const Analysis *analysis, const Dataset *dataset)
+static bool is_scattered(const Inquiry *inquiry, const Dataset *dataset)
 {
     if (!dataset->variable || dataset->coordinate || dataset->mappings)
         return false;
     int64_t elements = elements_moved(dataset);
     int64_t bytes = dataset_bytes(dataset, elements);
-    if (elements < MAX(1, threshold(analysis, VARIABLE_MIN_ELEMENTS)) ||
-        bytes > threshold(analysis, VARIABLE_MAX_ELEMENT_BYTES) * elements)
+    if (elements < MAX(1, threshold(inquiry, VARIABLE_MIN_ELEMENTS)) ||
+        bytes > threshold(inquiry, VARIABLE_MAX_ELEMENT_BYTES) * elements)
         return false;
-    return bytes >= threshold(analysis, VARIABLE_MIN_BYTES) ||
-           elements >= threshold(analysis, VARIABLE_MANY_ELEMENTS);
+    return bytes >= threshold(inquiry, VARIABLE_MIN_BYTES) ||
+           elements >= threshold(inquiry, VARIABLE_MANY_ELEMENTS);
 }
 
-static void run(Analysis *analysis)
+static void run(Inquiry *inquiry)
 {
-    FOR_EACH (File, file, analysis->workflow->files) {
+    FOR_EACH (File, file, inquiry->workflow->files) {
         if (file->kind != FILE_HDF5 || file->in_memory)
             continue;
         g_autoptr(GPtrArray) datasets = g_ptr_array_new();
         FOR_EACH (Dataset, dataset, file->datasets)
-            if (is_scattered(analysis, dataset))
+            if (is_scattered(inquiry, dataset))
                 g_ptr_array_add(datasets, dataset);
         if (datasets->len > 0)
-            report(analysis, file, datasets);
+            report(inquiry, file, datasets);
     }
 }
 

@@ -1,6 +1,7 @@
 /* The region algebra and the owner map, against a bitmap. */
-#include "model/owner_map.h"
-#include "model/region_index.h"
+#include "model/coverage.h"
+#include "region/index.h"
+#include "region/owner_map.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,0 +1,23 @@
+/* The copies that can be found within the settings' limits, and the steps that only copy. */
+#ifndef DAYU_FACTS_COPIES_H
+#define DAYU_FACTS_COPIES_H
+
+#include "copies/copies.h"
+#include "facts/facts.h"
+
+const Copies *facts_copies(const Facts *facts);
+
+/* NULL unless the version holds others unchanged. */
+static inline const Copy *facts_copy(const Facts *facts, const Version *version)
+{
+    return copy_into(facts_copies(facts), version);
+}
+
+/* Why the workflow cannot do without the step, as a sentence to free; NULL if it can. */
+char *reason_to_keep_step(const Facts *facts, const Step *step);
+
+/* A step of another stage that later wrote into the copy, and so would write into its sources; else
+ * NULL. */
+const Step *copy_updater(const Lineage *lineage, const Version *copy);
+
+#endif

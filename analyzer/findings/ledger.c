@@ -1,0 +1,189 @@
+#include "findings/ledger.h"
+
+/* Waiting comes last, since every other saving shortens the steps. */
+typedef enum { TURN_WASTE, TURN_TUNING, TURN_NOTES, TURN_WAITING, TURNS } Turn;
+
+/* What one owner cost, and how much of it no finding has yet been given. */
+typedef struct {
+    double cost[MEASURES], left[MEASURES];
+    const char *rule;               /* the last to draw on it */
+    double left_for_rule[MEASURES]; /* findings of one rule are about different parts */
+    const char *earlier_rule;
+} Account;
+
+typedef struct {
+    GHashTable *accounts[KINDS];
+    double *saved_by_step;
+} Ledger;
+
+static Step *step_of(const Saving *saving)
+{
+    if (saving->kind == OF_STEP)
+        return saving->owner;
+    if (saving->kind == OF_OPENING)
+        return ((Opening *)saving->owner)->step;
+    return ((Access *)saving->owner)->step;
+}
+
+static Account *account_of(Ledger *ledger, const Saving *saving)
+{
+    Account *account = g_hash_table_lookup(ledger->accounts[saving->kind], saving->owner);
+    if (account)
+        return account;
+    account = g_new0(Account, 1);
+    g_hash_table_insert(ledger->accounts[saving->kind], saving->owner, account);
+
+    const Step *step = step_of(saving);
+    if (saving->kind == OF_STEP) {
+        account->cost[SECONDS] = time_seconds(step->ended - step->began);
+    } else if (saving->kind == OF_OPENING) {
+        account->cost[SECONDS] = time_seconds(((Opening *)saving->owner)->busy);
+    } else {
+        const Access *access = saving->owner;
+        account->cost[SECONDS] = access_seconds(access, saving->kind);
+        account->cost[BYTES] = access->calls[saving->kind].bytes;
+    }
+    memcpy(account->left, account->cost, sizeof account->left);
+    if (saving->kind == OF_STEP) {
+        account->left[SECONDS] =
+            MAX(0, account->left[SECONDS] - ledger->saved_by_step[step->index]);
+        account->rule = "other findings";
+    }
+    return account;
+}
+
+/* A finding that would halve some I/O halves what is left of it. Returns what was refused. */
+static double draw(Account *account, int measure, double asked)
+{
+    if (account->cost[measure] <= 0)
+        return 0;
+    double share = MIN(1, asked / account->cost[measure]);
+    double taken = MIN(account->left[measure], share * account->left_for_rule[measure]);
+    account->left[measure] -= taken;
+    /* What is asked beyond the cost, such as bytes fetched in vain, shrinks along with it. */
+    return MAX(0, asked - taken * MAX(1, asked / account->cost[measure]));
+}
+
+static void settle(Ledger *ledger, Finding *finding, const GArray *savings)
+{
+    double refused[MEASURES] = {0};
+    FOR_EACH_VALUE (Saving, saving, savings) {
+        Account *account = account_of(ledger, saving);
+        if (account->rule != finding->rule) {
+            account->earlier_rule = account->rule;
+            account->rule = finding->rule;
+            memcpy(account->left_for_rule, account->left, sizeof account->left);
+        }
+        double seconds = draw(account, SECONDS, saving->amount[SECONDS]);
+        refused[SECONDS] += seconds;
+        refused[BYTES] += draw(account, BYTES, saving->amount[BYTES]);
+        ledger->saved_by_step[step_of(saving)->index] += saving->amount[SECONDS] - seconds;
+        if (seconds > 0 && account->earlier_rule)
+            finding->shared_with = account->earlier_rule;
+    }
+    finding->seconds_alone = finding->seconds;
+    finding->seconds = MAX(0, finding->seconds - refused[SECONDS]);
+    finding->bytes = MAX(0, finding->bytes - (int64_t)(refused[BYTES] + 0.5));
+}
+
+static double take_rest(Ledger *ledger, const char *rule, Kind kind, void *owner)
+{
+    Saving saving = {.kind = kind, .owner = owner};
+    Account *account = account_of(ledger, &saving);
+    double rest = account->left[SECONDS];
+    account->left[SECONDS] = account->left[BYTES] = 0;
+    account->rule = rule;
+    ledger->saved_by_step[step_of(&saving)->index] += rest;
+    return rest;
+}
+
+/* A step that goes takes all its I/O with it, and leaves none to be tuned. */
+static void settle_removals(Ledger *ledger, const GPtrArray *findings)
+{
+    g_autoptr(GHashTable) removed = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Finding, finding, findings) {
+        if (!finding->removes_steps)
+            continue;
+        double rest = 0;
+        FOR_EACH (Step, step, finding->steps) {
+            if (!g_hash_table_add(removed, step))
+                continue;
+            FOR_EACH (Access, access, step->accesses)
+                rest += take_rest(ledger, finding->rule, OF_READS, access) +
+                        take_rest(ledger, finding->rule, OF_WRITES, access);
+            FOR_EACH (Opening, opening, step->openings)
+                rest += take_rest(ledger, finding->rule, OF_OPENING, opening);
+        }
+        finding->seconds += rest;
+        finding->seconds_alone += rest;
+    }
+}
+
+static Turn turn_of(const Finding *finding)
+{
+    FOR_EACH_VALUE (Saving, saving, finding->savings)
+        if (saving->kind == OF_STEP)
+            return TURN_WAITING;
+    if (finding->severity == SEVERITY_NOTE)
+        return TURN_NOTES;
+    return finding->depends_on_saving ? TURN_TUNING : TURN_WASTE;
+}
+
+/* Only now are the figures final. */
+static void explain_shares(const GPtrArray *findings)
+{
+    FOR_EACH (Finding, finding, findings) {
+        json_object_set_new(finding->details, "seconds_alone", json_real(finding->seconds_alone));
+        if (finding->shared_with && finding->seconds < 0.9 * finding->seconds_alone)
+            finding_add_evidence(finding,
+                                 "Alone it would save %s; part of that is counted under %s.",
+                                 say_seconds(finding->seconds_alone).text, finding->shared_with);
+    }
+}
+
+static void demote_trifles(Inquiry *inquiry)
+{
+    double io_seconds = 0;
+    FOR_EACH (Step, step, inquiry->workflow->steps)
+        io_seconds += time_seconds(step->io_time);
+    double least = MAX(threshold(inquiry, WARNING_MIN_SECONDS),
+                       threshold(inquiry, WARNING_MIN_SHARE) * io_seconds);
+
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    FOR_EACH (Finding, finding, inquiry->findings)
+        if (finding->depends_on_saving && finding->severity == SEVERITY_WARNING)
+            g_ptr_array_add(candidates, finding);
+    g_autoptr(GPtrArray) groups = findings_group_alike(candidates);
+    FOR_EACH (GPtrArray, group, groups) {
+        double seconds = 0;
+        FOR_EACH (Finding, finding, group)
+            seconds += finding->seconds;
+        FOR_EACH (Finding, finding, group)
+            finding->severity = seconds < least ? SEVERITY_NOTE : SEVERITY_WARNING;
+    }
+}
+
+void ledger_settle(Inquiry *inquiry)
+{
+    Ledger ledger = {.saved_by_step = g_new0(double, list_length(inquiry->workflow->steps))};
+    for (int kind = 0; kind < KINDS; kind++)
+        ledger.accounts[kind] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+
+    for (Turn turn = 0; turn < TURNS; turn++) {
+        FOR_EACH (Finding, finding, inquiry->findings) {
+            if (turn_of(finding) != turn)
+                continue;
+            g_autoptr(GArray) savings =
+                finding->savings ? g_array_ref(finding->savings) : savings_presume(finding);
+            settle(&ledger, finding, savings);
+        }
+        if (turn == TURN_WASTE)
+            settle_removals(&ledger, inquiry->findings);
+    }
+    explain_shares(inquiry->findings);
+    demote_trifles(inquiry);
+
+    for (int kind = 0; kind < KINDS; kind++)
+        g_hash_table_unref(ledger.accounts[kind]);
+    g_free(ledger.saved_by_step);
+}

@@ -1,0 +1,36 @@
+/* The passes of ingest() that turn recordings into entities, in the order in which they run. */
+#ifndef DAYU_INGEST_PASSES_H
+#define DAYU_INGEST_PASSES_H
+
+#include "ingest/ingest.h"
+#include "ingest/resolve.h"
+
+/* Makes the processes, with their origins on one clock, and sorts the recordings by start. */
+void ingest_align_clocks(Workflow *workflow);
+
+/* Numbers the runs, and drops the processes of all but the chosen one, if any. */
+bool ingest_choose_run(Workflow *workflow, const char *choice, GError **error);
+
+/* Starts the clock at the first process, and makes the steps, stages and openings. */
+void ingest_gather_steps(Workflow *workflow);
+
+void ingest_identify_files(Workflow *workflow);
+void ingest_identify_datasets(Workflow *workflow);
+void ingest_attach_operations(Workflow *workflow);
+void ingest_follow_attributes(Workflow *workflow);
+void ingest_find_file_objects(Workflow *workflow);
+void ingest_count_requests(Workflow *workflow);
+void ingest_follow_plain_files(Workflow *workflow);
+
+/* A row of some recording, at its time on the workflow's clock. */
+typedef struct {
+    Time time;
+    Recording *recording;
+    void *row;
+    int kind; /* the caller's */
+} Moment;
+
+/* Keeps the order of moments that have the same time. */
+void moments_sort(GArray *moments);
+
+#endif

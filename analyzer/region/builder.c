@@ -1,0 +1,202 @@
+/* Unites many pieces. Those that are one span of the first axis are sorted and joined in batches.
+ * The results go on a stack, where each is united with its neighbour once they are of like size. */
+#include "region/tree.h"
+
+#include <stdlib.h>
+
+#define BATCH_SPANS 65536
+
+struct RegionBuilder {
+    Region *first;    /* most builders never get a second piece */
+    GArray *loose;    /* Span, in any order; they may overlap */
+    GPtrArray *stack; /* Region, the heaviest first */
+    Region *inner;    /* the later axes of the last slab, which the next is likely to share */
+    bool inexact;
+};
+
+RegionBuilder *region_builder_new(void)
+{
+    return g_new0(RegionBuilder, 1);
+}
+
+static Region *stack_pop(RegionBuilder *builder)
+{
+    return g_ptr_array_steal_index(builder->stack, builder->stack->len - 1);
+}
+
+/* Takes over the reference. */
+static void stack_push(RegionBuilder *builder, Region *region)
+{
+    if (!region)
+        return;
+    if (!builder->stack)
+        builder->stack = g_ptr_array_new();
+    while (builder->stack->len) {
+        const Region *top = g_ptr_array_index(builder->stack, builder->stack->len - 1);
+        if (top->weight / 2 > region->weight)
+            break;
+        g_autoptr(Region) older = stack_pop(builder);
+        g_autoptr(Region) newer = region;
+        region = region_union(older, newer);
+    }
+    g_ptr_array_add(builder->stack, region);
+}
+
+static int compare_spans(const void *a, const void *b)
+{
+    const Span *x = a, *y = b;
+    return x->start != y->start ? COMPARE(x->start, y->start) : COMPARE(x->stop, y->stop);
+}
+
+/* Unites the children of the spans from *place on that cover the same stretch, and moves past. */
+static Region *unite_children(RegionBuilder *builder, guint *place)
+{
+    const Span *spans = (const Span *)builder->loose->data, *first = &spans[*place];
+    RegionBuilder *children = NULL;
+    while (++*place < builder->loose->len && compare_spans(first, &spans[*place]) == 0) {
+        if (spans[*place].child == first->child)
+            continue;
+        if (!children) {
+            children = region_builder_new();
+            region_builder_add(children, first->child);
+        }
+        region_builder_add(children, spans[*place].child);
+    }
+    Region *child = children ? region_builder_finish(children) : region_ref(first->child);
+    builder->inexact |= child->inexact;
+    return tree_with_exactness(child, true);
+}
+
+static void join_loose_spans(RegionBuilder *builder)
+{
+    qsort(builder->loose->data, builder->loose->len, sizeof(Span), compare_spans);
+    Line line = {0};
+    for (guint place = 0; place < builder->loose->len;) {
+        Span span = g_array_index(builder->loose, Span, place);
+        g_autoptr(Region) child = unite_children(builder, &place);
+        Span *last = line.length ? &line.spans[line.length - 1] : NULL;
+        if (last && span.start < last->stop && tree_equal(last->child, child)) {
+            last->stop = MAX(last->stop, span.stop);
+            continue;
+        }
+        if (last && span.start < last->stop)
+            stack_push(builder, line_finish(&line, 0));
+        line_append(&line, span.start, span.stop, child);
+    }
+    stack_push(builder, line_finish(&line, 0));
+    FOR_EACH_VALUE (Span, span, builder->loose)
+        region_unref(span->child);
+    g_array_set_size(builder->loose, 0);
+}
+
+static void add_span(RegionBuilder *builder, Span span)
+{
+    if (!builder->loose)
+        builder->loose = g_array_new(FALSE, FALSE, sizeof(Span));
+    if (builder->loose->len) {
+        Span *last = &g_array_index(builder->loose, Span, builder->loose->len - 1);
+        if (span.start >= last->start && span.start <= last->stop &&
+            tree_equal(last->child, span.child)) {
+            last->stop = MAX(last->stop, span.stop);
+            return;
+        }
+    }
+    region_ref(span.child);
+    g_array_append_val(builder->loose, span);
+    if (builder->loose->len == BATCH_SPANS)
+        join_loose_spans(builder);
+}
+
+static void add_tree(RegionBuilder *builder, Region *region)
+{
+    if (region->length == 1 && !region->spans[0].child->period)
+        add_span(builder, region->spans[0]);
+    else
+        stack_push(builder, region_ref(region));
+}
+
+void region_builder_add(RegionBuilder *builder, Region *region)
+{
+    if (!region || region == builder->first)
+        return;
+    builder->inexact |= region->inexact;
+    if (builder->first)
+        add_tree(builder, region);
+    else
+        builder->first = region_ref(region);
+}
+
+static Region *tree_of_spans(const struct trace_span *spans, int rank)
+{
+    if (rank == 0)
+        return tree_leaf(NO_LABEL);
+    g_autoptr(Region) child = tree_of_spans(spans + 1, rank - 1);
+    g_autoptr(Region) pattern = NULL;
+    Line line = {0};
+    if (spans->count > 1 && spans->stride > spans->block) {
+        int64_t start = spans->start % spans->stride, stop = start + spans->block;
+        if (stop > spans->stride)
+            line_append(&line, 0, stop - spans->stride, child);
+        line_append(&line, start, MIN(stop, spans->stride), child);
+        pattern = line_finish(&line, spans->stride);
+    }
+    line_append(&line, spans->start, trace_span_stop(spans), pattern ? pattern : child);
+    return line_finish(&line, 0);
+}
+
+Region *region_of_slab(const struct trace_slab *slab)
+{
+    return tree_of_spans(slab->spans, slab->rank);
+}
+
+static bool is_box_of_spans(const Region *node, const struct trace_span *spans, int rank)
+{
+    if (!node || !node->solid || node->rank != rank)
+        return false;
+    for (int axis = 0; axis < rank; axis++) {
+        Interval bounds = tree_bounds(node)[axis];
+        if (spans[axis].count != 1 || spans[axis].start != bounds.start ||
+            spans[axis].block != bounds.stop - bounds.start)
+            return false;
+    }
+    return true;
+}
+
+void region_builder_add_slab(RegionBuilder *builder, const struct trace_slab *slab)
+{
+    if (!builder->first || slab->rank == 0 || slab->spans[0].count > 1) {
+        g_autoptr(Region) region = region_of_slab(slab);
+        region_builder_add(builder, region);
+        return;
+    }
+    if (!is_box_of_spans(builder->inner, slab->spans + 1, slab->rank - 1)) {
+        region_unref(builder->inner);
+        builder->inner = tree_of_spans(slab->spans + 1, slab->rank - 1);
+    }
+    add_span(builder, (Span){slab->spans[0].start, trace_span_stop(slab->spans), builder->inner});
+}
+
+void region_builder_widen(RegionBuilder *builder)
+{
+    builder->inexact = true;
+}
+
+Region *region_builder_finish(RegionBuilder *builder)
+{
+    Region *all = builder->first;
+    if (builder->loose) {
+        join_loose_spans(builder);
+        g_array_unref(builder->loose);
+    }
+    while (builder->stack && builder->stack->len) {
+        g_autoptr(Region) heavier = stack_pop(builder);
+        g_autoptr(Region) lighter = all;
+        all = region_union(heavier, lighter);
+    }
+    if (builder->inexact)
+        all = tree_with_exactness(all, false);
+    g_clear_pointer(&builder->stack, g_ptr_array_unref);
+    region_unref(builder->inner);
+    g_free(builder);
+    return all;
+}

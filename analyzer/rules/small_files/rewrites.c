@@ -1,0 +1,94 @@
+/* small-files: chunks that reach the disk again and again, as when each write fills a part. */
+#include "rules/small_files/small_files.h"
+
+#include <math.h>
+
+typedef struct {
+    double chunks, writes;
+    int64_t surplus_bytes;
+    double surplus_seconds;
+} Rewrites;
+
+static void report(Inquiry *inquiry, Dataset *dataset, const Rewrites *rewrites)
+{
+    const Workflow *workflow = inquiry->workflow;
+    if (rewrites->chunks < 1 ||
+        rewrites->writes < rewrites->chunks * threshold(inquiry, SMALL_FILES_REWRITES) ||
+        rewrites->writes - rewrites->chunks < threshold(inquiry, SMALL_FILES_MIN_SURPLUS))
+        return;
+
+    bool many = rewrites->writes - rewrites->chunks >= threshold(inquiry, SMALL_FILES_WARN_FILES);
+    Finding *finding =
+        inquiry_add(inquiry, many ? SEVERITY_WARNING : SEVERITY_NOTE, CONFIDENCE_LIKELY);
+    finding_add_dataset(finding, dataset);
+    FOR_EACH (Access, access, dataset->accesses)
+        if (access->calls[TRACE_WRITE].count)
+            finding_add_step(finding, access->step);
+    finding->bytes = rewrites->surplus_bytes;
+    finding->seconds = rewrites->surplus_seconds;
+    finding->message =
+        g_strdup_printf("%s rewrote the chunks of %s, each %.0f times on average.",
+                        say_steps(workflow, finding->steps), say_dataset(workflow, dataset),
+                        rewrites->writes / rewrites->chunks);
+    finding_add_evidence(finding, "%s of %s reached the disk %s.",
+                         say_count((int64_t)rewrites->chunks, "chunk").text,
+                         say_shape(workflow, dataset->rank, dataset->chunks),
+                         say_count((int64_t)rewrites->writes, "time").text);
+    finding_add_unseen(finding, "Whether each state has to be on disk, as for a checkpoint.");
+    finding->advice = g_strdup_printf("Gather a whole chunk in memory and write it once%s.",
+                                      dataset->kind == DATASET_HDF5
+                                          ? ", or keep the dataset open, unflushed, with a chunk "
+                                            "cache that holds the chunks being filled"
+                                          : "");
+    finding->likeness = g_strdup("rewrites");
+    json_object_set_new(finding->details, "chunks", json_integer((int64_t)rewrites->chunks));
+    json_object_set_new(finding->details, "chunk_writes", json_integer((int64_t)rewrites->writes));
+}
+
+/* A compressed chunk is one request. Any other may be written in parts, so its bytes are counted.
+ * The chunks are those of the bounding box, which can only understate the rewriting. */
+static Rewrites count_in_hdf5(const Dataset *dataset)
+{
+    RegionBuilder *builder = region_builder_new();
+    Traffic traffic = {0};
+    Box box;
+
+    FOR_EACH (Access, access, dataset->accesses) {
+        region_builder_add(builder, access->written);
+        traffic_add(&traffic, &access->traffic);
+    }
+    g_autoptr(Region) written = region_builder_finish(builder);
+    Tally raw = traffic.of[TRACE_WRITE][TRACE_RAW];
+    region_bounds(written, &box);
+    if (!written || box.rank != dataset->rank || !raw.count)
+        return (Rewrites){0};
+
+    double whole_chunks = (double)raw.bytes / (double)dataset->element_size;
+    for (int axis = 0; axis < dataset->rank; axis++)
+        whole_chunks /= (double)dataset->chunks[axis];
+    Rewrites rewrites = {
+        .chunks = small_files_count_chunks(&box, dataset->chunks),
+        .writes = dataset->filters ? (double)raw.count : fmin(whole_chunks, (double)raw.count),
+    };
+    double surplus = fmax(0, 1 - rewrites.chunks / rewrites.writes);
+    rewrites.surplus_bytes = (int64_t)((double)raw.bytes * surplus);
+    rewrites.surplus_seconds = time_seconds(raw.busy) * surplus;
+    return rewrites;
+}
+
+void small_files_report_rewrites(Inquiry *inquiry, const GArray *arrays)
+{
+    FOR_EACH_VALUE (ChunkFiles, array, arrays) {
+        Rewrites rewrites = {(double)array->files, (double)array->writes, array->replaced_bytes,
+                             time_seconds(array->replaced_time)};
+        if (array->dataset->chunks)
+            report(inquiry, array->dataset, &rewrites);
+    }
+    FOR_EACH (Dataset, dataset, inquiry->workflow->datasets) {
+        if (dataset->kind == DATASET_HDF5 && dataset->chunks && dataset->element_size > 0 &&
+            !dataset->variable) {
+            Rewrites rewrites = count_in_hdf5(dataset);
+            report(inquiry, dataset, &rewrites);
+        }
+    }
+}
