@@ -76,3 +76,11 @@ def test_external_storage_and_programs_are_needed_unread(box):
     box.launched("run", 'os.system("./tool /dev/null -o sorted")')
     found = box.report("--keep", "a.h5").findings("unused-output")
     assert [finding["objects"][0]["file"] for finding in found] == [str(box / "stray")]
+
+
+def test_results_do_not_depend_on_the_rules_chosen(placement):
+    for keep in [], ["--keep", "result.h5"]:
+        results = placement.report(*keep)["results"]
+        assert results
+        assert placement.report(*keep, "--only", "small-io")["results"] == results
+        assert placement.report(*keep, "--ignore", "unused-output")["results"] == results
