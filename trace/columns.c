@@ -25,7 +25,7 @@ static const struct trace_column process_columns[] = {
     COLUMN(process, born),       COLUMN(process, ended),
     COLUMN(process, ending),     COLUMN(process, plain_files),
     COLUMN(process, content),    COLUMN(process, lossy),
-    COLUMN(process, no_offsets),
+    COLUMN(process, no_offsets), COLUMN_OR(process, ranks, 0),
 };
 
 static const struct trace_column task_columns[] = {
@@ -54,6 +54,10 @@ static const struct trace_column file_columns[] = {
     COLUMN_OR(file, old_format, 0),
     COLUMN_OR(file, lookups, 0),
     COLUMN_OR(file, lookup_busy, 0),
+    COLUMN_OR(file, ranks, 0),
+    COLUMN_OR(file, mpi, 0),
+    COLUMN_OR(file, stripes, 0),
+    COLUMN_OR(file, stripe_size, 0),
 };
 
 static const struct trace_column dataset_columns[] = {
@@ -104,6 +108,7 @@ static const struct trace_column operation_columns[] = {
     COLUMN_OR(operation, content_kind, 0),
     COLUMN_OR(operation, content_sum, 0),
     COLUMN_OR(operation, content_weighted, 0),
+    COLUMN_OR(operation, transfer, 0),
 };
 
 static const struct trace_column attribute_columns[] = {
@@ -118,6 +123,7 @@ static const struct trace_column request_columns[] = {
     COLUMN_OR(request, action, 0), COLUMN_OR(request, kind, 0),   COLUMN_OR(request, basis, 1),
     COLUMN_OR(request, count, 1),  COLUMN_OR(request, stride, 0), COLUMN_OR(request, idle, 0),
     COLUMN_OR(request, task, 1),   COLUMN_OR(request, thread, 0), COLUMN_OR(request, peer, 0),
+    COLUMN_OR(request, level, 0),
 };
 
 static const struct trace_column event_columns[] = {

@@ -65,6 +65,7 @@ struct trace_process {
     int32_t pid;
     int32_t parent_pid;
     int32_t rank;        /* in its MPI launch; -1: none */
+    int32_t ranks;       /* of that launch, or of its largest communicator; 0: unknown */
     int32_t ending;      /* enum trace_ending */
     int32_t plain_files; /* 1: the plain-file tracer was loaded */
     int32_t content;     /* 1: values were fingerprinted */
@@ -94,6 +95,12 @@ enum trace_mode {
     TRACE_MODE_APPEND = 64     /* a plain file whose writes go to its end */
 };
 
+enum trace_mpi {
+    TRACE_MPI_METADATA_READS = 1, /* are collective */
+    TRACE_MPI_METADATA_WRITES = 2,
+    TRACE_MPI_PHYSICAL = 4 /* the system calls beneath MPI-IO were seen */
+};
+
 /* One opening of a file. Sizes are -1 and the rest of a stamp 0 where there is none. */
 struct trace_file {
     const char *path;   /* absolute and resolved */
@@ -110,12 +117,16 @@ struct trace_file {
     int64_t busy;    /* time inside the calls that opened and closed it */
     int64_t lookups; /* calls that found, made or changed a group or an attribute */
     int64_t lookup_busy;
+    int64_t stripe_size;
     int32_t id;
     int32_t task;
     int32_t whole;      /* for a member of a family or split file: the row that its datasets name */
     int32_t layer;      /* enum trace_layer */
     int32_t mode;       /* enum trace_mode bits */
     int32_t old_format; /* 1: its superblock is of the kind from before HDF5 1.8 */
+    int32_t ranks;      /* of its communicator; 0 without MPI-IO */
+    int32_t mpi;        /* enum trace_mpi bits */
+    int32_t stripes;    /* on Lustre, at its end; one opening tells, and the others have 0 */
 };
 
 enum trace_layout {
@@ -177,6 +188,23 @@ enum trace_action { TRACE_READ, TRACE_WRITE, TRACE_RESIZE };
 
 enum trace_route { TRACE_ROUTE_SELECTION, TRACE_ROUTE_CHUNK, TRACE_ROUTE_COPY };
 
+/* How a call went through MPI-IO; 0 if it did not. HDF5 may move some chunks each way. */
+enum trace_transfer {
+    TRACE_TRANSFER_INDEPENDENT = 1,
+    TRACE_TRANSFER_COLLECTIVE = 2,
+    TRACE_TRANSFER_ASKED = 4 /* the program asked for a collective one */
+};
+
+/* The higher bits say why it fell back: they are those of H5Pget_mpio_no_collective_cause for all
+ * ranks, and then those of H5Pget_no_selection_io_cause. */
+#define TRACE_TRANSFER_CAUSES(transfer) ((unsigned)(transfer) >> 4 & 0xfff)
+#define TRACE_TRANSFER_SELECTION_CAUSES(transfer) ((unsigned)(transfer) >> 16)
+
+static inline int32_t trace_transfer_of_causes(uint32_t causes, uint32_t selection_causes)
+{
+    return (int32_t)((causes & 0xfff) << 4 | (selection_causes & 0x7fff) << 16);
+}
+
 /* A run ends at a longer pause or span, which bounds the doubt about when one of its calls ran. */
 #define TRACE_RUN_PAUSE_NS 1000000
 #define TRACE_RUN_SPAN_NS 100000000
@@ -196,10 +224,11 @@ struct trace_operation {
     int32_t content_kind; /* 0: no fingerprint */
     int32_t dataset;
     int32_t task;
-    int32_t thread; /* counts from 0 within the process */
-    int32_t action; /* enum trace_action */
-    int32_t route;  /* enum trace_route */
-    int32_t source; /* for a write by H5Ocopy: the dataset row that it copies */
+    int32_t thread;   /* counts from 0 within the process */
+    int32_t action;   /* enum trace_action */
+    int32_t route;    /* enum trace_route */
+    int32_t source;   /* for a write by H5Ocopy: the dataset row that it copies */
+    int32_t transfer; /* enum trace_transfer bits */
     int32_t axis;
     int32_t step;
     int32_t calls; /* stored last when a run grows */
@@ -227,6 +256,13 @@ enum trace_basis {
     TRACE_BASIS_COPIED  /* by the kernel, from or to `peer`, so the bytes are the same */
 };
 
+/* MPI-IO regroups what it is handed, so its bytes may be recorded at two levels. */
+enum trace_level {
+    TRACE_LEVEL_BOTH,    /* the request was a system call */
+    TRACE_LEVEL_LOGICAL, /* HDF5 handed it to MPI-IO */
+    TRACE_LEVEL_PHYSICAL /* a system call that MPI-IO made, for this rank or for others */
+};
+
 /* A run of low-level requests: request k is `size` bytes at offset + k * stride. */
 struct trace_request {
     int64_t token;  /* of the owning object; 0: none or unknown */
@@ -243,6 +279,7 @@ struct trace_request {
     int32_t action; /* TRACE_READ or TRACE_WRITE */
     int32_t kind;   /* enum trace_request_kind */
     int32_t basis;  /* enum trace_basis */
+    int32_t level;  /* enum trace_level */
     int32_t count;  /* stored last when a run grows */
 };
 

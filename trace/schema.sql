@@ -22,7 +22,8 @@ CREATE TABLE process (
   plain_files INT, -- 1: the plain-file tracer was loaded
   content INT, -- 1: values were fingerprinted
   lossy INT, -- 1: a tracer fault lost operations
-  no_offsets INT -- 1: some HDF5 requests could not be seen
+  no_offsets INT, -- 1: some HDF5 requests could not be seen
+  ranks INT DEFAULT 0 -- of its MPI launch
 );
 
 CREATE TABLE task (
@@ -56,7 +57,11 @@ CREATE TABLE file (
   whole INT DEFAULT 0, -- for a member of a family or split file: the row of the whole
   old_format INT DEFAULT 0, -- 1: its superblock is of the kind from before HDF5 1.8
   lookups INT DEFAULT 0, -- calls that found, made or changed a group or an attribute
-  lookup_busy INT DEFAULT 0
+  lookup_busy INT DEFAULT 0,
+  ranks INT DEFAULT 0, -- of its communicator; 0 without MPI-IO
+  mpi INT DEFAULT 0, -- 1 collective metadata reads + 2 writes + 4 system calls were seen
+  stripes INT DEFAULT 0, -- on Lustre
+  stripe_size INT DEFAULT 0
 );
 
 CREATE TABLE dataset (
@@ -112,7 +117,8 @@ CREATE TABLE operation (
   source INT DEFAULT 0,
   content_kind INT DEFAULT 0,
   content_sum INT DEFAULT 0,
-  content_weighted INT DEFAULT 0
+  content_weighted INT DEFAULT 0,
+  transfer INT DEFAULT 0 -- through MPI-IO; see parallel_transfers
 );
 
 CREATE TABLE attribute (
@@ -143,7 +149,8 @@ CREATE TABLE request (
   idle INT DEFAULT 0,
   task INT DEFAULT 1,
   thread INT DEFAULT 0,
-  peer INT DEFAULT 0
+  peer INT DEFAULT 0,
+  level INT DEFAULT 0 -- 1 handed to MPI-IO, 2 a system call that MPI-IO made
 );
 
 CREATE TABLE event (
@@ -185,4 +192,25 @@ SELECT t.name AS task, f.path AS file, CASE r.action WHEN 0 THEN 'read' ELSE 'wr
 FROM request r
 JOIN process p ON p.process = r.process
 JOIN task t ON t.process = r.process AND t.id = r.task
-JOIN file f ON f.process = r.process AND f.id = r.file;
+JOIN file f ON f.process = r.process AND f.id = r.file
+WHERE r.level < 2;
+
+CREATE VIEW physical_io AS -- a row for each run of system calls
+SELECT f.path AS file, CASE r.action WHEN 0 THEN 'read' ELSE 'write' END AS op,
+  r.offset, r.size, r.count, r.stride, r.busy / 1e9 AS seconds, p.host, p.pid, p.rank
+FROM request r
+JOIN process p ON p.process = r.process
+JOIN file f ON f.process = r.process AND f.id = r.file
+WHERE r.level != 1;
+
+CREATE VIEW parallel_transfers AS -- a row for each run of reads or writes through MPI-IO
+SELECT f.path AS file, d.name AS dataset, p.rank, f.ranks, o.selection, o.calls, o.bytes,
+  CASE o.action WHEN 0 THEN 'read' ELSE 'write' END AS op,
+  CASE o.transfer & 4 WHEN 0 THEN 'independent' ELSE 'collective' END AS asked,
+  CASE o.transfer & 3 WHEN 1 THEN 'independent' WHEN 2 THEN 'collective' ELSE 'mixed' END AS used,
+  o.transfer >> 4 & 4095 AS causes, o.transfer >> 16 AS selection_causes
+FROM operation o
+JOIN process p ON p.process = o.process
+JOIN dataset d ON d.process = o.process AND d.id = o.dataset
+JOIN file f ON f.process = o.process AND f.id = d.file
+WHERE o.transfer;

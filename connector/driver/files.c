@@ -1,5 +1,7 @@
 #include "files.h"
 
+#include "record/stripes.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -92,6 +94,8 @@ int32_t file_describe(struct files *files, struct open_file *file)
         .whole = file->whole ? file_id(files, file->whole) : 0,
         .layer = TRACE_LAYER_HDF5,
         .mode = file->mode,
+        .ranks = file->ranks,
+        .mpi = file->mpi,
     };
     if (file->pid) {
         row.mode = (row.mode & ~TRACE_MODE_FRESH) | TRACE_MODE_INHERITED;
@@ -113,9 +117,21 @@ bool file_is_parents(const struct open_file *file)
     return file->pid && file->epoch != dayu_record_epoch && file->pid != getpid();
 }
 
+/* Stripes matter where ranks share a file, and one of them can tell. */
+static bool speaks_for_ranks(const struct open_file *file)
+{
+    if (file->ranks > 1)
+        return file->rank == 0;
+    const struct trace_process *process = dayu_record_process();
+    return process && process->rank == 0;
+}
+
 void file_stamp(struct files *files, struct open_file *file)
 {
     bool was_used = file->pid || (file->mode & TRACE_MODE_FRESH);
-    if (was_used && !file_is_parents(file) && file_id(files, file))
-        dayu_record_file_close(file->row, file->descriptor, file->path);
+    if (!was_used || file_is_parents(file) || !file_id(files, file))
+        return;
+    dayu_record_file_close(file->row, file->descriptor, file->path);
+    if (!(file->row->mode & TRACE_MODE_LOCAL) && speaks_for_ranks(file))
+        dayu_record_stripes(file->row, file->path);
 }

@@ -30,14 +30,16 @@ struct open_file {
     bool discards_writes; /* they change an image in memory, and not the file that it came from */
     int64_t page_size;    /* 0 without a page buffer */
     int64_t opened;
+    int rank, ranks;      /* in its communicator; 0 without MPI-IO */
+    int32_t mpi;          /* enum trace_mpi bits */
     unsigned long number; /* HDF5's; 0 until the file is first used */
 
     struct trace_file *row;
     int32_t id;
     unsigned epoch;
-    pid_t pid;                        /* that wrote the row; 0: there is none yet */
-    struct trace_request *runs[2][2]; /* by action and kind */
-    struct table heaps;               /* who has filled each unwritten global heap, by its offset */
+    pid_t pid;                           /* that wrote the row; 0: there is none yet */
+    struct trace_request *runs[2][2][2]; /* by whether they are physical, action and kind */
+    struct table heaps; /* who has filled each unwritten global heap, by its offset */
 
     /* These belong to the VOL layer. */
     bool observed; /* the connector has met one of its objects */

@@ -1,4 +1,5 @@
 #include "hook.h"
+#include "mpio.h"
 
 #include "hdf5/internals.h"
 
@@ -90,18 +91,7 @@ static void examine_python(struct open_file *file)
         file->mode |= TRACE_MODE_MEMORY;
 }
 
-/* For launchers that the recorder does not know. The file's communicator may be a subset. */
-static void examine_mpi(struct open_file *file)
-{
-    int rank = -1;
-    void *answer = &rank;
-    struct trace_process *process = dayu_record_process();
-    if (process && process->rank < 0 && file->driver->ctl &&
-        file->driver->ctl(file->handle, H5FD_CTL_GET_MPI_RANK_OPCODE, 0, NULL, &answer) >= 0)
-        process->rank = rank;
-}
-
-static void examine(struct open_file *file, hid_t access_list)
+static void examine(struct files *files, struct open_file *file, hid_t access_list)
 {
     void *descriptor = NULL;
     if (file->kind == DRIVER_POSIX &&
@@ -114,7 +104,7 @@ static void examine(struct open_file *file, hid_t access_list)
     else if (file->kind == DRIVER_PYTHON)
         examine_python(file);
     else if (file->kind == DRIVER_MPI)
-        examine_mpi(file);
+        mpio_examine(files, file, access_list);
     if (!(file->mode & TRACE_MODE_MEMORY))
         hook_pin_path(file);
 }
@@ -127,7 +117,7 @@ static void adopt(struct files *files, struct open_file *file, H5FD_t *handle, h
         file_release(files, file);
         return;
     }
-    examine(file, access_list);
+    examine(files, file, access_list);
     if (file->whole && file->whole->kind == DRIVER_OTHER)
         file->whole->kind = DRIVER_COMPOSITE;
 }
@@ -146,9 +136,12 @@ static H5FD_t *on_open(const char *name, unsigned flags, hid_t access_list, hadd
 
     files->opener = file;
     dayu_record_hide_begin();
+    struct mpio_call beneath;
+    mpio_call_begin(&beneath, files, file, TRACE_METADATA);
     errno = error;
     H5FD_t *handle = driver->original.open(name, flags, access_list, limit);
     error = errno;
+    mpio_call_end(&beneath);
     dayu_record_hide_end();
     files->opener = opener;
 

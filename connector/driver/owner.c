@@ -16,8 +16,9 @@ struct held_request {
 static void store(struct files *files, struct open_file *file, struct trace_request *row)
 {
     row->file = file_id(files, file);
+    bool physical = row->level == TRACE_LEVEL_PHYSICAL;
     if (row->file)
-        dayu_record_request(&file->runs[row->action][row->kind], row);
+        dayu_record_request(&file->runs[physical][row->action][row->kind], row);
 }
 
 static bool hold(struct activity *activity, struct open_file *file, const struct trace_request *row)

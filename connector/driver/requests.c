@@ -1,6 +1,6 @@
 /* The driver callbacks that move data. */
 #include "hook.h"
-#include "owner.h"
+#include "mpio.h"
 
 #include "hdf5/internals.h"
 
@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define RANGES_AT_ONCE 256
+#define LONG_RUN 64 /* shorter ones go one by one, and so may continue an earlier call's */
 
 /* One call of a driver, which may hold many requests. */
 struct call {
@@ -19,10 +20,17 @@ struct call {
     int64_t time, busy;
     int64_t outer_owner;
     const void *written; /* by a single write */
+    struct mpio_call beneath;
     int error;
 };
 
-static void begin(struct call *call, int copy, const H5FD_t *handle, enum trace_action action)
+static enum trace_request_kind kind_of(H5FD_mem_t type)
+{
+    return type == H5FD_MEM_DRAW || type == H5FD_MEM_GHEAP ? TRACE_RAW : TRACE_METADATA;
+}
+
+static void begin(struct call *call, int copy, const H5FD_t *handle, enum trace_action action,
+                  H5FD_mem_t type)
 {
     call->files = files_of(copy);
     call->original = hook_original(call->files, handle, &call->file);
@@ -38,6 +46,7 @@ static void begin(struct call *call, int copy, const H5FD_t *handle, enum trace_
     call->outer_owner = call->files->passed_owner;
     if (call->file && call->file->kind == DRIVER_COMPOSITE)
         call->files->passed_owner = owner_by_tag(call->files);
+    mpio_call_begin(&call->beneath, call->files, call->file, kind_of(type));
     call->time = dayu_record_now();
 }
 
@@ -45,6 +54,7 @@ static void begin(struct call *call, int copy, const H5FD_t *handle, enum trace_
 static bool finish(struct call *call, herr_t status)
 {
     call->error = errno;
+    mpio_call_end(&call->beneath);
     call->files->passed_owner = call->outer_owner;
     call->busy = dayu_record_now() - call->time;
     return status >= 0 && call->file && call->file->kind != DRIVER_COMPOSITE &&
@@ -52,19 +62,26 @@ static bool finish(struct call *call, herr_t status)
            call->files->requests == call->requests_before;
 }
 
-static void record(struct call *call, H5FD_mem_t type, int64_t offset, int64_t size)
+/* `count` ranges of one size, `stride` apart. */
+struct ranges {
+    int64_t offset, size, stride;
+    int32_t count;
+};
+
+static void record_run(struct call *call, H5FD_mem_t type, struct ranges run)
 {
-    bool raw = type == H5FD_MEM_DRAW || type == H5FD_MEM_GHEAP;
     struct trace_request row = {
-        .offset = offset,
-        .size = size,
+        .offset = run.offset,
+        .size = run.size,
+        .stride = run.stride,
         .time = call->time,
         .busy = call->busy,
         .action = call->action,
-        .kind = raw ? TRACE_RAW : TRACE_METADATA,
-        .count = 1,
+        .kind = kind_of(type),
+        .level = call->file->kind == DRIVER_MPI ? TRACE_LEVEL_LOGICAL : TRACE_LEVEL_BOTH,
+        .count = run.count,
     };
-    if (!size && offset >= 0)
+    if (!run.size && run.offset >= 0)
         return;
     owner_record(call->files, call->file, &row, call->written);
 
@@ -72,6 +89,33 @@ static void record(struct call *call, H5FD_mem_t type, int64_t offset, int64_t s
     call->time += call->busy;
     call->busy = 0;
     call->files->requests++;
+}
+
+static void record(struct call *call, H5FD_mem_t type, int64_t offset, int64_t size)
+{
+    record_run(call, type, (struct ranges){offset, size, 0, 1});
+}
+
+static void flush_run(struct call *call, H5FD_mem_t type, struct ranges run)
+{
+    if (run.count >= LONG_RUN)
+        record_run(call, type, run);
+    for (int i = 0; run.count < LONG_RUN && i < run.count; i++)
+        record(call, type, run.offset + i * run.stride, run.size);
+}
+
+static void add_range(struct call *call, H5FD_mem_t type, struct ranges *run, int64_t offset,
+                      int64_t size)
+{
+    if (run->count == 1)
+        run->stride = offset - run->offset;
+    if (size == run->size && run->stride > 0 && offset == run->offset + run->count * run->stride &&
+        run->count < INT32_MAX) {
+        run->count++;
+        return;
+    }
+    flush_run(call, type, *run);
+    *run = (struct ranges){offset, size, 0, 1};
 }
 
 static void record_scalar(struct call *call, H5FD_mem_t type, haddr_t address, size_t size)
@@ -108,14 +152,16 @@ static void record_ranges(struct call *call, H5FD_mem_t type, hid_t space, haddr
     if (ranges < 0)
         return;
 
+    struct ranges run = {0};
     hsize_t offsets[RANGES_AT_ONCE];
     size_t sizes[RANGES_AT_ONCE], count, elements;
     while (hdf5->H5Ssel_iter_get_seq_list(ranges, RANGES_AT_ONCE, SIZE_MAX, &count, &elements,
                                           offsets, sizes) >= 0 &&
            count) {
         for (size_t i = 0; i < count; i++)
-            record(call, type, (int64_t)(base + offsets[i]), (int64_t)sizes[i]);
+            add_range(call, type, &run, (int64_t)(base + offsets[i]), (int64_t)sizes[i]);
     }
+    flush_run(call, type, run);
     hdf5->H5Ssel_iter_close(ranges);
 }
 
@@ -144,7 +190,7 @@ static herr_t on_read(H5FD_t *handle, H5FD_mem_t type, hid_t list, haddr_t addre
                       void *buffer)
 {
     struct call call;
-    begin(&call, HDF5_CALLER(), handle, TRACE_READ);
+    begin(&call, HDF5_CALLER(), handle, TRACE_READ, type);
     herr_t status = call.original->read(handle, type, list, address, size, buffer);
     if (finish(&call, status)) {
         record_scalar(&call, type, address, size);
@@ -158,7 +204,7 @@ static herr_t on_write(H5FD_t *handle, H5FD_mem_t type, hid_t list, haddr_t addr
                        const void *buffer)
 {
     struct call call;
-    begin(&call, HDF5_CALLER(), handle, TRACE_WRITE);
+    begin(&call, HDF5_CALLER(), handle, TRACE_WRITE, type);
     call.written = buffer;
     herr_t status = call.original->write(handle, type, list, address, size, buffer);
     if (finish(&call, status)) {
@@ -169,11 +215,17 @@ static herr_t on_write(H5FD_t *handle, H5FD_mem_t type, hid_t list, haddr_t addr
     return status;
 }
 
+/* A rank with nothing to move takes part with an empty list, of data or of metadata. */
+static H5FD_mem_t first_type(uint32_t count, const H5FD_mem_t *types)
+{
+    return count ? types[0] : H5FD_MEM_DEFAULT;
+}
+
 static herr_t on_read_vector(H5FD_t *handle, hid_t list, uint32_t count, H5FD_mem_t types[],
                              haddr_t addresses[], size_t sizes[], void *buffers[])
 {
     struct call call;
-    begin(&call, HDF5_CALLER(), handle, TRACE_READ);
+    begin(&call, HDF5_CALLER(), handle, TRACE_READ, first_type(count, types));
     herr_t status =
         call.original->read_vector(handle, list, count, types, addresses, sizes, buffers);
     if (finish(&call, status))
@@ -186,7 +238,7 @@ static herr_t on_write_vector(H5FD_t *handle, hid_t list, uint32_t count, H5FD_m
                               haddr_t addresses[], size_t sizes[], const void *buffers[])
 {
     struct call call;
-    begin(&call, HDF5_CALLER(), handle, TRACE_WRITE);
+    begin(&call, HDF5_CALLER(), handle, TRACE_WRITE, first_type(count, types));
     herr_t status =
         call.original->write_vector(handle, list, count, types, addresses, sizes, buffers);
     if (finish(&call, status))
@@ -200,7 +252,7 @@ static herr_t on_read_selection(H5FD_t *handle, H5FD_mem_t type, hid_t list, siz
                                 size_t element_sizes[], void *buffers[])
 {
     struct call call;
-    begin(&call, HDF5_CALLER(), handle, TRACE_READ);
+    begin(&call, HDF5_CALLER(), handle, TRACE_READ, type);
     herr_t status = call.original->read_selection(handle, type, list, count, memory_spaces,
                                                   file_spaces, bases, element_sizes, buffers);
     if (finish(&call, status))
@@ -214,7 +266,7 @@ static herr_t on_write_selection(H5FD_t *handle, H5FD_mem_t type, hid_t list, si
                                  size_t element_sizes[], const void *buffers[])
 {
     struct call call;
-    begin(&call, HDF5_CALLER(), handle, TRACE_WRITE);
+    begin(&call, HDF5_CALLER(), handle, TRACE_WRITE, type);
     herr_t status = call.original->write_selection(handle, type, list, count, memory_spaces,
                                                    file_spaces, bases, element_sizes, buffers);
     if (finish(&call, status))

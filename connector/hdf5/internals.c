@@ -1,5 +1,7 @@
 #include "internals.h"
 
+#include "trace/rows.h"
+
 #include <dlfcn.h>
 #include <endian.h>
 #include <stddef.h>
@@ -21,6 +23,8 @@ struct hdf5_location {
 #define LAST_RESERVED_TAG 6
 #define SMALLEST_HEAP 4096
 #define COLLECTIVE_TRANSFER 1
+#define COLLECTIVE_IO 0
+#define ASKED_INDEPENDENT 0x01 /* the first of the causes */
 #define PASS_THROUGH_VALUE 1
 
 #define INTERNAL(name) #name, offsetof(struct hdf5_internals, name)
@@ -31,7 +35,6 @@ static const struct {
     bool optional;
 } internals[] = {
     {INTERNAL(H5CX_get_tag), false},
-    {INTERNAL(H5CX_get_io_xfer_mode), true},
     {INTERNAL(H5FD_get_class), false},
     {INTERNAL(H5F_get_fileno), false},
     {INTERNAL(H5G_loc_real), false},
@@ -47,6 +50,12 @@ static const struct {
     {INTERNAL(H5T_get_order), false},
     {INTERNAL(H5T_get_sign), false},
     {INTERNAL(H5T_get_size), false},
+    {INTERNAL(H5CX_get_io_xfer_mode), true},
+    {INTERNAL(H5CX_get_mpio_coll_opt), true},
+    {INTERNAL(H5CX_get_mpio_global_no_coll_cause), true},
+    {INTERNAL(H5CX_get_no_selection_io_cause), true},
+    {INTERNAL(H5Pget_all_coll_metadata_ops), true},
+    {INTERNAL(H5Pget_coll_metadata_write), true},
 };
 
 static bool is_tested(const struct hdf5 *hdf5)
@@ -191,6 +200,44 @@ bool hdf5_uses_file_view(const struct hdf5 *hdf5)
     int mode = 0;
     return hdf5->internals.H5CX_get_io_xfer_mode &&
            hdf5->internals.H5CX_get_io_xfer_mode(&mode) >= 0 && mode == COLLECTIVE_TRANSFER;
+}
+
+bool hdf5_moves_collectively(const struct hdf5 *hdf5)
+{
+    int option = COLLECTIVE_IO;
+    if (!hdf5_uses_file_view(hdf5))
+        return false;
+    if (hdf5->internals.H5CX_get_mpio_coll_opt)
+        hdf5->internals.H5CX_get_mpio_coll_opt(&option);
+    return option == COLLECTIVE_IO;
+}
+
+int32_t hdf5_transfer_outcome(const struct hdf5 *hdf5)
+{
+    const struct hdf5_internals *inner = &hdf5->internals;
+    if (hdf5_uses_file_view(hdf5))
+        return TRACE_TRANSFER_ASKED;
+
+    /* HDF5 keeps no causes for the default transfer list, which is independent. */
+    uint32_t causes = 0, details = 0;
+    if (inner->H5CX_get_mpio_global_no_coll_cause)
+        inner->H5CX_get_mpio_global_no_coll_cause(&causes);
+    if (!causes || (causes & ASKED_INDEPENDENT))
+        return 0;
+    if (inner->H5CX_get_no_selection_io_cause)
+        inner->H5CX_get_no_selection_io_cause(&details);
+    return TRACE_TRANSFER_ASKED | trace_transfer_of_causes(causes, details);
+}
+
+int32_t hdf5_collective_metadata(const struct hdf5 *hdf5, hid_t access_list)
+{
+    const struct hdf5_internals *inner = &hdf5->internals;
+    bool reads = false, writes = false;
+    if (inner->H5Pget_all_coll_metadata_ops && inner->H5Pget_coll_metadata_write) {
+        inner->H5Pget_all_coll_metadata_ops(access_list, &reads);
+        inner->H5Pget_coll_metadata_write(access_list, &writes);
+    }
+    return (reads ? TRACE_MPI_METADATA_READS : 0) | (writes ? TRACE_MPI_METADATA_WRITES : 0);
 }
 
 void hdf5_each_driver(const struct hdf5 *hdf5, int (*visit)(void *class, hid_t id, void *data),

@@ -71,6 +71,16 @@ int64_t hdf5_current_owner(const struct hdf5 *hdf5);
 /* Inside the MPI-IO driver's callback: whether a file view stands in for address and size. */
 bool hdf5_uses_file_view(const struct hdf5 *hdf5);
 
+/* There too: whether all ranks make this request together. */
+bool hdf5_moves_collectively(const struct hdf5 *hdf5);
+
+/* After a read or write of an MPI-IO file: TRACE_TRANSFER_ASKED and the causes of a fall-back.
+ * Asking before the call would fix the answer. */
+int32_t hdf5_transfer_outcome(const struct hdf5 *hdf5);
+
+/* The enum trace_mpi bits that a file's access list asks for. */
+int32_t hdf5_collective_metadata(const struct hdf5 *hdf5, hid_t access_list);
+
 /* Visits HDF5's own, writable copy of each registered driver's class. */
 void hdf5_each_driver(const struct hdf5 *hdf5, int (*visit)(void *class, hid_t id, void *data),
                       void *data);

@@ -18,7 +18,6 @@ struct hdf5_location;
 /* The private functions of the releases that were tested; see docs/hdf5-internals.md. */
 struct hdf5_internals {
     haddr_t (*H5CX_get_tag)(void);
-    herr_t (*H5CX_get_io_xfer_mode)(int *mode); /* NULL in serial builds */
     H5FD_class_t *(*H5FD_get_class)(hid_t access_list);
     herr_t (*H5F_get_fileno)(const void *file, unsigned long *number);
     herr_t (*H5G_loc_real)(void *object, H5I_type_t type, struct hdf5_location *location);
@@ -35,6 +34,14 @@ struct hdf5_internals {
     H5T_order_t (*H5T_get_order)(const void *type);
     H5T_sign_t (*H5T_get_sign)(const void *type);
     size_t (*H5T_get_size)(const void *type);
+
+    /* Serial builds lack these. The last two are public. */
+    herr_t (*H5CX_get_io_xfer_mode)(int *mode);
+    herr_t (*H5CX_get_mpio_coll_opt)(int *option);
+    herr_t (*H5CX_get_mpio_global_no_coll_cause)(uint32_t *causes);
+    herr_t (*H5CX_get_no_selection_io_cause)(uint32_t *causes);
+    herr_t (*H5Pget_all_coll_metadata_ops)(hid_t access_list, bool *collective);
+    herr_t (*H5Pget_coll_metadata_write)(hid_t access_list, bool *collective);
 };
 
 struct hdf5 {

@@ -6,6 +6,8 @@
 #include "paths.h"
 #include "stream.h"
 
+#include "record/watch.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -54,6 +56,12 @@ struct descriptor *descriptor_find(int number)
     return state_of(number) == DESCRIPTOR_TRACED ? existing_entry(number) : NULL;
 }
 
+struct descriptor *descriptor_watched(int number)
+{
+    return state_of(number) == DESCRIPTOR_WATCHED && dayu_record_watch() ? existing_entry(number)
+                                                                         : NULL;
+}
+
 struct descriptor *descriptor_next(int number)
 {
     for (; number <= highest_traced; number++)
@@ -62,11 +70,18 @@ struct descriptor *descriptor_next(int number)
     return NULL;
 }
 
-void descriptor_ignore(int number)
+static void set_aside(int number, enum descriptor_state state)
 {
     struct descriptor *entry = descriptor_entry(number);
-    if (entry)
-        entry->state = DESCRIPTOR_IGNORED;
+    if (entry) {
+        entry->number = number;
+        entry->state = state;
+    }
+}
+
+void descriptor_ignore(int number)
+{
+    set_aside(number, DESCRIPTOR_IGNORED);
 }
 
 static int mode_of(int flags)
@@ -235,9 +250,10 @@ void descriptor_opened(int number, const char *given_path, bool fresh, int64_t b
     if (number < 0)
         return;
     /* HDF5's files must be known as such even before the start, or they would be adopted. */
-    if (dayu_record_hidden()) {
+    bool watched = dayu_record_watch_claims(given_path);
+    if (watched || dayu_record_hidden()) {
         int saved_errno = errno;
-        descriptor_ignore(number);
+        set_aside(number, watched ? DESCRIPTOR_WATCHED : DESCRIPTOR_IGNORED);
         errno = saved_errno;
         return;
     }
@@ -272,8 +288,8 @@ void descriptor_duplicated(int from, int to)
 {
     if (to < 0 || from == to || !tracer_enter_to_change())
         return;
-    if (state_of(from) == DESCRIPTOR_IGNORED)
-        descriptor_ignore(to);
+    if (state_of(from) == DESCRIPTOR_IGNORED || state_of(from) == DESCRIPTOR_WATCHED)
+        set_aside(to, state_of(from));
     else
         adopt(to);
     tracer_leave();

@@ -8,7 +8,12 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-enum descriptor_state { DESCRIPTOR_UNKNOWN, DESCRIPTOR_IGNORED, DESCRIPTOR_TRACED };
+enum descriptor_state {
+    DESCRIPTOR_UNKNOWN,
+    DESCRIPTOR_IGNORED,
+    DESCRIPTOR_TRACED,
+    DESCRIPTOR_WATCHED /* MPI-IO's, beneath HDF5; see record/watch.h */
+};
 
 /* The stdio stream on a descriptor; see stream.h. */
 struct stream {
@@ -44,6 +49,9 @@ void descriptor_duplicated(int from, int to);
 /* The entry, if the descriptor is traced. Adopting first examines one that came from elsewhere. */
 struct descriptor *descriptor_find(int number);
 struct descriptor *descriptor_adopt(int number);
+
+/* The entry, if the descriptor is watched and this thread has a watch. */
+struct descriptor *descriptor_watched(int number);
 
 /* Brackets a call that closes a descriptor. The entry is given up first, because another thread
  * may get the number as soon as it is closed. */

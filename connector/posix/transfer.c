@@ -1,5 +1,7 @@
 #include "transfer.h"
 
+#include "record/watch.h"
+
 #include <unistd.h>
 
 /* Each thread extends runs of its own, so that threads that share a descriptor share no lock. */
@@ -32,6 +34,8 @@ void transfer_record(struct descriptor *descriptor, struct trace_request *reques
 struct transfer transfer_begin(int number)
 {
     struct descriptor *descriptor = descriptor_adopt(number);
+    if (!descriptor)
+        descriptor = descriptor_watched(number);
 
     /* The recorder's own warnings go to standard error. */
     if (!descriptor || (number == STDERR_FILENO && dayu_record_hidden()))
@@ -60,7 +64,12 @@ static int64_t find_offset(struct descriptor *descriptor, int64_t offset, ssize_
 static void record(struct descriptor *descriptor, struct trace_request *request)
 {
     request->offset = find_offset(descriptor, request->offset, request->size);
-    if (request->offset >= 0)
+    if (request->offset < 0)
+        return;
+    struct dayu_watch *watch = descriptor->state == DESCRIPTOR_WATCHED ? dayu_record_watch() : NULL;
+    if (watch)
+        watch->seen(watch, request);
+    else
         transfer_record(descriptor, request);
 }
 

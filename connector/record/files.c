@@ -70,22 +70,22 @@ static bool is_local_type(uint32_t type)
 }
 
 /* On a parallel file system statfs asks every server, so each device is asked once. */
-static bool is_local(int64_t device, int descriptor, const char *path)
+uint32_t files_system_type(int64_t device, int descriptor, const char *path)
 {
-    static uint64_t known[KNOWN_DEVICES]; /* the device, then a bit for the answer */
+    static uint64_t known[KNOWN_DEVICES]; /* the device, which fits in 32 bits, then the answer */
     static unsigned next;
-    uint64_t key = ((uint64_t)device + 1) << 1;
+    uint32_t key = (uint32_t)device + 1;
     for (int i = 0; i < KNOWN_DEVICES; i++) {
         uint64_t entry = __atomic_load_n(&known[i], __ATOMIC_RELAXED);
-        if ((entry | 1) == (key | 1))
-            return entry & 1;
+        if (entry >> 32 == key)
+            return (uint32_t)entry;
     }
     struct statfs system;
     int result = descriptor < 0 ? statfs(path, &system) : fstatfs(descriptor, &system);
-    bool local = result == 0 && is_local_type((uint32_t)system.f_type);
+    uint32_t type = result == 0 ? (uint32_t)system.f_type : 0;
     unsigned slot = __atomic_fetch_add(&next, 1, __ATOMIC_RELAXED) % KNOWN_DEVICES;
-    __atomic_store_n(&known[slot], key | local, __ATOMIC_RELAXED);
-    return local;
+    __atomic_store_n(&known[slot], (uint64_t)key << 32 | type, __ATOMIC_RELAXED);
+    return type;
 }
 
 /* Appends components that do not exist, so ".." can only be taken at its word. */
@@ -204,7 +204,8 @@ struct trace_file *dayu_record_file_open(const struct trace_file *row, int descr
     int error = errno;
     SCOPED_PATH resolved = dayu_record_borrow_path();
     struct stamp stamp = take_stamp(descriptor, row->path);
-    bool local = stamp.size >= 0 && is_local(stamp.device, descriptor, row->path);
+    bool local =
+        stamp.size >= 0 && is_local_type(files_system_type(stamp.device, descriptor, row->path));
     struct trace_file file = {
         .path = find_path(row->path, descriptor, &stamp, local, resolved),
         .driver = row->driver,
@@ -219,6 +220,8 @@ struct trace_file *dayu_record_file_open(const struct trace_file *row, int descr
         .task = dayu_record_task(),
         .whole = row->whole,
         .layer = row->layer,
+        .ranks = row->ranks,
+        .mpi = row->mpi,
         .mode = row->mode | (local ? TRACE_MODE_LOCAL : 0),
     };
     errno = error;

@@ -180,6 +180,7 @@ const struct trace_process *identity_describe_process(void)
         .pid = recorder.pid,
         .parent_pid = getppid(),
         .rank = launch_rank(),
+        .ranks = launch_size(),
         .ending = noted_ending,
         .plain_files = recorder.plain_files,
         .content = recorder.options.content,

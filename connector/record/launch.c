@@ -126,3 +126,12 @@ int launch_rank(void)
     const struct launcher *launcher = find_launcher();
     return has_several_ranks(launcher) ? number_in(launcher->rank) : -1;
 }
+
+int launch_size(void)
+{
+    if (launch_rank() < 0)
+        return 0;
+    const struct launcher *launcher = under_hydra() ? NULL : find_launcher();
+    int size = number_in(launcher && launcher->size ? launcher->size : "PMI_SIZE");
+    return size > 0 ? size : 0;
+}

@@ -12,4 +12,7 @@ bool launch_identify(uint64_t *identity);
 /* -1: none. */
 int launch_rank(void);
 
+/* The number of its ranks; 0 outside a launch, or if the launcher does not say. */
+int launch_size(void);
+
 #endif

@@ -41,6 +41,9 @@ void faults_defer(const char *text);
 void faults_warn_deferred(void);
 void faults_record_earlier(void);
 
+/* files.c. Gives the f_type of statfs, or 0. */
+uint32_t files_system_type(int64_t device, int descriptor, const char *path);
+
 /* tasks.c */
 void tasks_forget_default(void);
 void tasks_reset_after_fork(void);

@@ -30,13 +30,13 @@ void dayu_record_request(struct trace_request **last, const struct trace_request
     int32_t task = dayu_record_task();
     int32_t thread = dayu_record_thread();
     struct trace_request *run = *last;
-    if (run && run->task == task && run->thread == thread && is_alike(run, row) && extend(run, row))
+    if (run && row->count <= 1 && run->task == task && run->thread == thread &&
+        is_alike(run, row) && extend(run, row))
         return;
     struct trace_request first = *row;
     first.task = task;
     first.thread = thread;
-    first.count = 1;
-    first.stride = 0;
+    first.count = row->count > 1 ? row->count : 1;
     first.idle = 0;
     *last = dayu_record_append(TRACE_REQUEST, &first);
 }

@@ -15,7 +15,7 @@ static bool may_extend(const struct run *run, const struct trace_operation *call
     const struct trace_operation *row = run->row;
     if (!row || run->epoch != dayu_record_epoch || row->dataset != call->dataset ||
         row->action != call->action || row->route != call->route || row->task != call->task ||
-        row->thread != call->thread || row->calls == INT32_MAX ||
+        row->thread != call->thread || row->transfer != call->transfer || row->calls == INT32_MAX ||
         fingerprint_kind_encoding(row->content_kind) !=
             fingerprint_kind_encoding(call->content_kind))
         return false;

@@ -3,6 +3,7 @@
 #include "upkeep.h"
 #include "virtual.h"
 
+#include "driver/mpio.h"
 #include "hdf5/internals.h"
 
 #include <errno.h>
@@ -20,6 +21,7 @@ struct transfer {
     struct activity activity, *outer;
     struct dataset *first;
     int64_t time, busy;
+    int32_t mode; /* enum trace_transfer bits */
 };
 
 static void find_selection(struct connector *connector, const struct transfer *transfer, size_t i,
@@ -102,6 +104,7 @@ static void record_transfer(struct connector *connector, struct transfer *transf
         .dataset = dataset_id(connector, dataset, transfer->list),
         .action = transfer->action,
         .route = TRACE_ROUTE_SELECTION,
+        .transfer = transfer->mode,
         .time = transfer->time + (int64_t)i * transfer->busy,
         .busy = transfer->busy,
     };
@@ -179,6 +182,7 @@ static void finish_transfer(struct connector *connector, struct transfer *transf
     }
     int error = errno;
     transfer->busy = dayu_record_now() - transfer->time;
+    transfer->mode = mpio_transfer(connector->files, &transfer->activity);
     if (transfer->count > 1)
         transfer->busy /= (int64_t)transfer->count;
     for (size_t i = 0; i < transfer->count; i++) {

@@ -1,28 +1,20 @@
-"""Parallel HDF5 under MPICH: each rank's selections and offsets, and one task for a launch."""
+"""Parallel HDF5 under MPICH or Open MPI: each rank's selections and offsets, and one task for a launch."""
 
 import sqlite3
 import zlib
 from contextlib import closing
 
 import pytest
+from mpi import mpiexec
 from recorded import openings, operations, requests, run_both_ways
 from sandbox import Sandbox
 
 BAND = 8 * 1000
 
 
-@pytest.fixture(autouse=True)
-def end_ranks_that_hang(monkeypatch):
-    monkeypatch.setenv("MPIEXEC_TIMEOUT", "60")
-
-
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
     return Sandbox(tmp_path_factory.mktemp("build")).compile("tests/matrix/ranks.c", "-lmpi")
-
-
-def mpiexec(ranks, *command):
-    return ["mpiexec", "-launcher", "fork", "-hosts", "localhost", "-n", ranks, *command]
 
 
 class Rank:
@@ -101,7 +93,7 @@ def test_one_rank_reads_alone_under_collective_metadata(box, program, internals)
 
 
 def test_h5py(box):
-    pytest.importorskip("mpi4py", reason="conda-forge has no parallel h5py for this HDF5")
+    pytest.importorskip("mpi4py", reason="this environment has no parallel h5py")
     script = box.command("""
         from mpi4py import MPI
         rank, count = MPI.COMM_WORLD.rank, MPI.COMM_WORLD.size

@@ -1,0 +1,23 @@
+#include "record/watch.h"
+
+#include <string.h>
+
+static _Thread_local struct dayu_watch *current;
+
+struct dayu_watch *dayu_record_watch(void)
+{
+    return current;
+}
+
+void dayu_record_set_watch(struct dayu_watch *watch)
+{
+    current = watch;
+}
+
+bool dayu_record_watch_claims(const char *path)
+{
+    if (!current || !path || strcmp(basename(path), basename(current->path)) != 0)
+        return false;
+    current->found = true;
+    return true;
+}

@@ -1,0 +1,96 @@
+"""What the tracer records of parallel HDF5 alone: transfer modes, system calls, communicators, stripes."""
+
+import re
+from collections import Counter
+
+import pytest
+from mpi import mpiexec
+from sandbox import Sandbox
+
+MIB = 1 << 20
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return Sandbox(tmp_path_factory.mktemp("build"))
+
+
+@pytest.fixture(scope="module")
+def patterns(built):
+    """On a table of 2 MiB."""
+    return built.compile("tests/matrix/patterns.c", "-DROWS=2048", "-lmpi")
+
+
+@pytest.fixture(scope="module")
+def ranks(built):
+    return built.compile("tests/matrix/ranks.c", "-lmpi")
+
+
+@pytest.fixture(scope="module")
+def lustre(built):
+    return built.compile("tests/matrix/lustre.c", "-shared", "-fPIC")
+
+
+def modes(box):
+    return set(box.query("SELECT asked, used, causes FROM parallel_transfers"))
+
+
+@pytest.mark.parametrize(
+    "words, variables, mode",
+    [
+        (["columns"], {}, ("independent", "independent", 0)),
+        (["small"], {}, ("independent", "independent", 0)),
+        (["columns", "cured"], {}, ("collective", "collective", 0)),
+        (["columns", "cured"], {"HDF5_MPI_OPT_TYPES": 0}, ("collective", "independent", 0x08)),
+    ],
+)
+def test_mode_asked_for_and_used(box, patterns, words, variables, mode):
+    box.traced("task", mpiexec(2, patterns, *words), **variables)
+    assert modes(box) == {mode}
+
+
+def test_rank_with_nothing_to_move_takes_part(box, ranks):
+    box.traced("task", mpiexec(2, ranks, "idle"))
+    assert modes(box) == {("collective", "collective", 0)}
+
+
+@pytest.mark.parametrize(
+    "mode, size, metadata", [("collective", 2, 0), ("metadata", 2, 3), ("private", 1, 0)]
+)
+def test_communicator_and_collective_metadata(box, ranks, mode, size, metadata):
+    box.traced("task", mpiexec(2, ranks, mode))
+    assert box.query("SELECT ranks, mpi FROM file") == [(size, metadata)] * 4
+    assert box.query("SELECT ranks FROM process") == [(2,)] * 2
+
+
+@pytest.mark.parametrize("words, most", [(["columns"], 5000), (["columns", "cured"], 20)])
+def test_physical_requests_equal_the_system_calls(box, patterns, words, most):
+    calls = "trace=pread64,pwrite64,preadv,pwritev,read,write,readv,writev"
+    strace = ["strace", "-ff", "-qq", "--seccomp-bpf", "-e", calls, "-P", box / "out.h5", "-o", "calls"]
+    box.launched("task", mpiexec(2, *strace, patterns, *words))
+    lines = [line for log in box.folder.glob("calls.*") for line in log.read_text().splitlines()]
+    ends = [re.search(r"(\d+)\) += (\d+)$", line) for line in lines]
+    truth = Counter((int(end[1]), int(end[2])) for end in ends if end and end[2] != "0")
+    runs = box.query("SELECT offset, size, stride, count FROM physical_io WHERE file LIKE '%.h5'")
+    assert Counter((at + k * stride, size) for at, size, stride, count in runs for k in range(count)) == truth
+    assert 0 < truth.total() < most
+    logical = box.query(
+        "SELECT sum(count), sum(count * size) FROM io WHERE kind = 'raw' AND file LIKE '%.h5'"
+    )
+    assert logical == [(2048, MIB)] * 2
+
+
+@pytest.mark.parametrize(
+    "layout, stripes",
+    [
+        (f"8 {MIB}", [(8, MIB)]),
+        (f"1 {MIB} {MIB} 16 {4 * MIB}", [(16, 4 * MIB)]),
+        (f"1 {MIB} {64 * MIB} 65535 {4 * MIB}", [(1, MIB)]),
+        ("none", []),
+    ],
+    ids=["plain", "progressive", "first-component", "refused"],
+)
+def test_stripes_are_asked_for_once(box, patterns, lustre, layout, stripes):
+    done = box.traced("task", mpiexec(2, patterns, "blocks"), LD_PRELOAD=lustre, STRIPES=layout)
+    assert done.stderr == "asked about out.h5\n"
+    assert box.query("SELECT stripes, stripe_size FROM file WHERE stripes") == stripes
