@@ -1,4 +1,5 @@
 /* Hands the recorded operations, mappings and requests to the entities that they belong to. */
+#include "ingest/parallel.h"
 #include "ingest/passes.h"
 #include "ingest/requests.h"
 
@@ -97,6 +98,10 @@ void ingest_attach_operations(Workflow *workflow)
 
 static void tally_request(Traffic *traffic, const Request *request)
 {
+    if (request->beneath) {
+        traffic->system_calls[request->action] += request->count;
+        return;
+    }
     Tally *tally = &traffic->of[request->action][request->kind];
     tally->count += request->count;
     tally->bytes += request->size * request->count;
@@ -109,6 +114,7 @@ static void count_request(const Request *request, void *context)
     tally_request(&opening->traffic, request);
     if (request->dataset)
         tally_request(&workflow_access(context, request->step, request->dataset)->traffic, request);
+    parallel_keep_write(request);
     if (opening->layer == TRACE_LAYER_PLAIN) {
         if (!opening->requests)
             opening->requests = g_array_sized_new(FALSE, FALSE, sizeof(Request), 1);
@@ -118,5 +124,6 @@ static void count_request(const Request *request, void *context)
 
 void ingest_count_requests(Workflow *workflow)
 {
-    requests_visit_unordered(workflow, count_request, workflow);
+    parallel_describe(workflow);
+    requests_visit_all_levels(workflow, false, count_request, workflow);
 }

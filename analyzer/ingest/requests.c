@@ -13,6 +13,7 @@ typedef struct {
     void *context;
     GHashTable *by_uid;
     GPtrArray *paths;
+    bool beneath; /* whether to visit the system calls beneath MPI-IO */
     GMutex turn;
 } Pass;
 
@@ -59,9 +60,12 @@ static void deliver(const Pass *pass, Recording *recording, const struct trace_r
         .action = (guint8)row->action,
         .kind = (guint8)row->kind,
         .basis = (guint8)row->basis,
+        .beneath = row->level == TRACE_LEVEL_PHYSICAL,
     };
     /* A process that still runs has opened files since its other rows were read. */
     if (!request.opening || !request.step)
+        return;
+    if (request.beneath && !pass->beneath)
         return;
     if (request.opening->lent <= request.began && request.began < request.opening->returned)
         return;
@@ -134,7 +138,8 @@ static void read_source(guint index, void *context)
     }
 }
 
-static void run_pass(const Workflow *workflow, RequestVisitor *visit, void *context, bool ordered)
+static void run_pass(const Workflow *workflow, RequestVisitor *visit, void *context, bool ordered,
+                     bool beneath)
 {
     g_autoptr(GHashTable) by_uid = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
@@ -146,7 +151,7 @@ static void run_pass(const Workflow *workflow, RequestVisitor *visit, void *cont
     }
 
     /* Only the first pass finds new threads or damage, and that one is the workflow's maker's. */
-    Pass pass = {(Workflow *)workflow, visit, context, by_uid, paths, {0}};
+    Pass pass = {(Workflow *)workflow, visit, context, by_uid, paths, beneath, {0}};
     g_mutex_init(&pass.turn);
     if (ordered) {
         for (guint i = 0; i < paths->len; i++)
@@ -159,10 +164,16 @@ static void run_pass(const Workflow *workflow, RequestVisitor *visit, void *cont
 
 void requests_visit(const Workflow *workflow, RequestVisitor *visit, void *context)
 {
-    run_pass(workflow, visit, context, true);
+    run_pass(workflow, visit, context, true, false);
 }
 
 void requests_visit_unordered(const Workflow *workflow, RequestVisitor *visit, void *context)
 {
-    run_pass(workflow, visit, context, false);
+    run_pass(workflow, visit, context, false, false);
+}
+
+void requests_visit_all_levels(const Workflow *workflow, bool ordered, RequestVisitor *visit,
+                               void *context)
+{
+    run_pass(workflow, visit, context, ordered, true);
 }

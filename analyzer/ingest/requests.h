@@ -12,4 +12,8 @@ void requests_visit(const Workflow *workflow, RequestVisitor *visit, void *conte
 /* The same on all cores and in no fixed order. `visit` runs in one thread at a time. */
 void requests_visit_unordered(const Workflow *workflow, RequestVisitor *visit, void *context);
 
+/* Those two leave out the system calls beneath MPI-IO, whose bytes would count twice. */
+void requests_visit_all_levels(const Workflow *workflow, bool ordered, RequestVisitor *visit,
+                               void *context);
+
 #endif

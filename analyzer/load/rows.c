@@ -176,6 +176,7 @@ static bool take_operation(Intake *intake, const void *given)
         .calls = row->calls,
         .advance = row->step,
         .thread = (guint)row->thread,
+        .transfer = row->transfer,
         .action = (guint8)row->action,
         .route = (guint8)row->route,
         .axis = (guint8)row->axis,

@@ -19,12 +19,13 @@ typedef struct {
     const char *selection; /* NULL: unknown, at most the whole dataset */
     Time began, ended;
     int64_t bytes;
-    float seconds;   /* inside the calls */
-    int32_t calls;   /* 0: the rest of the selection of the operation before it */
-    int32_t advance; /* along `axis`, from one call to the next */
-    guint thread;    /* in workflow->threads */
-    guint content;   /* 1 + its place in workflow->contents; 0: none */
-    guint8 action;   /* enum trace_action */
+    float seconds;    /* inside the calls */
+    int32_t calls;    /* 0: the rest of the selection of the operation before it */
+    int32_t advance;  /* along `axis`, from one call to the next */
+    guint thread;     /* in workflow->threads */
+    guint content;    /* 1 + its place in workflow->contents; 0: none */
+    int32_t transfer; /* enum trace_transfer bits */
+    guint8 action;    /* enum trace_action */
     guint8 route;
     guint8 axis;
     bool inexact; /* it touched at most its selection, perhaps less */

@@ -9,9 +9,21 @@ static Tally tally_sum(Tally a, Tally b)
 
 void traffic_add(Traffic *sum, const Traffic *more)
 {
-    for (int action = TRACE_READ; action <= TRACE_WRITE; action++)
+    for (int action = TRACE_READ; action <= TRACE_WRITE; action++) {
+        sum->system_calls[action] += more->system_calls[action];
         for (int kind = TRACE_RAW; kind <= TRACE_METADATA; kind++)
             sum->of[action][kind] = tally_sum(sum->of[action][kind], more->of[action][kind]);
+    }
+}
+
+bool request_is_logical(const Request *request)
+{
+    return !request->beneath && g_strcmp0(request->opening->driver, "mpio") == 0;
+}
+
+bool request_is_regrouped(const Request *request)
+{
+    return !request->beneath && (request->opening->mpi & TRACE_MPI_PHYSICAL);
 }
 
 Tally traffic_of_action(const Traffic *traffic, enum trace_action action)

@@ -14,6 +14,7 @@ typedef struct {
 /* Low-level requests, as [TRACE_READ or TRACE_WRITE][TRACE_RAW or TRACE_METADATA]. */
 typedef struct {
     Tally of[2][2];
+    int64_t system_calls[2]; /* by action: what MPI-IO made of them, where that was seen */
 } Traffic;
 
 void traffic_add(Traffic *sum, const Traffic *more);
@@ -72,6 +73,9 @@ struct File {
     GArray *links;     /* ExternalLink: those that were seen being made, to traced files */
     Dataset *chunk_of; /* the Zarr array of which it is a chunk or a shard */
     GArray *extents;   /* Extent, where plain requests needed them; see model/extent.h */
+    int stripes;       /* on Lustre, at its end; 0: unknown */
+    int64_t stripe_size;
+    GArray *striped_writes; /* Request: its raw writes, if the stripes are known */
 };
 
 /* A run of requests, as the trace has it, with everything resolved. Plain ones are kept: keep it
@@ -85,10 +89,17 @@ typedef struct {
     int64_t offset, size, stride; /* offset -1: unknown */
     Time began, ended, busy;
     int32_t count;
-    guint thread : 27; /* in workflow->threads */
+    guint thread : 26; /* in workflow->threads */
     guint action : 1, kind : 1, basis : 3;
+    guint beneath : 1; /* a system call that MPI-IO made */
 } Request;
 G_STATIC_ASSERT(TRACE_BASIS_COPIED < 1 << 3);
+
+/* HDF5 handed it to MPI-IO, so it need not have reached the file system as it is. */
+bool request_is_logical(const Request *request);
+
+/* It is logical, and the system calls that it became are in the trace too. */
+bool request_is_regrouped(const Request *request);
 
 struct Opening {
     File *file;
@@ -99,6 +110,8 @@ struct Opening {
     Opening *whole;     /* for a member of a family or split file */
     enum trace_layer layer;
     unsigned mode; /* enum trace_mode bits */
+    int ranks;     /* of its communicator; 0 without MPI-IO, or unknown */
+    unsigned mpi;  /* enum trace_mpi bits */
     int64_t device, inode, birth;
     Stamp before, after;
     Time opened, closed; /* one never closed ends with its process, and has no stamp after */

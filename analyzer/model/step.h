@@ -11,6 +11,7 @@ struct Process {
     const char *source;  /* the trace file that it was read from */
     int pid;
     int rank;    /* -1: none */
+    int ranks;   /* of its launch; 0: unknown */
     guint clock; /* processes with the same number share an exact clock */
     Time origin; /* where the times in its rows count from */
     Time began, ended;

@@ -23,12 +23,13 @@ typedef enum {
     COLUMN_PROCESS,
     COLUMN_RANK,
     COLUMN_BASIS,
+    COLUMN_LEVEL,
     COLUMN_COUNT
 } Column;
 
-static const char *const column_names[COLUMN_COUNT] = {"task",     "file",    "dataset", "op",
-                                                       "kind",     "offset",  "size",    "time",
-                                                       "duration", "process", "rank",    "basis"};
+static const char *const column_names[COLUMN_COUNT] = {
+    "task", "file",     "dataset", "op",   "kind",  "offset", "size",
+    "time", "duration", "process", "rank", "basis", "level"};
 
 static const char *const basis_names[] = {[TRACE_BASIS_NONE] = NULL,
                                           [TRACE_BASIS_TAG] = "tag",
@@ -38,6 +39,7 @@ static const char *const basis_names[] = {[TRACE_BASIS_NONE] = NULL,
 
 typedef struct {
     RowFormat format;
+    bool logical;
     FILE *output;
     char *openers[COLUMN_COUNT]; /* what comes before each column's value */
     GHashTable *cells;           /* a text's address -> the text, escaped */
@@ -112,13 +114,15 @@ static void format_shared_cells(Table *table, const Request *run)
     put_number(table, tail, COLUMN_RANK, process->rank, 0);
     put_text(table, tail, COLUMN_BASIS,
              run->basis < G_N_ELEMENTS(basis_names) ? basis_names[run->basis] : NULL);
+    put_text(table, tail, COLUMN_LEVEL, request_is_logical(run) ? "logical" : "physical");
     g_string_append(tail, table->format == ROWS_CSV ? "\n" : "}\n");
 }
 
 static void write_run(const Request *run, void *context)
 {
     Table *table = context;
-    if (run->count < 1 || ferror(table->output))
+    bool other_level = table->logical ? run->beneath : request_is_regrouped(run);
+    if (other_level || run->count < 1 || ferror(table->output))
         return;
     format_shared_cells(table, run);
 
@@ -138,13 +142,13 @@ static void write_run(const Request *run, void *context)
     }
 }
 
-void requests_write(const Workflow *workflow, RowFormat format, FILE *output)
+void requests_write(const Workflow *workflow, RowFormat format, bool logical, FILE *output)
 {
     g_autoptr(GHashTable) cells = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GString) rows = g_string_new(NULL);
     g_autoptr(GString) head = g_string_new(NULL);
     g_autoptr(GString) tail = g_string_new(NULL);
-    Table table = {.format = format, .output = output, .cells = cells};
+    Table table = {.format = format, .logical = logical, .output = output, .cells = cells};
     table.rows = rows;
     table.head = head;
     table.tail = tail;
@@ -158,7 +162,7 @@ void requests_write(const Workflow *workflow, RowFormat format, FILE *output)
             table.openers[column] = g_strdup_printf("%c\"%s\":", column ? ',' : '{', name);
         }
     }
-    requests_visit(workflow, write_run, &table);
+    requests_visit_all_levels(workflow, true, write_run, &table);
     flush(&table);
     for (int column = 0; column < COLUMN_COUNT; column++)
         g_free(table.openers[column]);

@@ -8,6 +8,7 @@
 
 typedef enum { ROWS_CSV, ROWS_JSONL } RowFormat;
 
-void requests_write(const Workflow *workflow, RowFormat format, FILE *output);
+/* Under MPI-IO, the rows are its system calls if they were seen, and `logical` is not set. */
+void requests_write(const Workflow *workflow, RowFormat format, bool logical, FILE *output);
 
 #endif

@@ -1,5 +1,6 @@
 """What the tracer records of parallel HDF5 alone: transfer modes, system calls, communicators, stripes."""
 
+import json
 import re
 from collections import Counter
 
@@ -29,6 +30,13 @@ def ranks(built):
 @pytest.fixture(scope="module")
 def lustre(built):
     return built.compile("tests/matrix/lustre.c", "-shared", "-fPIC")
+
+
+def listed(box, level, *flags):
+    lines = box.analyze("io", box.trace, "--format", "jsonl", *flags).stdout.splitlines()
+    rows = [row for row in map(json.loads, lines) if row["file"].endswith(".h5")]
+    assert {row["level"] for row in rows} == {level}
+    return rows
 
 
 def modes(box):
@@ -63,21 +71,26 @@ def test_communicator_and_collective_metadata(box, ranks, mode, size, metadata):
     assert box.query("SELECT ranks FROM process") == [(2,)] * 2
 
 
-@pytest.mark.parametrize("words, most", [(["columns"], 5000), (["columns", "cured"], 20)])
+@pytest.mark.parametrize("words, most", [(["columns"], 9000), (["columns", "cured"], 20)])
 def test_physical_requests_equal_the_system_calls(box, patterns, words, most):
     calls = "trace=pread64,pwrite64,preadv,pwritev,read,write,readv,writev"
     strace = ["strace", "-ff", "-qq", "--seccomp-bpf", "-e", calls, "-P", box / "out.h5", "-o", "calls"]
-    box.launched("task", mpiexec(2, *strace, patterns, *words))
+    box.launched("task", mpiexec(4, *strace, patterns, *words))
     lines = [line for log in box.folder.glob("calls.*") for line in log.read_text().splitlines()]
     ends = [re.search(r"(\d+)\) += (\d+)$", line) for line in lines]
     truth = Counter((int(end[1]), int(end[2])) for end in ends if end and end[2] != "0")
+    assert 0 < truth.total() < most
+
     runs = box.query("SELECT offset, size, stride, count FROM physical_io WHERE file LIKE '%.h5'")
     assert Counter((at + k * stride, size) for at, size, stride, count in runs for k in range(count)) == truth
-    assert 0 < truth.total() < most
-    logical = box.query(
-        "SELECT sum(count), sum(count * size) FROM io WHERE kind = 'raw' AND file LIKE '%.h5'"
-    )
-    assert logical == [(2048, MIB)] * 2
+    assert Counter((row["offset"], row["size"]) for row in listed(box, "physical")) == truth
+    ranges = [row for row in listed(box, "logical", "--logical") if row["kind"] == "raw"]
+    assert Counter((row["dataset"], row["size"]) for row in ranges) == {("/x", 256): 8192}
+
+
+def test_without_the_launcher_requests_are_called_logical(box, patterns):
+    box.traced("task", mpiexec(2, patterns, "columns", "cured"))
+    assert len(listed(box, "logical")) > 4096
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,39 @@
+#include "ingest/parallel.h"
+
+#include "ingest/resolve.h"
+
+static void describe_opening(Workflow *workflow, Opening *opening, const struct trace_file *row)
+{
+    opening->ranks = MAX(row->ranks, 0);
+    opening->mpi = (unsigned)row->mpi;
+    if (row->stripes < 1 || row->stripe_size < 1 || !plausible_amount(row->stripe_size))
+        return;
+    File *file = opening->file;
+    file->stripes = row->stripes;
+    file->stripe_size = row->stripe_size;
+    if (!file->striped_writes) {
+        file->striped_writes = g_array_new(FALSE, FALSE, sizeof(Request));
+        workflow_own(workflow, file->striped_writes, (GDestroyNotify)g_array_unref);
+    }
+}
+
+void parallel_describe(Workflow *workflow)
+{
+    FOR_EACH (Recording, recording, workflow->recordings) {
+        recording->process->ranks = MAX(recording->row.ranks, 0);
+        FOR_EACH_VALUE (struct trace_file, row, recording->files) {
+            Opening *opening = recording_opening(recording, row->id);
+            if (opening)
+                describe_opening(workflow, opening, row);
+        }
+    }
+}
+
+void parallel_keep_write(const Request *request)
+{
+    File *file = request->opening->file;
+    if (!file->stripes || request->action != TRACE_WRITE || request->kind != TRACE_RAW ||
+        request->offset < 0 || request_is_regrouped(request))
+        return;
+    g_array_append_vals(file->striped_writes, request, 1);
+}
