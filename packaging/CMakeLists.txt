@@ -1,8 +1,5 @@
 add_subdirectory(sdk)
-# They are made from the programs' --help, so the programs must be able to run here.
-if(NOT CMAKE_CROSSCOMPILING)
-  add_subdirectory(manual)
-endif()
+add_subdirectory(manual)
 if(DAYU_BUILD_ANALYZER AND DAYU_CARRIED_PREFIX)
   add_subdirectory(runtime)
 endif()

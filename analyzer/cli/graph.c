@@ -8,8 +8,8 @@ static gboolean no_fold, no_findings;
 static GraphOptions graph_options = {.depth = 1};
 
 static const GOptionEntry options[] = {
-    {"level", 0, 0, G_OPTION_ARG_FILENAME, &level_word,
-     "task, file, dataset (the default) or address", "LEVEL"},
+    {"level", 0, 0, G_OPTION_ARG_FILENAME, &level_word, "How much detail to draw (dataset)",
+     "task|file|dataset|address"},
     {"focus", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &graph_options.focus,
      "Draw only these tasks, files or datasets and their neighbours", "GLOB"},
     {"depth", 0, 0, G_OPTION_ARG_INT, &graph_options.depth,
@@ -18,7 +18,7 @@ static const GOptionEntry options[] = {
      "Keep only these tasks, files or datasets", "GLOB"},
     {"exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &graph_options.exclude,
      "Leave out these tasks, files or datasets", "GLOB"},
-    {"group", 0, 0, G_OPTION_ARG_FILENAME, &group_word, "Fold by stage, host or time", "KEY"},
+    {"group", 0, 0, G_OPTION_ARG_FILENAME, &group_word, "What to fold by", "stage|host|time"},
     {"interval", 0, 0, G_OPTION_ARG_FILENAME, &interval_word,
      "The length of a group by time (an eighth of the run)", "TIME"},
     {"fold-above", 0, 0, G_OPTION_ARG_INT, &fold_above,

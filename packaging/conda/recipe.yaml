@@ -26,6 +26,7 @@ outputs:
         - ${{ compiler('c') }}
         - ${{ stdlib('c') }}
         - cmake
+        - help2man
         - ninja
         - pkg-config
       host:

@@ -22,6 +22,7 @@ class Dayu(CMakePackage):
 
     depends_on("c", type="build")
     depends_on("cmake@3.20:", type="build")
+    depends_on("help2man", type="build")
     depends_on("hdf5@1.14:")
     depends_on("sqlite")
     depends_on("xxhash@0.8:", type="build")
