@@ -3,7 +3,7 @@
 #include "facts/unread.h"
 #include "viz/page.h"
 
-#include "model/wording.h"
+#include "actions/cure.h"
 #include "report/summary.h"
 #include "viz/caption.h"
 
@@ -69,8 +69,9 @@ static json_t *finding_entry(const Page *page, const Finding *finding)
                               : say_steps(workflow, finding->steps));
     if (subjects > 1)
         g_string_append_printf(about, " (+%s)", say_number(subjects - 1).text);
+    g_autofree char *advice = say_advice(workflow, finding);
     return json_pack("{so so so so so}", "about", text_json(about->str), "message",
-                     text_json(finding->message), "advice", text_json(finding->advice), "evidence",
+                     text_json(finding->message), "advice", text_json(advice), "evidence",
                      lines(finding->evidence), "unseen", lines(finding->unseen));
 }
 

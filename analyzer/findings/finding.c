@@ -4,6 +4,12 @@
 
 #include <string.h>
 
+static void clear_advice(void *advice)
+{
+    g_free((void *)((Advice *)advice)->shape);
+    g_free((void *)((Advice *)advice)->text);
+}
+
 Finding *inquiry_add(Inquiry *inquiry, Severity severity, Confidence confidence)
 {
     Finding *finding = g_new0(Finding, 1);
@@ -12,6 +18,8 @@ Finding *inquiry_add(Inquiry *inquiry, Severity severity, Confidence confidence)
     finding->confidence = confidence;
     finding->steps = g_ptr_array_new();
     finding->subjects = g_array_new(FALSE, FALSE, sizeof(Subject));
+    finding->advice = g_array_new(FALSE, FALSE, sizeof(Advice));
+    g_array_set_clear_func(finding->advice, clear_advice);
     finding->evidence = g_ptr_array_new_with_free_func(g_free);
     finding->unseen = g_ptr_array_new_with_free_func(g_free);
     finding->members = g_hash_table_new(NULL, NULL);
@@ -30,7 +38,7 @@ void finding_free(Finding *finding)
     g_clear_pointer(&finding->savings, g_array_unref);
     json_decref(finding->details);
     g_free(finding->message);
-    g_free(finding->advice);
+    g_array_unref(finding->advice);
     g_free(finding->likeness);
     g_free(finding);
 }
@@ -67,6 +75,13 @@ void finding_add_unseen(Finding *finding, const char *format, ...)
     va_start(arguments, format);
     g_ptr_array_add(finding->unseen, g_strdup_vprintf(format, arguments));
     va_end(arguments);
+}
+
+void finding_advise(Finding *finding, Advice advice)
+{
+    advice.shape = g_memdup2(advice.shape, advice.rank * sizeof *advice.shape);
+    advice.text = g_strdup(advice.text);
+    g_array_append_val(finding->advice, advice);
 }
 
 bool finding_doubt_if_trace_is_partial(Finding *finding, const Workflow *workflow)

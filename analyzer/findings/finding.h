@@ -4,6 +4,7 @@
 
 #include "copies/copy.h"
 #include "facts/facts.h"
+#include "findings/advice.h"
 
 #include <jansson.h>
 
@@ -24,7 +25,8 @@ typedef struct {
     GArray *subjects; /* Subject: what it is about */
     int64_t bytes;    /* that following the advice would save */
     double seconds;   /* likewise; no two findings count the same saving */
-    char *message, *advice;
+    char *message;
+    GArray *advice;      /* Advice: the best, and then alternatives */
     GPtrArray *evidence; /* what was seen */
     GPtrArray *unseen;   /* what was not, and could overturn it */
     /* Findings of a rule read as one if their verdicts, their stages and this are equal. NULL
@@ -65,6 +67,9 @@ void finding_add_dataset(Finding *finding, Dataset *dataset);
 void finding_add_file(Finding *finding, File *file);
 void finding_add_evidence(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void finding_add_unseen(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Copies the advice's shape and text. */
+void finding_advise(Finding *finding, Advice advice);
 
 /* Makes it a possible note if a trace file was skipped or lost operations, and says so. For
  * findings that rest on something not having happened. Returns whether it did. */

@@ -120,11 +120,11 @@ static json_t *run_json(const Change *change, Side side)
     return run;
 }
 
-static json_t *findings_json(const GPtrArray *findings)
+static json_t *findings_json(const Analysis *analysis, const GPtrArray *findings)
 {
     json_t *array = json_array();
     FOR_EACH (Finding, finding, findings)
-        json_array_append_new(array, finding_json(finding));
+        json_array_append_new(array, finding_json(analysis->workflow, finding));
     return array;
 }
 
@@ -141,10 +141,11 @@ void change_write_json(const Change *change, FILE *output)
     FOR_EACH (char, regression, change->regressions)
         json_array_append_new(regressions, text_json(regression));
 
-    json_t *root = json_pack("{si so so so so so so}", "format", 1, "before",
-                             run_json(change, BEFORE), "after", run_json(change, AFTER), "stages",
-                             stages, "resolved", findings_json(change->resolved), "introduced",
-                             findings_json(change->introduced), "regressions", regressions);
+    json_t *root = json_pack(
+        "{si so so so so so so}", "format", 1, "before", run_json(change, BEFORE), "after",
+        run_json(change, AFTER), "stages", stages, "resolved",
+        findings_json(change->analyses[BEFORE], change->resolved), "introduced",
+        findings_json(change->analyses[AFTER], change->introduced), "regressions", regressions);
     json_dumpf(root, output, JSON_INDENT(1) | JSON_REAL_PRECISION(9));
     fputc('\n', output);
     json_decref(root);

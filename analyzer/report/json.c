@@ -3,7 +3,7 @@
 #include "facts/plan.h"
 #include "facts/unread.h"
 
-#include "model/wording.h"
+#include "actions/cure.h"
 #include "report/plan.h"
 #include "report/summary.h"
 
@@ -54,19 +54,20 @@ static json_t *texts_json(const GPtrArray *texts)
     return array;
 }
 
-json_t *finding_json(const Finding *finding)
+json_t *finding_json(const Workflow *workflow, const Finding *finding)
 {
     json_t *steps = json_array(), *objects = json_array();
     FOR_EACH (Step, step, finding->steps)
         json_array_append_new(steps, text_json(step->id));
     FOR_EACH_VALUE (Subject, subject, finding->subjects)
         json_array_append_new(objects, subject_json(subject->file, subject->dataset));
+    g_autofree char *advice = say_advice(workflow, finding);
     json_t *object = json_pack(
         "{ss ss ss so so sI sf so so so so}", "rule", finding->rule, "severity",
         severity_name(finding->severity), "confidence", confidence_name(finding->confidence),
         "tasks", steps, "objects", objects, "bytes", (json_int_t)finding->bytes, "seconds",
         isfinite(finding->seconds) ? finding->seconds : 0, "message", text_json(finding->message),
-        "advice", text_json(finding->advice), "evidence", texts_json(finding->evidence), "unseen",
+        "advice", text_json(advice), "evidence", texts_json(finding->evidence), "unseen",
         texts_json(finding->unseen));
     json_object_update_missing(object, finding->details);
     return object;
@@ -185,7 +186,7 @@ void report_write_json(const Analysis *analysis, FILE *output)
 
     List list = list_begin("findings", output);
     FOR_EACH (Finding, finding, analysis->findings)
-        list_put(&list, finding_json(finding));
+        list_put(&list, finding_json(workflow, finding));
     list_end(&list);
 
     list = list_begin("results", output);

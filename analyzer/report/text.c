@@ -2,7 +2,7 @@
 #include "facts/keep.h"
 #include "facts/unread.h"
 
-#include "model/wording.h"
+#include "actions/cure.h"
 #include "report/plan.h"
 #include "report/summary.h"
 #include "report/terminal.h"
@@ -97,7 +97,8 @@ static void explain_group(Page *page, const GPtrArray *group)
     put_sentences(page, "  evidence", first->evidence, page->in_full ? G_MAXUINT : 1);
     if (page->in_full || first->confidence != CONFIDENCE_CERTAIN)
         put_sentences(page, "  not seen", first->unseen, page->in_full ? G_MAXUINT : 1);
-    put_line(page, "  change", STYLE_PLAIN, first->advice);
+    g_autofree char *advice = say_advice(page->analysis->workflow, first);
+    put_line(page, "  change", STYLE_PLAIN, advice);
 }
 
 static void name_group(Page *page, const GPtrArray *group)

@@ -60,38 +60,31 @@ static void try_cache(Amplification *found, const Pattern *pattern)
         found->with_cache = MAX(found->asked, distinct * chunk_bytes(dataset));
 }
 
-static void advise_cache(Finding *finding, GString *advice, const Amplification *found)
+static void advise_cache(Finding *finding, const Amplification *found)
 {
-    bool second_best = advice->len && found->with_cache >= found->too_much;
-    g_string_append_printf(advice, "%s it with a chunk cache of %s (rdcc_nbytes=%.0f",
-                           advice->len ? ", or open" : "Open",
-                           say_bytes((int64_t)found->cache).text, found->cache);
+    bool second_best = finding->advice->len && found->with_cache >= found->too_much;
+    finding_advise(finding, (Advice){.kind = ADVICE_ENLARGE_CACHE,
+                                     .bytes = (int64_t)found->cache,
+                                     .count = found->slots,
+                                     .bytes_left = second_best ? (int64_t)found->with_cache : 0});
     json_object_set_new(finding->details, "cache_bytes", json_integer((int64_t)found->cache));
-    if (found->slots) {
-        g_string_append_printf(advice, ", rdcc_nslots=%u", found->slots);
+    if (found->slots)
         json_object_set_new(finding->details, "cache_slots", json_integer(found->slots));
-    }
-    g_string_append_c(advice, ')');
-    if (second_best)
-        g_string_append_printf(advice, ", which still moves %s",
-                               say_bytes((int64_t)found->with_cache).text);
 }
 
-static void advise(Finding *finding, const Workflow *workflow, const Amplification *found)
+static void advise(Finding *finding, const Amplification *found)
 {
     Dataset *dataset = found->access->dataset;
-    GString *advice = g_string_new(NULL);
     if (2 * found->with_chunks <= found->moved) {
-        g_string_printf(advice, "Give it chunks of %s",
-                        say_shape(workflow, dataset->rank, found->chunks));
+        finding_advise(
+            finding,
+            (Advice){.kind = ADVICE_RECHUNK, .rank = dataset->rank, .shape = found->chunks});
         json_object_set_new(finding->details, "chunks", chunks_json(dataset, found->chunks));
         if (dataset->creator)
             finding_add_step(finding, dataset->creator);
     }
     if (2 * found->with_cache <= found->moved)
-        advise_cache(finding, advice, found);
-    g_string_append_c(advice, '.');
-    finding->advice = g_string_free(advice, false);
+        advise_cache(finding, found);
 }
 
 static void report(Inquiry *inquiry, const Amplification *found)
@@ -131,7 +124,7 @@ static void report(Inquiry *inquiry, const Amplification *found)
     if (list_length(dataset->accesses) > 2)
         finding_add_unseen(finding,
                            "The shape is fitted to this task; others may select differently.");
-    advise(finding, workflow, found);
+    advise(finding, found);
 }
 
 /* What the selections explain. Fill values, and space allocated early, are moved for no call. */

@@ -16,17 +16,9 @@ static bool has_served(const Inquiry *inquiry, const File *file)
     return used;
 }
 
-static char *advise(const Placement *placement)
-{
-    g_autofree char *when = g_strdup_printf("when %s ends, at %s", say_step(placement->last),
-                                            say_seconds(time_seconds(placement->until)).text);
-    if (placement->role == ROLE_INPUT)
-        return g_strdup_printf("Keep this input, and drop only a staged copy of it, %s.", when);
-    if (placement->role == ROLE_OUTPUT)
-        return g_strdup_printf("Stage it out %s; keep a copy, as some of it may be a result.",
-                               when);
-    return g_strdup_printf("Stage it out %s.", when);
-}
+static const AdviceKind advice_for[] = {[ROLE_INPUT] = ADVICE_DROP_STAGED,
+                                        [ROLE_INTERMEDIATE] = ADVICE_STAGE_OUT,
+                                        [ROLE_OUTPUT] = ADVICE_STAGE_OUT_RESULT};
 
 static void report(Inquiry *inquiry, const Placement *placement, Time idle)
 {
@@ -47,7 +39,9 @@ static void report(Inquiry *inquiry, const Placement *placement, Time idle)
                         say_step(placement->last));
     finding_add_evidence(finding, "Peak storage is %s, and %s with the whole placement plan.",
                          say_bytes(plan->peak_before).text, say_bytes(plan->peak_after).text);
-    finding->advice = advise(placement);
+    finding_advise(finding, (Advice){.kind = advice_for[placement->role],
+                                     .step = placement->last,
+                                     .seconds = time_seconds(placement->until)});
     json_object_set_new(finding->details, "last_used_at",
                         json_real(time_seconds(placement->until)));
     json_object_set_new(finding->details, "peak_before", json_integer(plan->peak_before));

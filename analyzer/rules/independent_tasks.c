@@ -59,9 +59,8 @@ static void describe(Finding *finding, const Workflow *workflow, const Group *gr
         g_ptr_array_add(names, (void *)round->stage->name);
     const char *stages = say_list(workflow, names);
     finding->message = g_strdup_printf("%s ran in turn, but none needs another's data.", stages);
-    finding->advice = g_strdup_printf("Run them together, given the cores: %s in place of %s.",
-                                      say_seconds(time_seconds(longest)).text,
-                                      say_seconds(time_seconds(longest) + finding->seconds).text);
+    finding_advise(finding,
+                   (Advice){.kind = ADVICE_RUN_TOGETHER, .seconds = time_seconds(longest)});
     finding_add_evidence(finding, "None opens, replaces or removes a file that another writes, and "
                                   "no other task links them.");
     if (workflow->plain_files)

@@ -36,9 +36,9 @@ static void report(Inquiry *inquiry, const Placement *placement)
     finding_add_evidence(finding, "No task opened it in the first %s of %s.",
                          say_seconds(time_seconds(placement->from)).text,
                          say_seconds(time_seconds(workflow->duration)).text);
-    finding->advice = g_strdup_printf(
-        "Stage it in while the earlier stages run, to be ready for %s at %s.",
-        say_step(placement->first), say_seconds(time_seconds(placement->from)).text);
+    finding_advise(finding, (Advice){.kind = ADVICE_STAGE_IN,
+                                     .step = placement->first,
+                                     .seconds = time_seconds(placement->from)});
     json_object_set_new(finding->details, "needed_at", json_real(time_seconds(placement->from)));
     if (!workflow->plain_files)
         finding_add_unseen(finding, "Plain-file reads were not traced.");

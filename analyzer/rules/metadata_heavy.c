@@ -129,31 +129,24 @@ static void count_savings(Finding *finding, const CostModel *costs, const Indexe
         finding_add_step(finding, dataset->creator);
 }
 
-static void advise(Finding *finding, const Workflow *workflow)
+static void advise(Finding *finding)
 {
-    g_autoptr(GPtrArray) changes = g_ptr_array_new_with_free_func(g_free);
     json_t *layouts = json_array();
-    bool all_contiguous = true;
     FOR_EACH_VALUE (Subject, subject, finding->subjects) {
         const Dataset *dataset = subject->dataset;
-        const char *name = dataset->name ? dataset->name : "the unnamed dataset";
         int64_t chunks[TRACE_MAX_RANK];
         memcpy(chunks, dataset->chunks, dataset->rank * sizeof *chunks);
         chunks_fit(dataset, chunks, -1, GOOD_CHUNK_BYTES, 2 * GOOD_CHUNK_BYTES);
         bool chunked = needs_chunks(dataset);
-        all_contiguous &= !chunked;
-        g_ptr_array_add(changes, chunked
-                                     ? g_strdup_printf("%s in chunks of %s", name,
-                                                       say_shape(workflow, dataset->rank, chunks))
-                                     : g_strdup_printf("%s contiguously", name));
+        finding_advise(finding, (Advice){.kind = ADVICE_FEWER_CHUNKS,
+                                         .dataset = dataset,
+                                         .rank = dataset->rank,
+                                         .shape = chunked ? chunks : NULL});
         json_t *layout = subject_json(dataset->file, dataset);
         json_object_set_new(layout, "chunks", chunked ? chunks_json(dataset, chunks) : json_null());
         json_array_append_new(layouts, layout);
     }
     json_object_set_new(finding->details, "layouts", layouts);
-    finding->advice = all_contiguous ? g_strdup_printf("Store %s contiguously: no chunks.",
-                                                       changes->len == 1 ? "it" : "them")
-                                     : g_strdup_printf("Store %s.", say_list(workflow, changes));
 }
 
 static void report(Inquiry *inquiry, const File *file, const GPtrArray *heavy,
@@ -181,7 +174,7 @@ static void report(Inquiry *inquiry, const File *file, const GPtrArray *heavy,
     if (metadata_bytes > 0)
         finding_add_evidence(finding, "The file's metadata requests moved %s.",
                              say_bytes(metadata_bytes).text);
-    advise(finding, workflow);
+    advise(finding);
 }
 
 static void run(Inquiry *inquiry)

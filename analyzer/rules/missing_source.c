@@ -53,9 +53,7 @@ static void report(Inquiry *inquiry, const GPtrArray *reads)
         "%s got %s of fill values from the virtual dataset %s, with no error: %s %s missing.",
         say_steps(workflow, finding->steps), say_bytes(filled).text, say_dataset(workflow, view),
         say_list(workflow, names), names->len == 1 ? "was" : "were");
-    finding->advice = g_strdup(
-        "Distrust what was computed from this read. Put the sources in place before it runs; if "
-        "they have moved, set HDF5_VDS_PREFIX or make the virtual dataset again.");
+    finding_advise(finding, (Advice){.kind = ADVICE_RESTORE_SOURCES});
     json_object_set_new(finding->details, "virtual", subject_json(view->file, view));
     json_object_set_new(finding->details, "fill_bytes", json_integer(filled));
 }

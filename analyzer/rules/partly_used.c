@@ -64,9 +64,9 @@ static void report(Inquiry *inquiry, Dataset *dataset, Region *read, int64_t hel
     json_object_set_new(finding->details, "region", json_string(where));
 
     if (list_length(finding->steps) > 0) {
-        finding->advice = g_strdup_printf("Write only %s, unless the rest is a result.", where);
+        finding_advise(finding, (Advice){.kind = ADVICE_WRITE_REGION, .text = where});
     } else {
-        finding->advice = g_strdup_printf("Stage or cache only %s.", where);
+        finding_advise(finding, (Advice){.kind = ADVICE_STAGE_REGION, .text = where});
         finding_save_storage(finding, unread_bytes);
         FOR_EACH (Step, reader, readers)
             finding_add_step(finding, reader);

@@ -84,10 +84,8 @@ static void report_reads(Inquiry *inquiry, Access *access, Repeats repeats)
                          say_seconds(time_seconds(reads.busy)).text);
 
     bool fits = repeats.largest <= threshold(inquiry, REPEATED_MAX_MEMORY);
-    finding->advice = g_strdup_printf(
-        fits ? "Read it once and keep it in memory (%s)."
-             : "Keep it in memory if %s fits there; if not, stage it to the node's own disk.",
-        say_bytes(repeats.largest).text);
+    finding_advise(finding, (Advice){.kind = fits ? ADVICE_READ_ONCE : ADVICE_READ_ONCE_IF_FITS,
+                                     .bytes = repeats.largest});
 
     /* Training reads its data once an epoch by design. That is a fault only if it slows it down. */
     double run_time = time_seconds(step->ended - step->began);
@@ -128,9 +126,7 @@ static void report_openings(Inquiry *inquiry, const GPtrArray *openings)
                         say_file(workflow, first->file), say_number(openings->len).text);
     finding_add_evidence(finding, "Opening it again took %s, and closing drops its caches.",
                          say_seconds(finding->seconds).text);
-    finding->advice =
-        g_strdup(writes ? "Keep it open, and flush it where a crash must lose nothing."
-                        : "Open it once and keep it open.");
+    finding_advise(finding, (Advice){.kind = writes ? ADVICE_KEEP_WRITING : ADVICE_KEEP_FILE_OPEN});
     if (finding->seconds < threshold(inquiry, REPEATED_MIN_STEP_SHARE) *
                                time_seconds(first->step->ended - first->step->began))
         finding->severity = SEVERITY_NOTE;

@@ -60,17 +60,18 @@ static void count_savings(Finding *finding, const CostModel *costs, const File *
                                  share * (time_seconds(opening->busy) - costs->per_file));
 }
 
-static char *advise(const Workflow *workflow, const Scatter *scatter)
+static void advise(Finding *finding, const Scatter *scatter)
 {
     const Dataset *first = g_ptr_array_index(scatter->datasets, 0);
-    if (!scatter->alike || first->rank >= TRACE_MAX_RANK)
-        return g_strdup("Join those of one type into one dataset, with a second that holds where "
-                        "each begins, or make them rows of one table.");
+    if (!scatter->alike || first->rank >= TRACE_MAX_RANK) {
+        finding_advise(finding, (Advice){.kind = ADVICE_JOIN_DATASETS});
+        return;
+    }
     int64_t shape[TRACE_MAX_RANK] = {scatter->datasets->len};
     for (int axis = 0; axis < first->rank; axis++)
         shape[axis + 1] = first->shape[axis];
-    return g_strdup_printf("Store them as one dataset of shape %s, a row for each.",
-                           say_shape(workflow, first->rank + 1, shape));
+    finding_advise(
+        finding, (Advice){.kind = ADVICE_STACK_DATASETS, .rank = first->rank + 1, .shape = shape});
 }
 
 static void report(Inquiry *inquiry, File *file, const Scatter *scatter)
@@ -91,7 +92,7 @@ static void report(Inquiry *inquiry, File *file, const Scatter *scatter)
     finding_add_evidence(finding, "Their %s of values came with %s of metadata in %s.",
                          say_bytes(scatter->bytes).text, say_bytes(metadata.bytes).text,
                          say_count(metadata.count, "request").text);
-    finding->advice = advise(workflow, scatter);
+    advise(finding, scatter);
     json_object_set_new(finding->details, "datasets", json_integer(scatter->datasets->len));
 }
 

@@ -145,16 +145,13 @@ static void add_datasets(const Workflow *workflow, const Queueing *queueing, Fin
     if (barred->len)
         finding_add_evidence(finding, "Not fit for direct access: %s.", say_list(workflow, barred));
     if (direct->len) {
-        finding->advice = g_strdup_printf(
-            "Let the threads use pread and pwrite on %s, at the offsets that `dayu-analyze blocks` "
-            "lists, or use processes.",
-            say_list(workflow, direct));
+        finding_advise(
+            finding, (Advice){.kind = ADVICE_ACCESS_DIRECTLY, .text = say_list(workflow, direct)});
         return;
     }
     FOR_EACH (Access, access, queueing->accesses)
         finding_add_dataset(finding, access->dataset);
-    finding->advice = g_strdup("Use processes instead of threads, or store the data so that "
-                               "`dayu-analyze blocks` finds direct access safe.");
+    finding_advise(finding, (Advice){.kind = ADVICE_USE_PROCESSES});
 }
 
 static void add_finding(Inquiry *inquiry, const Queueing *queueing)

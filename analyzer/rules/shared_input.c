@@ -116,9 +116,7 @@ static void report(Inquiry *inquiry, Version *version, const GArray *readers, Re
     finding_add_evidence(finding, "%s fetched %s of %s between them.",
                          say_count(finding->steps->len, "task").text, say_bytes(fetched).text,
                          where);
-    finding->advice = g_strdup_printf(
-        "Run them on one node, and keep %s in its memory or on its disk until the last has ended.",
-        say_file(workflow, dataset->file));
+    finding_advise(finding, (Advice){.kind = ADVICE_SHARE_NODE});
     if (dataset->file->host)
         finding_add_evidence(finding, "In this run it was on the node's own storage already.");
 }

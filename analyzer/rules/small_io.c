@@ -47,7 +47,7 @@ static void count_saving(Finding *finding, const CostModel *costs, const SmallCa
     finding_save_transfers(finding, small->access, action, small->seconds - left, 0);
 }
 
-static char *advise(const SmallCalls *worst, int action)
+static void advise(Finding *finding, const SmallCalls *worst, int action)
 {
     const Access *access = worst->access;
     Box box;
@@ -58,15 +58,19 @@ static char *advise(const SmallCalls *worst, int action)
     if (bounds && worst->processes == 1 && bytes <= 64 * BATCH_BYTES &&
         (filled || action == TRACE_READ)) {
         g_autofree char *where = region_describe(bounds);
-        return g_strdup_printf(action == TRACE_READ
-                                   ? "Read %s (%s) in one call, and index it in memory."
-                                   : "Collect %s (%s) in memory, and write it in one call.",
-                               where, say_bytes(bytes).text);
+        finding_advise(
+            finding, (Advice){.kind = action == TRACE_READ ? ADVICE_READ_BLOCK : ADVICE_WRITE_BLOCK,
+                              .dataset = access->dataset,
+                              .text = where,
+                              .bytes = bytes});
+        return;
     }
     int64_t batch = MIN(worst->calls / worst->processes, BATCH_BYTES * worst->calls / worst->bytes);
-    return g_strdup_printf("%s %s of them at a time, as one %s.",
-                           action == TRACE_READ ? "Read" : "Write", say_number(MAX(2, batch)).text,
-                           filled ? "slice" : "slice or list of points");
+    finding_advise(finding, (Advice){.kind = ADVICE_BATCH_CALLS,
+                                     .dataset = access->dataset,
+                                     .op = action,
+                                     .count = MAX(2, batch),
+                                     .flags = !filled});
 }
 
 static void report(Inquiry *inquiry, Step *step, const GArray *found, int action)
@@ -98,11 +102,7 @@ static void report(Inquiry *inquiry, Step *step, const GArray *found, int action
                          "They moved %s in %s, not counting the program's own cost of "
                          "making them.",
                          say_bytes(total.bytes).text, say_seconds(total.seconds).text);
-    g_autofree char *advice = advise(worst, action);
-    finding->advice = found->len == 1
-                          ? g_strdup(advice)
-                          : g_strdup_printf("Batch them all. For %s: %s",
-                                            say_dataset(workflow, worst->access->dataset), advice);
+    advise(finding, worst, action);
     json_object_set_new(finding->details, "calls", json_integer(total.calls));
 }
 

@@ -7,37 +7,30 @@ typedef struct {
     const char *name;
     Severity severity;
     Confidence confidence;
-    const char *outcome, *advice;
+    const char *outcome;
+    AdviceKind advice;
 } Verdict;
 
 static const Verdict verdicts[] = {
-    [UNREAD_SCRATCH] =
-        {"scratch", SEVERITY_NOTE, CONFIDENCE_LIKELY, "that only its writer read",
-         "Unless it is a result, it is scratch data: keep it in memory or on node-local storage."},
-    [UNREAD_HIDDEN] =
-        {"reader-may-be-hidden", SEVERITY_NOTE, CONFIDENCE_POSSIBLE, "that no traced task read",
-         "Do not remove it on this evidence: trace a whole run, with every step under dayu-run."},
+    [UNREAD_SCRATCH] = {"scratch", SEVERITY_NOTE, CONFIDENCE_LIKELY, "that only its writer read",
+                        ADVICE_KEEP_SCRATCH},
+    [UNREAD_HIDDEN] = {"reader-may-be-hidden", SEVERITY_NOTE, CONFIDENCE_POSSIBLE,
+                       "that no traced task read", ADVICE_TRACE_ALL},
     [UNREAD_CHECKPOINT] = {"checkpoint", SEVERITY_NOTE, CONFIDENCE_LIKELY,
-                           "that was replaced unread, again and again",
-                           "If it is a checkpoint, write it less often or to node-local storage; "
-                           "if not, write it once."},
-    [UNREAD_DESTROYED] =
-        {"destroyed", SEVERITY_WARNING, CONFIDENCE_CERTAIN, "that was gone before anyone read it",
-         "Stop writing it; or, if it was meant to be read, give it a name of its own."},
+                           "that was replaced unread, again and again", ADVICE_CHECKPOINT_LESS},
+    [UNREAD_DESTROYED] = {"destroyed", SEVERITY_WARNING, CONFIDENCE_CERTAIN,
+                          "that was gone before anyone read it", ADVICE_STOP_LOSING},
     [UNREAD_DISPLACED] = {"displaced", SEVERITY_WARNING, CONFIDENCE_LIKELY,
                           "whose file was replaced before anyone read it",
-                          "Stop writing it, unless a step that was not traced moves it away."},
+                          ADVICE_STOP_UNLESS_MOVED},
     [UNREAD_NOT_KEPT] = {"not-kept", SEVERITY_WARNING, CONFIDENCE_CERTAIN,
-                         "that no task reads and that is no result",
-                         "Stop writing it, or declare it a result with --keep."},
+                         "that no task reads and that is no result", ADVICE_STOP_WRITING},
     [UNREAD_PASSED_OVER] = {"siblings-used", SEVERITY_WARNING, CONFIDENCE_LIKELY,
-                            "that no task reads",
-                            "Stop writing it, or declare it a result with --keep."},
+                            "that no task reads", ADVICE_STOP_WRITING},
     [UNREAD_SIDE_OUTPUT] = {"side-output", SEVERITY_NOTE, CONFIDENCE_POSSIBLE, "that no task reads",
-                            "If it is a result, say so with --keep; if not, stop writing it."},
+                            ADVICE_KEEP_OR_STOP},
     [UNREAD_LEFT_BEHIND] = {"left-behind", SEVERITY_NOTE, CONFIDENCE_POSSIBLE,
-                            "that no later stage reads",
-                            "If it is a result, say so with --keep; if not, stop writing it."},
+                            "that no later stage reads", ADVICE_KEEP_OR_STOP},
 };
 
 static void explain_hidden(Finding *finding, const Workflow *workflow, const Version *version,
@@ -124,7 +117,8 @@ static bool is_only_copied(const Inquiry *inquiry, const Version *source, const 
 }
 
 /* Lists the data that nobody reads but to copy it, perhaps in several steps, into `version`. */
-static void report_sources(Finding *finding, const Inquiry *inquiry, Version *version)
+static void report_sources(Finding *finding, Advice *advice, const Inquiry *inquiry,
+                           Version *version)
 {
     const Workflow *workflow = inquiry->workflow;
     g_autoptr(GPtrArray) chain = g_ptr_array_new();
@@ -152,10 +146,8 @@ static void report_sources(Finding *finding, const Inquiry *inquiry, Version *ve
     if (names->len) {
         finding_add_evidence(finding, "It is a copy of %s (%s), which no other task reads.",
                              say_list(workflow, names), say_bytes(bytes).text);
-        g_autofree char *advice = finding->advice;
-        finding->advice = g_strdup_printf(
-            "%s Its source, %s from %s, is read by no task but the one that copies it.", advice,
-            say_bytes(bytes).text, say_steps(workflow, writers));
+        advice->bytes = bytes;
+        advice->text = say_steps(workflow, writers);
         json_object_set(finding->details, "copied_from", subjects);
         json_object_set_new(finding->details, "copied_from_bytes", json_integer(bytes));
     }
@@ -166,12 +158,13 @@ static Finding *open_finding(Inquiry *inquiry, Version *version, const Unread *u
 {
     const Verdict *verdict = &verdicts[unread->reason];
     Finding *finding = inquiry_add(inquiry, verdict->severity, verdict->confidence);
-    finding->advice = g_strdup(verdict->advice);
+    Advice advice = {.kind = verdict->advice};
     finding_add_dataset(finding, version->dataset);
     json_object_set_new(finding->details, "reason", json_string(verdict->name));
     explain(finding, inquiry->workflow, version, unread);
     if (facts_copy(inquiry->facts, version))
-        report_sources(finding, inquiry, version);
+        report_sources(finding, &advice, inquiry, version);
+    finding_advise(finding, advice);
     return finding;
 }
 

@@ -63,9 +63,7 @@ static void report(Inquiry *inquiry, const File *file, const GPtrArray *datasets
     Tally requests = traffic_of_kind(&traffic, TRACE_RAW);
     finding_add_evidence(finding, "They hold %s, and the file's data moved in %s.",
                          say_bytes(bytes).text, say_count(requests.count, "request").text);
-    finding->advice =
-        g_strdup_printf("Store %s flat, with a dataset of offsets. Chunking does not help.",
-                        datasets->len == 1 ? "it" : "each");
+    finding_advise(finding, (Advice){.kind = ADVICE_FLATTEN});
     /* Short strings are most often names, and are worth their convenience. */
     if (bytes < threshold(inquiry, VARIABLE_LABEL_BYTES) * elements)
         finding->severity = SEVERITY_NOTE;

@@ -130,14 +130,8 @@ static bool is_rechunked(const Dataset *target, const Dataset *source)
     return false;
 }
 
-static void append_gain(GString *advice, json_t *gains, const char *name, const char *sentence)
-{
-    json_array_append_new(gains, json_string(name));
-    g_string_append_printf(advice, " %s", sentence);
-}
-
-static void append_gains(const Inquiry *inquiry, const CopyGroup *group, GString *advice,
-                         Finding *finding)
+/* Lists what the copy buys, and returns it as flags. */
+static unsigned find_gains(const Inquiry *inquiry, const CopyGroup *group, Finding *finding)
 {
     const Copy *copy = group->copies->pdata[0];
     const Dataset *target = copy->target->dataset;
@@ -148,58 +142,44 @@ static void append_gains(const Inquiry *inquiry, const CopyGroup *group, GString
         outlives |= dataset_ended(piece->source) < dataset_ended(target);
         localizes |= target->file->host && !piece->source->file->host;
     }
-    json_t *gains = json_array();
-    if (compresses)
-        append_gain(advice, gains, "compression",
-                    "The copy buys compression, which the producers could apply themselves.");
-    if (rechunks && !compresses)
-        append_gain(
-            advice, gains, "chunks",
-            "The copy is laid out otherwise; if that suits its readers, write the sources so.");
-    if (localizes)
-        append_gain(advice, gains, "locality", "The copy brings the data to a node-local disk.");
-    if (outlives)
-        append_gain(advice, gains, "retention", "The copy outlives its sources: keep those.");
-    if (copy_updater(inquiry->lineage, copy->target))
-        append_gain(advice, gains, "isolation",
-                    "The copy is written to later: through a link or a view, that would change "
-                    "the sources.");
-    if (group->of_several && list_length(copy->target->uses) >= threshold(inquiry, COPY_READERS))
-        append_gain(advice, gains, "readers",
-                    "The copy has many readers, and spares each opening every source.");
-    if (group->sources->len >= threshold(inquiry, COPY_VIEW_SOURCES) && group->targets->len == 1)
-        append_gain(advice, gains, "few files", "A view over this many sources reads slowly.");
-    json_object_set_new(finding->details, "buys", gains);
+    const struct {
+        const char *name;
+        unsigned flag;
+        bool holds;
+    } gains[] = {
+        {"compression", COPY_COMPRESSES, compresses},
+        {"chunks", COPY_RECHUNKS, rechunks && !compresses},
+        {"locality", COPY_LOCALIZES, localizes},
+        {"retention", COPY_OUTLIVES, outlives},
+        {"isolation", COPY_ISOLATES, copy_updater(inquiry->lineage, copy->target) != NULL},
+        {"readers", COPY_SERVES_MANY,
+         group->of_several && list_length(copy->target->uses) >= threshold(inquiry, COPY_READERS)},
+        {"few files", COPY_SPARES_FILES,
+         group->sources->len >= threshold(inquiry, COPY_VIEW_SOURCES) && group->targets->len == 1},
+    };
+    json_t *names = json_array();
+    unsigned flags = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(gains); i++) {
+        if (gains[i].holds) {
+            json_array_append_new(names, json_string(gains[i].name));
+            flags |= gains[i].flag;
+        }
+    }
+    json_object_set_new(finding->details, "buys", names);
+    return flags;
 }
 
-static const char *how_to_settle(const Copy *copy)
+static unsigned how_to_settle(const Copy *copy)
 {
     if (copy->confidence == CONFIDENCE_CERTAIN)
-        return "";
+        return 0;
     if (copy->confidence == CONFIDENCE_LIKELY)
-        return "Run the report with --verify to compare all values. If they are equal: ";
+        return COPY_NEEDS_VERIFY;
     if (copy->obstructed && copy->obstructed->kind == DATASET_ZARR)
-        return "Compare the arrays to settle it. If they are equal: ";
+        return COPY_NEEDS_COMPARING;
     if (copy->proof == PROOF_COUNTS && copy->target->dataset->kind == DATASET_HDF5)
-        return "To settle it, trace with DAYU_CONTENT=1 or report while the files are unchanged. "
-               "If it is a copy: ";
-    return "To settle it, report while the files are unchanged. If it is a copy: ";
-}
-
-static void append_remedy(const Workflow *workflow, const CopyGroup *group, GString *advice)
-{
-    const Dataset *target = group->targets->pdata[0];
-    g_string_append_printf(advice, "%cet its readers open the %s", advice->len ? 'l' : 'L',
-                           group->sources->len > 1 ? "sources" : "source");
-    if (target->kind == DATASET_ZARR)
-        g_string_append(advice, ", or let the producers write their own regions of one store.");
-    else if (target->kind == DATASET_BYTES)
-        g_string_append(advice, group->of_several ? "." : ", or a link to it.");
-    else
-        g_string_append_printf(advice, ", or %s (`dayu-analyze virtualize` makes one of %s).",
-                               group->of_several ? "a virtual dataset over them"
-                                                 : "a link or virtual dataset",
-                               say_file(workflow, target->file));
+        return COPY_NEEDS_CONTENT;
+    return COPY_NEEDS_FILES;
 }
 
 void word_copies(const Inquiry *inquiry, const CopyGroup *group, bool removable, Finding *finding)
@@ -212,12 +192,11 @@ void word_copies(const Inquiry *inquiry, const CopyGroup *group, bool removable,
     if (removable && !workflow->plain_files)
         finding_add_unseen(finding, "Plain files were not traced, and the task may write some.");
 
-    GString *advice = g_string_new(how_to_settle(group->copies->pdata[0]));
-    if (removable)
-        g_string_append_printf(advice, "Remove %s, and ", say_steps(workflow, finding->steps));
-    append_remedy(workflow, group, advice);
-    append_gains(inquiry, group, advice, finding);
-    finding->advice = g_string_free(advice, FALSE);
+    unsigned flags = how_to_settle(group->copies->pdata[0]) | find_gains(inquiry, group, finding) |
+                     (group->sources->len > 1 ? COPY_OF_SEVERAL : 0) |
+                     (group->of_several ? COPY_OF_PIECES : 0);
+    finding_advise(finding, (Advice){.kind = removable ? ADVICE_REMOVE_STEP : ADVICE_READ_SOURCES,
+                                     .flags = flags});
 
     /* Steps that can go must not read as one with steps that cannot. */
     const Dataset *target = group->targets->pdata[0];

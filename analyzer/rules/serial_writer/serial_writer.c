@@ -11,9 +11,7 @@ Finding *serial_writer_add(Inquiry *inquiry, const char *bottleneck, Time serial
     finding->seconds = time_seconds(serial) * (1 - 1.0 / lanes);
     finding->likeness = g_strdup(bottleneck);
     finding->timed = true;
-    finding->advice = g_strdup(
-        "Let each worker write a file of its own, and join the files with a virtual dataset. "
-        "Under MPI, write one file collectively.");
+    finding_advise(finding, (Advice){.kind = ADVICE_FILE_FOR_EACH});
     json_object_set_new(finding->details, "bottleneck", json_string(bottleneck));
     json_object_set_new(finding->details, "workers", json_integer(lanes));
     return finding;

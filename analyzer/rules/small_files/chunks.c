@@ -170,11 +170,11 @@ static void report_family(Inquiry *inquiry, const Family *family)
         dataset->creator ? "made" : "used", say_dataset(workflow, dataset), others,
         say_count(files, "file").text, say_bytes(family->sum.bytes / files).text,
         say_shape(workflow, dataset->rank, dataset->chunks));
-    finding->advice = g_strdup_printf(
-        "Use %s of %s, which makes %s, and write whole ones at a time.%s",
-        dataset->filters && strstr(dataset->filters, "sharding") ? "shards" : "chunks",
-        say_shape(workflow, dataset->rank, chunks), say_count(fewer, "file").text,
-        crosses_cuts ? " Divide the work anew first: two writers must never share one." : "");
+    finding_advise(finding, (Advice){.kind = ADVICE_FEWER_CHUNK_FILES,
+                                     .rank = dataset->rank,
+                                     .shape = chunks,
+                                     .count = fewer,
+                                     .flags = crosses_cuts});
     finding->likeness =
         g_strdup_printf("chunks %s", say_shape(workflow, dataset->rank, dataset->chunks));
 }

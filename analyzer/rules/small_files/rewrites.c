@@ -35,11 +35,9 @@ static void report(Inquiry *inquiry, Dataset *dataset, const Rewrites *rewrites)
                          say_shape(workflow, dataset->rank, dataset->chunks),
                          say_count((int64_t)rewrites->writes, "time").text);
     finding_add_unseen(finding, "Whether each state has to be on disk, as for a checkpoint.");
-    finding->advice = g_strdup_printf("Gather a whole chunk in memory and write it once%s.",
-                                      dataset->kind == DATASET_HDF5
-                                          ? ", or keep the dataset open, unflushed, with a chunk "
-                                            "cache that holds the chunks being filled"
-                                          : "");
+    finding_advise(finding, (Advice){.kind = ADVICE_WRITE_WHOLE_CHUNKS,
+                                     .rank = dataset->rank,
+                                     .shape = dataset->chunks});
     finding->likeness = g_strdup("rewrites");
     json_object_set_new(finding->details, "chunks", json_integer((int64_t)rewrites->chunks));
     json_object_set_new(finding->details, "chunk_writes", json_integer((int64_t)rewrites->writes));

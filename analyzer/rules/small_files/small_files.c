@@ -118,21 +118,20 @@ static const Dataset *largest_dataset(const File *file)
     return largest;
 }
 
-static char *advise_stacking(const Inquiry *inquiry, Finding *finding, const File *sample,
-                             int64_t rows)
+static void advise_stacking(const Inquiry *inquiry, Finding *finding, Advice advice, int64_t rows)
 {
-    const Dataset *dataset = largest_dataset(sample);
-    if (!dataset)
-        return g_strdup("as the rows of a table or the datasets of an HDF5 file");
-
+    const Dataset *dataset = advice.dataset;
     int64_t chunks[TRACE_MAX_RANK];
-    double row_bytes = (double)dataset_bytes(dataset, dataset_elements(dataset));
-    double fitting = threshold(inquiry, SMALL_FILES_CHUNK_BYTES) / row_bytes;
-    chunks[0] = (int64_t)CLAMP(fitting, 1, (double)rows);
-    memcpy(chunks + 1, dataset->shape, dataset->rank * sizeof *chunks);
-    small_files_note_chunks(finding, dataset->rank + 1, chunks);
-    return g_strdup_printf("with each file's %s as a row of one dataset, in chunks of %s",
-                           dataset->name, say_shape(inquiry->workflow, dataset->rank + 1, chunks));
+    if (dataset) {
+        double row_bytes = (double)dataset_bytes(dataset, dataset_elements(dataset));
+        double fitting = threshold(inquiry, SMALL_FILES_CHUNK_BYTES) / row_bytes;
+        chunks[0] = (int64_t)CLAMP(fitting, 1, (double)rows);
+        memcpy(chunks + 1, dataset->shape, dataset->rank * sizeof *chunks);
+        advice.rank = dataset->rank + 1;
+        advice.shape = chunks;
+        small_files_note_chunks(finding, advice.rank, chunks);
+    }
+    finding_advise(finding, advice);
 }
 
 static void report_heap(Inquiry *inquiry, const Heap *heap)
@@ -157,14 +156,16 @@ static void report_heap(Inquiry *inquiry, const Heap *heap)
         small_files_save(finding, file, files, fewer);
         finding_add_step(finding, step_of(file));
     }
-    g_autofree char *how = advise_stacking(inquiry, finding, sample, files / fewer);
+    Advice join = {.kind = ADVICE_JOIN_FILES,
+                   .dataset = largest_dataset(sample),
+                   .count = fewer,
+                   .flags = by_process};
+    advise_stacking(inquiry, finding, join, files / fewer);
     finding->message =
         g_strdup_printf("%s %s %s of %s on average, such as %s.",
                         say_steps(workflow, finding->steps), sample->creator ? "wrote" : "read",
                         say_count(files, sample->kind == FILE_ZARR ? "store" : "file").text,
                         say_bytes(heap->bytes / files).text, say_file(workflow, sample));
-    finding->advice = g_strdup_printf("Keep them in %s%s, %s.", say_count(fewer, "file").text,
-                                      by_process ? ", one for each writing process" : "", how);
     finding->likeness = heap_key(sample, step_of(sample));
 }
 

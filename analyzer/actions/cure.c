@@ -1,0 +1,37 @@
+#include "actions/cure.h"
+
+const Cure *cure_of(const Advice *advice)
+{
+    static const Cure *const cures[] = {
+#define ADVICE(ID, name) [ADVICE_##ID] = &name##_cure,
+#include "findings/advice_table.h"
+#undef ADVICE
+    };
+    return cures[advice->kind];
+}
+
+/* "Do this." and "Do that." become "Do this, or do that." */
+static void join_alternative(GString *text, gsize start)
+{
+    text->str[start] = g_ascii_tolower(text->str[start]);
+    g_string_insert(g_string_erase(text, (gssize)start - 1, 1), (gssize)start - 1, ", or ");
+}
+
+char *say_advice(const Workflow *workflow, const Finding *finding)
+{
+    GString *text = g_string_new(NULL);
+    FOR_EACH_VALUE (Advice, advice, finding->advice) {
+        if (advice_index && advice->kind == advice[-1].kind)
+            continue;
+        const Cure *cure = cure_of(advice);
+        Phrase phrase = phrase_of_finding(workflow, finding, advice);
+        gsize start = text->len;
+        if (cure->say)
+            cure->say(&phrase, text);
+        else
+            phrase_fill(&phrase, cure->sentence, text);
+        if (start)
+            join_alternative(text, start);
+    }
+    return g_string_free(text, FALSE);
+}

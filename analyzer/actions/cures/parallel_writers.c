@@ -1,0 +1,17 @@
+/* parallel-writers: workers that wait for one process, one file or one library. */
+#include "actions/cure.h"
+
+const Cure file_for_each_cure = {
+    .sentence = "Let each worker write a file of its own, and join the files with a virtual "
+                "dataset. Under MPI, write one file collectively.",
+};
+
+const Cure access_directly_cure = {
+    .sentence = "Let the threads use pread and pwrite on {text}, at the offsets that "
+                "`dayu-analyze blocks` lists, or use processes.",
+};
+
+const Cure use_processes_cure = {
+    .sentence = "Use processes instead of threads, or store the data so that `dayu-analyze "
+                "blocks` finds direct access safe.",
+};

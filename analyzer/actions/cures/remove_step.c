@@ -1,0 +1,68 @@
+/* remove-step: read the sources of a copy. */
+#include "actions/cure.h"
+
+typedef struct {
+    unsigned flag;
+    const char *words;
+} Clause;
+
+static const Clause doubts[] = {
+    {COPY_NEEDS_VERIFY, "Run the report with --verify to compare all values. If they are equal: "},
+    {COPY_NEEDS_COMPARING, "Compare the arrays to settle it. If they are equal: "},
+    {COPY_NEEDS_CONTENT, "To settle it, trace with DAYU_CONTENT=1 or report while the files are "
+                         "unchanged. If it is a copy: "},
+    {COPY_NEEDS_FILES, "To settle it, report while the files are unchanged. If it is a copy: "},
+    {0},
+};
+
+static const Clause gains[] = {
+    {COPY_COMPRESSES, " The copy buys compression, which the producers could apply themselves."},
+    {COPY_RECHUNKS,
+     " The copy is laid out otherwise; if that suits its readers, write the sources so."},
+    {COPY_LOCALIZES, " The copy brings the data to a node-local disk."},
+    {COPY_OUTLIVES, " The copy outlives its sources: keep those."},
+    {COPY_ISOLATES,
+     " The copy is written to later: through a link or a view, that would change the sources."},
+    {COPY_SERVES_MANY, " The copy has many readers, and spares each opening every source."},
+    {COPY_SPARES_FILES, " A view over this many sources reads slowly."},
+    {0},
+};
+
+static void say_clauses(const Clause *clauses, unsigned flags, GString *text)
+{
+    for (const Clause *clause = clauses; clause->flag; clause++)
+        if (flags & clause->flag)
+            g_string_append(text, clause->words);
+}
+
+static const char *substitute(const Phrase *phrase)
+{
+    bool of_pieces = phrase->advice->flags & COPY_OF_PIECES;
+    if (phrase->dataset->kind == DATASET_ZARR)
+        return ", or let the producers write their own regions of one store.";
+    if (phrase->dataset->kind == DATASET_BYTES)
+        return of_pieces ? "." : ", or a link to it.";
+    return of_pieces
+               ? ", or a virtual dataset over them (`dayu-analyze virtualize` makes one of {file})."
+               : ", or a link or virtual dataset (`dayu-analyze virtualize` makes one of {file}).";
+}
+
+static void say_remedy(const Phrase *phrase, GString *text)
+{
+    unsigned flags = phrase->advice->flags;
+    say_clauses(doubts, flags, text);
+    if (phrase->advice->kind == ADVICE_REMOVE_STEP)
+        phrase_fill(phrase, "Remove {steps}, and ", text);
+    g_string_append_printf(text, "%cet its readers open the %s", text->len ? 'l' : 'L',
+                           flags & COPY_OF_SEVERAL ? "sources" : "source");
+    phrase_fill(phrase, substitute(phrase), text);
+    say_clauses(gains, flags, text);
+}
+
+const Cure remove_step_cure = {
+    .say = say_remedy,
+};
+
+const Cure read_sources_cure = {
+    .say = say_remedy,
+};

@@ -1,0 +1,7 @@
+/* restore-source: a virtual dataset's sources were missing. */
+#include "actions/cure.h"
+
+const Cure restore_sources_cure = {
+    .sentence = "Distrust what was computed from this read. Put the sources in place before it "
+                "runs; if they have moved, set HDF5_VDS_PREFIX or make the virtual dataset again.",
+};

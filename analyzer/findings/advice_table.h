@@ -1,0 +1,55 @@
+/* ADVICE(ID, name) for each `const Cure name_cure` of actions/cures/, with the parameters that it
+ * takes; those in brackets may be left out. An action can only be made pointless by one that stands
+ * higher here. Included once for each use. */
+/* clang-format off */
+
+/* Wrong results */
+ADVICE(RESTORE_SOURCES, restore_sources)
+
+/* Work that need not be done */
+ADVICE(REMOVE_STEP, remove_step)               /* flags */
+ADVICE(STOP_WRITING, stop_writing)             /* [bytes of its source, text: their writers] */
+ADVICE(STOP_LOSING, stop_losing)               /* likewise */
+ADVICE(STOP_UNLESS_MOVED, stop_unless_moved)   /* likewise */
+ADVICE(READ_SOURCES, read_sources)             /* flags */
+ADVICE(WRITE_REGION, write_region)             /* text: the region */
+
+/* Reading again */
+ADVICE(READ_ONCE, read_once)                   /* bytes */
+ADVICE(READ_ONCE_IF_FITS, read_once_if_fits)   /* bytes */
+ADVICE(KEEP_FILE_OPEN, keep_file_open)         /* [dataset, with bytes and count of a cache] */
+ADVICE(KEEP_WRITING, keep_writing)
+
+/* The size of calls */
+ADVICE(READ_BLOCK, read_block)                 /* dataset, text: the region, bytes */
+ADVICE(WRITE_BLOCK, write_block)               /* likewise */
+ADVICE(BATCH_CALLS, batch_calls)               /* dataset, op, count, [flags: 1 if scattered] */
+ADVICE(WRITE_WHOLE_CHUNKS, write_whole_chunks) /* shape */
+ADVICE(ENLARGE_CACHE, enlarge_cache)           /* bytes, [count: slots, bytes_left] */
+
+/* Layout */
+ADVICE(JOIN_FILES, join_files)                 /* count, [flags: 1 if by process, dataset, shape] */
+ADVICE(STACK_DATASETS, stack_datasets)         /* shape */
+ADVICE(JOIN_DATASETS, join_datasets)
+ADVICE(FLATTEN, flatten)
+ADVICE(RECHUNK, rechunk)                       /* shape */
+ADVICE(FEWER_CHUNKS, fewer_chunks)             /* once for each dataset: dataset, [shape] */
+ADVICE(FEWER_CHUNK_FILES, fewer_chunk_files)   /* shape, count, [flags: 1 if writers would share] */
+
+/* Work in turn */
+ADVICE(FILE_FOR_EACH, file_for_each)
+ADVICE(ACCESS_DIRECTLY, access_directly)       /* text: the datasets */
+ADVICE(USE_PROCESSES, use_processes)
+ADVICE(RUN_TOGETHER, run_together)             /* seconds: of the longest */
+
+/* Hints, which make no action */
+ADVICE(KEEP_OR_STOP, keep_or_stop)             /* as STOP_WRITING */
+ADVICE(KEEP_SCRATCH, keep_scratch)             /* likewise */
+ADVICE(TRACE_ALL, trace_all)                   /* likewise */
+ADVICE(CHECKPOINT_LESS, checkpoint_less)       /* likewise */
+ADVICE(STAGE_REGION, stage_region)             /* text: the region */
+ADVICE(SHARE_NODE, share_node)
+ADVICE(STAGE_IN, stage_in)                     /* step, seconds: when */
+ADVICE(STAGE_OUT, stage_out)                   /* likewise */
+ADVICE(STAGE_OUT_RESULT, stage_out_result)     /* likewise */
+ADVICE(DROP_STAGED, drop_staged)               /* likewise */
