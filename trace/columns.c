@@ -47,6 +47,7 @@ static const struct trace_column file_columns[] = {
     COLUMN(file, open_mtime),
     COLUMN(file, close_size),
     COLUMN(file, close_mtime),
+    COLUMN_OR(file, stack, 0),
     COLUMN_OR(file, layer, 0),
     COLUMN_OR(file, task, 1),
     COLUMN_OR(file, driver, 0),
@@ -72,6 +73,7 @@ static const struct trace_column dataset_columns[] = {
     COLUMN(dataset, element_size),
     COLUMN(dataset, shape),
     COLUMN(dataset, layout),
+    COLUMN_OR(dataset, stack, 0),
     COLUMN_OR(dataset, flags, 0),
     COLUMN_OR(dataset, address, 0),
     COLUMN_OR(dataset, task, 1),
@@ -96,6 +98,7 @@ static const struct trace_column operation_columns[] = {
     COLUMN(operation, time),
     COLUMN(operation, busy),
     COLUMN(operation, bytes),
+    COLUMN_OR(operation, stack, 0),
     COLUMN_OR(operation, action, 0),
     COLUMN_OR(operation, calls, 1),
     COLUMN_OR(operation, step, 0),
@@ -112,23 +115,35 @@ static const struct trace_column operation_columns[] = {
 };
 
 static const struct trace_column attribute_columns[] = {
-    COLUMN(attribute, file),         COLUMN(attribute, token),      COLUMN(attribute, name),
-    COLUMN(attribute, time),         COLUMN(attribute, busy),       COLUMN(attribute, bytes),
-    COLUMN_OR(attribute, action, 0), COLUMN_OR(attribute, task, 1),
+    COLUMN(attribute, file),        COLUMN(attribute, token),        COLUMN(attribute, name),
+    COLUMN(attribute, time),        COLUMN(attribute, busy),         COLUMN(attribute, bytes),
+    COLUMN_OR(attribute, stack, 0), COLUMN_OR(attribute, action, 0), COLUMN_OR(attribute, task, 1),
 };
 
 static const struct trace_column request_columns[] = {
-    COLUMN(request, file),         COLUMN(request, token),        COLUMN(request, offset),
-    COLUMN(request, size),         COLUMN(request, time),         COLUMN(request, busy),
-    COLUMN_OR(request, action, 0), COLUMN_OR(request, kind, 0),   COLUMN_OR(request, basis, 1),
-    COLUMN_OR(request, count, 1),  COLUMN_OR(request, stride, 0), COLUMN_OR(request, idle, 0),
-    COLUMN_OR(request, task, 1),   COLUMN_OR(request, thread, 0), COLUMN_OR(request, peer, 0),
-    COLUMN_OR(request, level, 0),
+    COLUMN(request, file),         COLUMN(request, token),       COLUMN(request, offset),
+    COLUMN(request, size),         COLUMN(request, time),        COLUMN(request, busy),
+    COLUMN_OR(request, action, 0), COLUMN_OR(request, kind, 0),  COLUMN_OR(request, basis, 1),
+    COLUMN_OR(request, stack, 0),  COLUMN_OR(request, count, 1), COLUMN_OR(request, stride, 0),
+    COLUMN_OR(request, idle, 0),   COLUMN_OR(request, task, 1),  COLUMN_OR(request, thread, 0),
+    COLUMN_OR(request, peer, 0),   COLUMN_OR(request, level, 0),
 };
 
 static const struct trace_column event_columns[] = {
-    COLUMN(event, kind), COLUMN(event, time), COLUMN(event, busy),   COLUMN(event, file),
-    COLUMN(event, path), COLUMN(event, text), COLUMN(event, number), COLUMN_OR(event, task, 1),
+    COLUMN(event, kind),   COLUMN(event, time),        COLUMN(event, busy),
+    COLUMN(event, file),   COLUMN(event, path),        COLUMN(event, text),
+    COLUMN(event, number), COLUMN_OR(event, stack, 0), COLUMN_OR(event, task, 1),
+};
+
+static const struct trace_column code_columns[] = {
+    COLUMN(code, id),    COLUMN(code, path),       COLUMN(code, size),
+    COLUMN(code, mtime), COLUMN_OR(code, kind, 0), COLUMN_OR(code, build_id, 0),
+};
+
+static const struct trace_column frame_columns[] = {
+    COLUMN(frame, id),         COLUMN(frame, caller),
+    COLUMN(frame, code),       COLUMN_OR(frame, address, 0),
+    COLUMN_OR(frame, line, 0), COLUMN_OR(frame, function, 0),
 };
 
 const struct trace_columns trace_tables[TRACE_TABLE_END] = {
@@ -141,4 +156,6 @@ const struct trace_columns trace_tables[TRACE_TABLE_END] = {
     [TRACE_ATTRIBUTE] = TABLE(attribute, 1, 0),
     [TRACE_REQUEST] = TABLE(request, 0, 0),
     [TRACE_EVENT] = TABLE(event, 2, 0),
+    [TRACE_CODE] = TABLE(code, 2, offsetof(struct trace_code, id)),
+    [TRACE_FRAME] = TABLE(frame, 1, offsetof(struct trace_frame, id)),
 };

@@ -30,6 +30,8 @@ enum trace_table {
     TRACE_ATTRIBUTE,
     TRACE_REQUEST,
     TRACE_EVENT,
+    TRACE_CODE,
+    TRACE_FRAME,
     TRACE_TABLE_END
 };
 
@@ -120,6 +122,7 @@ struct trace_file {
     int64_t stripe_size;
     int32_t id;
     int32_t task;
+    int32_t stack;
     int32_t whole;      /* for a member of a family or split file: the row that its datasets name */
     int32_t layer;      /* enum trace_layer */
     int32_t mode;       /* enum trace_mode bits */
@@ -164,6 +167,7 @@ struct trace_dataset {
     int64_t busy;
     int32_t id;
     int32_t task;
+    int32_t stack;
     int32_t file;
     int32_t element_size;
     int32_t layout; /* enum trace_layout */
@@ -224,6 +228,7 @@ struct trace_operation {
     int32_t content_kind; /* 0: no fingerprint */
     int32_t dataset;
     int32_t task;
+    int32_t stack;
     int32_t thread;   /* counts from 0 within the process */
     int32_t action;   /* enum trace_action */
     int32_t route;    /* enum trace_route */
@@ -242,6 +247,7 @@ struct trace_attribute {
     int64_t bytes;
     int32_t file;
     int32_t task;
+    int32_t stack;
     int32_t action;
 };
 
@@ -274,6 +280,7 @@ struct trace_request {
     int64_t idle;
     int32_t file;
     int32_t task;
+    int32_t stack; /* only for a plain file */
     int32_t thread;
     int32_t peer;
     int32_t action; /* TRACE_READ or TRACE_WRITE */
@@ -306,7 +313,32 @@ struct trace_event {
     int64_t busy;
     int32_t file;
     int32_t task;
+    int32_t stack;
     int32_t kind; /* enum trace_event_kind */
+};
+
+enum trace_code_kind { TRACE_CODE_PYTHON, TRACE_CODE_PROGRAM, TRACE_CODE_LIBRARY };
+
+/* A file of code, as it was when a frame first lay in it. */
+struct trace_code {
+    const char *path;     /* absolute, or Python's name for code without a file, as "<stdin>" */
+    const char *build_id; /* in hexadecimal; NULL: none */
+    int64_t size;         /* -1: there was no such file */
+    int64_t mtime;
+    int32_t id;
+    int32_t kind; /* enum trace_code_kind */
+};
+
+/* A call that was under way. A row's `stack` is its innermost frame, from which the callers lead
+ * out; for a run, it is the first call's. A frame without code ends a thread's stack: its
+ * callers are where Python's main thread stood at that moment. */
+struct trace_frame {
+    const char *function; /* in Python */
+    int64_t address;      /* in compiled code: the return address, as the file counts it */
+    int32_t id;
+    int32_t caller;
+    int32_t code;
+    int32_t line; /* in Python */
 };
 
 #endif

@@ -51,6 +51,7 @@ CREATE TABLE file (
   open_mtime INT,
   close_size INT,
   close_mtime INT,
+  stack INT DEFAULT 0, -- its innermost frame
   layer INT DEFAULT 0, -- 0 HDF5, 1 plain
   task INT DEFAULT 1,
   driver TEXT,
@@ -77,6 +78,7 @@ CREATE TABLE dataset (
   element_size INT,
   shape TEXT,
   layout INT, -- 1 contiguous, 2 chunked, 3 compact, 4 virtual, 5 external
+  stack INT DEFAULT 0, -- its innermost frame
   flags INT DEFAULT 0, -- 1 created + 2 variable-length + 4 inherited
   address INT DEFAULT 0,
   task INT DEFAULT 1,
@@ -106,6 +108,7 @@ CREATE TABLE operation (
   time INT,
   busy INT,
   bytes INT,
+  stack INT DEFAULT 0, -- its innermost frame
   action INT DEFAULT 0, -- 0 read, 1 write, 2 resize
   calls INT DEFAULT 1,
   step INT DEFAULT 0,
@@ -129,6 +132,7 @@ CREATE TABLE attribute (
   time INT,
   busy INT,
   bytes INT,
+  stack INT DEFAULT 0, -- its innermost frame
   action INT DEFAULT 0, -- 0 read, 1 write
   task INT DEFAULT 1
 );
@@ -144,6 +148,7 @@ CREATE TABLE request (
   action INT DEFAULT 0, -- 0 read, 1 write
   kind INT DEFAULT 0, -- 0 raw, 1 metadata
   basis INT DEFAULT 1, -- 0 none, 1 tag, 2 operation, 3 mapped, 4 copied
+  stack INT DEFAULT 0, -- its innermost frame
   count INT DEFAULT 1,
   stride INT DEFAULT 0,
   idle INT DEFAULT 0,
@@ -162,7 +167,28 @@ CREATE TABLE event (
   path TEXT,
   text TEXT,
   number INT,
+  stack INT DEFAULT 0, -- its innermost frame
   task INT DEFAULT 1
+);
+
+CREATE TABLE code (
+  process INT,
+  id INT,
+  path TEXT,
+  size INT, -- -1: there was no such file
+  mtime INT,
+  kind INT DEFAULT 0, -- 0 Python, 1 program, 2 shared library
+  build_id TEXT
+);
+
+CREATE TABLE frame (
+  process INT,
+  id INT,
+  caller INT,
+  code INT, -- 0: a thread's start; its callers are the main thread's frames
+  address INT DEFAULT 0, -- of the return, in compiled code
+  line INT DEFAULT 0,
+  function TEXT
 );
 
 CREATE VIEW transfers AS -- a row for each run of reads or writes of a dataset

@@ -56,9 +56,19 @@ static void check_connector(Checkup *checkup)
 
 static void check_variable_names(Checkup *checkup)
 {
-    static const char *const known[] = {
-        "DAYU_DIR",     "DAYU_TASK",    "DAYU_RUN",      "DAYU_CONTENT",
-        "DAYU_INCLUDE", "DAYU_EXCLUDE", "DAYU_TASK_KEY", NULL};
+    static const char *const known[] = {"DAYU_DIR",
+                                        "DAYU_TASK",
+                                        "DAYU_RUN",
+                                        "DAYU_CONTENT",
+                                        "DAYU_INCLUDE",
+                                        "DAYU_EXCLUDE",
+                                        "DAYU_TASK_KEY",
+                                        "DAYU_SITES",
+                                        "DAYU_REWRITE_IMPORTS",
+                                        "DAYU_TUNE",
+                                        "DAYU_TUNE_MEMORY",
+                                        "DAYU_HDF5_INTERNALS",
+                                        NULL};
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++) {
         if (!g_str_has_prefix(*name, "DAYU_") || g_strv_contains(known, *name))

@@ -25,6 +25,7 @@ void transfer_record(struct descriptor *descriptor, struct trace_request *reques
     request->file = row->id;
     request->kind = TRACE_RAW;
     request->count = 1;
+    request->stack = is_vague ? 0 : DAYU_STACK_WANTED;
     dayu_record_request(&runs[run].last, request);
     if (is_vague && runs[run].last)
         runs[run].last->idle = request->idle;

@@ -20,6 +20,7 @@ static void record(struct trace_event event)
 {
     event.busy = dayu_record_now() - event.time;
     event.task = dayu_record_task();
+    event.stack = dayu_record_stack();
     dayu_record_append(TRACE_EVENT, &event);
 }
 

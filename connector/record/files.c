@@ -218,6 +218,7 @@ struct trace_file *dayu_record_file_open(const struct trace_file *row, int descr
         .opened = row->opened,
         .busy = row->busy,
         .task = dayu_record_task(),
+        .stack = stacks_take_for_opening(),
         .whole = row->whole,
         .layer = row->layer,
         .ranks = row->ranks,

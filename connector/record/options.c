@@ -20,6 +20,8 @@ enum key {
     TASK,
     RUN,
     CONTENT,
+    SITES,
+    REWRITE_IMPORTS,
     TUNE,
     TUNE_MEMORY,
     UNDER_VOL,
@@ -29,9 +31,9 @@ enum key {
     UNKNOWN
 };
 
-static const char *const keys[] = {"dir",        "path",  "task",        "run",
-                                   "content",    "tune",  "tune_memory", "under_vol",
-                                   "under_info", "level", "format",      NULL};
+static const char *const keys[] = {
+    "dir",  "path",        "task",      "run",        "content", "sites",  "rewrite_imports",
+    "tune", "tune_memory", "under_vol", "under_info", "level",   "format", NULL};
 
 struct slice {
     const char *start;
@@ -145,6 +147,10 @@ static void set(struct options *options, enum key key, const char *name, struct 
         set_text(options, name, value, options->run, sizeof options->run);
     else if (key == CONTENT)
         set_switch(options, name, value, &options->content);
+    else if (key == SITES && value.length)
+        set_switch(options, name, value, &options->sites);
+    else if (key == REWRITE_IMPORTS && value.length)
+        set_switch(options, name, value, &options->rewrite_imports);
     else if (key == TUNE)
         set_switch(options, name, value, &options->tune);
     else if (key == TUNE_MEMORY)
@@ -166,7 +172,7 @@ static void complain_of_key(struct options *options, struct slice key)
     else
         complain(options,
                  "ignoring the unknown option '%s'; there are dir, task, run, content, "
-                 "tune, tune_memory, under_vol and under_info",
+                 "sites, rewrite_imports, tune, tune_memory, under_vol and under_info",
                  word);
 }
 
@@ -211,7 +217,7 @@ static const char *read_option(struct options *options, const char *text)
     if (key == UNKNOWN)
         complain_of_key(options, name);
     if (*at != '=') {
-        if (key == CONTENT || key == TUNE)
+        if (key == CONTENT || key == SITES || key == REWRITE_IMPORTS || key == TUNE)
             set(options, key, keys[key], (struct slice){"1", 1});
         else if (key != UNKNOWN)
             complain(options, "ignoring the option '%s', which has no value", keys[key]);
@@ -248,6 +254,8 @@ void options_read_environment(struct options *options)
     read_variable(options, DIR, "DAYU_DIR");
     read_variable(options, RUN, "DAYU_RUN");
     read_variable(options, CONTENT, "DAYU_CONTENT");
+    read_variable(options, SITES, "DAYU_SITES");
+    read_variable(options, REWRITE_IMPORTS, "DAYU_REWRITE_IMPORTS");
     read_variable(options, TUNE, "DAYU_TUNE");
     read_variable(options, TUNE_MEMORY, "DAYU_TUNE_MEMORY");
 

@@ -11,6 +11,8 @@
 /* Text that was not given is empty. */
 struct options {
     bool content;
+    bool sites;
+    bool rewrite_imports;
     bool tune;
     bool bad_tune_memory; /* tuning stays off: the default may be more than was meant */
     size_t tune_memory;   /* 0: not given */

@@ -16,6 +16,7 @@ struct dayu_options {
     const char *directory; /* absolute */
     const char *task;      /* from the connector string; NULL: none */
     bool content;
+    bool sites;
     bool tune;
     size_t tune_memory; /* the most that tuning may hold, in bytes */
     int under_vol;
@@ -42,6 +43,12 @@ DAYU_EXPORT extern unsigned dayu_record_epoch;
 /* The calling thread's task row, recorded on first use, and its number. */
 DAYU_EXPORT int32_t dayu_record_task(void);
 DAYU_EXPORT int32_t dayu_record_thread(void);
+
+/* The frame row that the calling thread's stack ends in; 0 if sites are off. Async-signal-safe. */
+DAYU_EXPORT int32_t dayu_record_stack(void);
+
+/* As a request's `stack`, has it taken if the request begins a run. */
+enum { DAYU_STACK_WANTED = -1 };
 
 /* Copies a row and its text into the spool, and gives it the next id if its table has ids. Returns
  * the stored row, or NULL if nothing is being recorded. Its numbers may be changed in place for

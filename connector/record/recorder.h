@@ -48,6 +48,11 @@ uint32_t files_system_type(int64_t device, int descriptor, const char *path);
 void tasks_forget_default(void);
 void tasks_reset_after_fork(void);
 
+/* stacks.c. Work that a library hands to a thread has no frame of the user's, so an opening's
+ * stack goes on with that of Python's main thread. */
+void stacks_start(void);
+int32_t stacks_take_for_opening(void);
+
 /* imports.c */
 void imports_watch_endings(void);
 

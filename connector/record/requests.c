@@ -36,6 +36,8 @@ void dayu_record_request(struct trace_request **last, const struct trace_request
     struct trace_request first = *row;
     first.task = task;
     first.thread = thread;
+    if (row->stack == DAYU_STACK_WANTED)
+        first.stack = dayu_record_stack();
     first.count = row->count > 1 ? row->count : 1;
     first.idle = 0;
     *last = dayu_record_append(TRACE_REQUEST, &first);

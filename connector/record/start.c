@@ -12,7 +12,7 @@
 #define DEFAULT_FOLDER "dayu-trace"
 #define DEFAULT_TUNE_MEMORY (512 << 20)
 
-static struct options options;
+static struct options options = {.sites = true, .rewrite_imports = true};
 static char first_directory[PATH_MAX];
 static char folder[2 * PATH_MAX];
 
@@ -48,6 +48,7 @@ static void publish_options(void)
         .directory = folder,
         .task = options.task[0] ? options.task : NULL,
         .content = options.content,
+        .sites = options.sites,
         .tune = options.tune && !options.bad_tune_memory,
         .tune_memory = options.tune_memory ? options.tune_memory : DEFAULT_TUNE_MEMORY,
         .under_vol = options.under_vol,
@@ -61,6 +62,7 @@ static void read_options_once(void)
         return;
     recorder_watch_forks();
     faults_note_standard_error();
+    stacks_start();
     if (!getcwd(first_directory, sizeof first_directory))
         first_directory[0] = '\0';
     options_read_environment(&options);
@@ -83,7 +85,7 @@ const struct dayu_options *dayu_record_start(enum trace_layer layer)
     system_unlock(&guard);
 
     /* The plain-file tracer sees these endings itself. */
-    if (!recorder.plain_files)
+    if (!recorder.plain_files && options.rewrite_imports)
         imports_watch_endings();
     return &recorder.options;
 }

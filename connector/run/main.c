@@ -60,6 +60,8 @@ static void set_options(const struct request *request)
         connector_set_option("DAYU_RUN", "run", request->run);
     if (request->content)
         connector_set_option("DAYU_CONTENT", "content", "1");
+    if (request->no_sites)
+        connector_set_option("DAYU_SITES", "sites", "0");
     make_folders_absolute("DAYU_INCLUDE");
     make_folders_absolute("DAYU_EXCLUDE");
 }

@@ -21,6 +21,7 @@ static const char help[] =
     "  --tune        make repeated reading of HDF5 and netCDF-4 files faster, with the same "
     "results\n"
     "  --tune-memory SIZE  the most that --tune may hold in one process (default: 512MiB)\n"
+    "  --no-sites    record no call sites, so that findings name no lines of source\n"
     "  --no-posix    trace HDF5 only, and preload nothing\n"
     "  --env         run nothing, and print the variables as `export` lines\n"
     "  -h, --help    show this\n"
@@ -44,8 +45,8 @@ void fail(int status, const char *format, ...)
 static _Noreturn void reject(const char *word)
 {
     static const char *const flags[] = {"--dir",  "--task",        "--run",      "--content",
-                                        "--tune", "--tune-memory", "--no-posix", "--env",
-                                        "--help", "--version",     NULL};
+                                        "--tune", "--tune-memory", "--no-sites", "--no-posix",
+                                        "--env",  "--help",        "--version",  NULL};
     char flag[64];
 
     snprintf(flag, sizeof flag, "%.*s", (int)strcspn(word, "="), word);
@@ -85,6 +86,8 @@ static void take_option(struct request *request, char ***cursor)
         request->content = true;
     } else if (strcmp(word, "--tune") == 0) {
         request->tune = true;
+    } else if (strcmp(word, "--no-sites") == 0) {
+        request->no_sites = true;
     } else if (strcmp(word, "--no-posix") == 0) {
         request->no_posix = true;
     } else if (strcmp(word, "--env") == 0) {

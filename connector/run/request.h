@@ -9,7 +9,7 @@ enum { STATUS_USAGE = 2, STATUS_FAILED = 125, STATUS_CANNOT_RUN = 126, STATUS_NO
 
 struct request {
     const char *directory, *task, *run, *tune_memory; /* NULL: not given */
-    bool content, tune, no_posix, print;
+    bool content, tune, no_sites, no_posix, print;
     char **command; /* NULL-ended; empty with --env */
 };
 

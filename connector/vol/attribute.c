@@ -84,6 +84,7 @@ static void record(struct connector *connector, void *object, hid_t list, enum t
     row.token = owner.token;
     row.file = file_id(connector->files, owner.file);
     row.task = dayu_record_task();
+    row.stack = dayu_record_stack();
     if (row.file && !(action == TRACE_WRITE && owner.file->discards_writes))
         dayu_record_append(TRACE_ATTRIBUTE, &row);
     free(long_name);

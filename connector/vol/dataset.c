@@ -80,6 +80,7 @@ static struct dataset *track(struct connector *connector, void *object, hid_t tr
     int64_t file_opened = dataset->place.file->opened;
     dataset->opened = file_opened > began && file_opened <= began + busy ? file_opened : began;
     dataset->busy = busy - (dataset->opened - began);
+    dataset->stack = dayu_record_stack();
     return dataset;
 }
 

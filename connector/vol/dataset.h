@@ -31,6 +31,7 @@ struct dataset {
     struct place place;
     struct dataset_object *shared;
     int64_t opened, busy;
+    int32_t stack;
     bool created;
     bool unnamed; /* reached by token or reference, so HDF5 has no path for it */
     pid_t pid;    /* that opened it */

@@ -244,6 +244,7 @@ void dataset_append(struct connector *connector, struct dataset *dataset, struct
         row->flags |= dataset->created ? TRACE_DATASET_CREATED : 0;
         row->opened = dataset->opened;
         row->busy = dataset->busy;
+        row->stack = dataset->stack;
     }
     dataset->has_row = true;
     dataset->row = row->file ? dayu_record_append(TRACE_DATASET, row) : NULL;

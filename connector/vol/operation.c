@@ -89,6 +89,7 @@ static void begin_run(struct connector *connector, struct run *run,
                       const struct trace_operation *call, const struct selection *selection)
 {
     struct rows rows = {.row = *call};
+    rows.row.stack = dayu_record_stack();
     run->epoch = dayu_record_epoch;
     selection_format(connector->hdf5, selection, append_piece, &rows);
     run->row = selection->kind == SELECTION_SLAB ? rows.last : NULL;

@@ -37,6 +37,7 @@ void upkeep_record_flush(struct connector *connector, void *object, H5I_type_t t
     if (find_file(connector, object, type, list, &place)) {
         row.file = file_id(connector->files, place.file);
         row.task = dayu_record_task();
+        row.stack = dayu_record_stack();
         if (row.file && (place.file->mode & TRACE_MODE_WRITE))
             dayu_record_append(TRACE_EVENT, &row);
         place_release(connector, &place);

@@ -1,0 +1,1 @@
+dayu_layer(stack .)
