@@ -206,6 +206,11 @@ static bool is_trace(const char *path)
     return true;
 }
 
+bool filter_is_trace_folder(const char *path)
+{
+    return trace && strcmp(path, trace) == 0;
+}
+
 /* The deepest folder that the user named decides; -1 if none holds the path. */
 static int deepest_choice(const char *path)
 {

@@ -12,4 +12,6 @@ bool filter_wants(const char *path);
 /* Whether a path, as the program gave it, is unwanted without asking the system where it leads. */
 bool filter_rejects_on_sight(const char *path);
 
+bool filter_is_trace_folder(const char *path);
+
 #endif

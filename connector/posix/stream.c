@@ -24,11 +24,17 @@ void stream_register(int number, FILE *file)
     tracer_leave();
 }
 
+/* Output that is still in the buffer. A wide stream counts characters, each a byte or more. */
+static int64_t count_unwritten(FILE *file)
+{
+    return (int64_t)__fpending(file);
+}
+
 /* The position as the program sees it; negative if there is none. */
 static int64_t position_of(const struct descriptor *descriptor)
 {
     FILE *file = descriptor->stream.file;
-    int64_t unwritten = file->_IO_write_ptr - file->_IO_write_base;
+    int64_t unwritten = count_unwritten(file);
     bool appends = descriptor->mode & TRACE_MODE_APPEND;
     struct stat status;
 
@@ -37,6 +43,8 @@ static int64_t position_of(const struct descriptor *descriptor)
 
     /* The kernel's offset is that of the end of what was read into the buffer. */
     int64_t offset = lseek(descriptor->number, 0, SEEK_CUR);
+    if (offset >= 0 && file->_mode > 0) /* wide: the buffer that the program sees is private */
+        return offset + unwritten;
     const char *cursor = unwritten > 0 ? file->_IO_write_ptr : file->_IO_read_ptr;
     return offset < 0 ? -1 : offset + (cursor - file->_IO_read_end);
 }
@@ -72,7 +80,7 @@ static bool was_used(const struct stream *stream)
 
     if (!file || __fbufsize(file) == 0 || (__fwriting(file) && !(file->_flags & HAS_WRITTEN)))
         return false;
-    return !stream->forked || stream->read_cursor != file->_IO_read_ptr ||
+    return !stream->forked || file->_mode > 0 || stream->read_cursor != file->_IO_read_ptr ||
            stream->write_cursor != file->_IO_write_ptr;
 }
 
@@ -117,7 +125,7 @@ static void settle(struct descriptor *descriptor, int64_t began, bool with_buffe
         from = stream->file_end;
     }
     if (!with_buffered)
-        to -= file->_IO_write_ptr - file->_IO_write_base;
+        to -= count_unwritten(file);
     record_range(descriptor, request, TRACE_WRITE, from, to);
     if (to > stream->file_end)
         stream->file_end = to;

@@ -1,4 +1,4 @@
-/* The calls that leave the moving of bytes to the kernel: mappings and copies. */
+/* The calls that leave the moving of bytes to the kernel. */
 #include "next.h"
 #include "transfer.h"
 
@@ -6,65 +6,9 @@
 #include <linux/fs.h>
 #include <stdarg.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
-
-static int64_t size_of(const struct descriptor *descriptor)
-{
-    struct stat status;
-    return fstat(descriptor->number, &status) == 0 ? status.st_size : 0;
-}
-
-static void record_mapping(struct descriptor *descriptor, int64_t offset, int64_t length,
-                           bool writes)
-{
-    struct trace_request request = {
-        .basis = TRACE_BASIS_MAPPED,
-        .offset = offset,
-        .size = size_of(descriptor) - offset,
-        .time = dayu_record_now(),
-    };
-    /* A writer may map beyond the end, and extend the file later. */
-    if (request.size > length || (writes && request.size <= 0))
-        request.size = length;
-    if (request.size <= 0)
-        return;
-
-    /* A file that was empty holds nothing but what this process put there. */
-    if (!writes || descriptor->open_size > 0) {
-        request.action = TRACE_READ;
-        transfer_record(descriptor, &request);
-    }
-    if (writes) {
-        request.action = TRACE_WRITE;
-        transfer_record(descriptor, &request);
-    }
-}
-
-DAYU_EXPORT void *mmap(void *address, size_t length, int protection, int flags, int number,
-                       off_t offset)
-{
-    /* Allocators map memory while they start, when dlsym could call them again. */
-    if (!tracer_started())
-        return (void *)syscall(SYS_mmap, address, length, (long)protection, (long)flags,
-                               (long)number, offset);
-
-    void *result = NEXT(mmap)(address, length, protection, flags, number, offset);
-    if (result == MAP_FAILED || (flags & MAP_ANONYMOUS))
-        return result;
-
-    /* A descriptor of unknown origin is not adopted here: it is shm_open's. */
-    struct descriptor *descriptor = descriptor_find(number);
-    if (descriptor && tracer_enter()) {
-        record_mapping(descriptor, offset, (int64_t)length,
-                       (protection & PROT_WRITE) && (flags & MAP_SHARED));
-        tracer_leave();
-    }
-    return result;
-}
 
 /* Where a copy began, given the offset that the call has moved on, if it was given one. */
 static int64_t start_of(const off_t *offset, ssize_t moved)
@@ -134,5 +78,4 @@ DAYU_EXPORT int ioctl(int number, unsigned long command, ...)
     return result;
 }
 
-void *mmap64(void *, size_t, int, int, int, off64_t) SAME_AS(mmap);
 ssize_t sendfile64(int, int, off64_t *, size_t) SAME_AS(sendfile);

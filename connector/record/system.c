@@ -55,22 +55,36 @@ int system_write_at(int descriptor, const void *bytes, size_t size, uint64_t off
     return 0;
 }
 
+/* Keeps `git add -A` from staging the folder. */
+static void hide_from_git(const char *folder)
+{
+    int at = system_open(folder, O_PATH | O_DIRECTORY);
+    int file = (int)syscall(SYS_openat, at, ".gitignore", O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    system_discard_signal(system_write_at(file, "*\n", 2, 0) < 0 ? errno : 0);
+    system_close(file);
+    system_close(at);
+}
+
 int system_make_folders(const char *path)
 {
     static char prefix[PATH_MAX];
     size_t length = strnlen(path, sizeof prefix - 1);
     int first_error = 0;
+    bool made = false;
     /* Some file systems refuse to make a folder that exists with another error than EEXIST. */
     for (size_t end = 1; end <= length; end++) {
         if (end < length && path[end] != '/')
             continue;
         memcpy(prefix, path, end);
         prefix[end] = '\0';
-        if (syscall(SYS_mkdirat, AT_FDCWD, prefix, 0777) == 0 || errno == EEXIST)
+        made = syscall(SYS_mkdirat, AT_FDCWD, prefix, 0777) == 0;
+        if (made || errno == EEXIST)
             first_error = 0;
         else if (!first_error)
             first_error = errno;
     }
+    if (made)
+        hide_from_git(path);
     errno = first_error;
     return first_error ? -1 : 0;
 }

@@ -49,6 +49,9 @@ EXPECTED = {  # what is read of "in", and written to "out"
     "duplicates": ([(0, 20)], [(0, 7)]),
     "kernel_copies": ([(0, 120), (1000, 1050)], [(0, 170)]),
     "mapped": ([(4096, 10000)], [(0, 200)]),
+    "raw_calls": ([(0, 100), (500, 510)], [(0, 110)]),
+    "widened": ([(0, 10000)], [(4096, 8192)]),
+    "wide": ([(0, 10000)], [(0, 10000)]),
     "formatted": ([(0, 15)], [(0, 10000)]),
     "blocks": ([(0, 100), (5000, 9500)], [(0, 9000), (20000, 20100)]),
     "reopened": ([], [(0, 6)]),
@@ -64,7 +67,8 @@ EXPECTED = {  # what is read of "in", and written to "out"
 def test_every_byte_counts_once(box, calls, way):
     assert box.launched("t", [calls, way]).stderr == ""
     assert (ranges(box, "in", "read"), ranges(box, "out", "write")) == EXPECTED[way]
-    assert ranges(box, "out", "read") == ranges(box, "in", "write") == []
+    assert ranges(box, "out", "read") == ([(0, 9000)] if way == "widened" else [])
+    assert ranges(box, "in", "write") == []
     assert set(box.query("SELECT ending FROM process")) == {(1,)}
     assert not box.query("SELECT path FROM file WHERE closed = 0")
 

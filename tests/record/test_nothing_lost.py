@@ -29,7 +29,7 @@ def writes_by_task(report):
 
 
 def suffixes(folder):
-    return sorted(path.suffix for path in folder.iterdir())
+    return sorted(path.suffix for path in folder.glob("[!.]*"))
 
 
 def test_200_kills(box, rows):

@@ -10,10 +10,12 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <wchar.h>
 
 #define CHECK(condition) ((condition) ? (void)0 : (perror(#condition), exit(1)))
 
@@ -90,6 +92,39 @@ static void mapped(void)
     CHECK(mmap(NULL, 1 << 20, PROT_READ, MAP_PRIVATE, in, 4096) != MAP_FAILED);
     CHECK(ftruncate(out, 200) == 0);
     CHECK(mmap(NULL, 200, PROT_READ | PROT_WRITE, MAP_SHARED, out, 0) != MAP_FAILED);
+}
+
+static void raw_calls(void)
+{
+    open_both();
+    CHECK(syscall(SYS_copy_file_range, in, NULL, out, NULL, 100L, 0L) == 100);
+    CHECK(syscall(SYS_pread64, in, buffer, 10L, 500L) == 10);
+    CHECK(syscall(SYS_write, out, buffer, 10L) == 10);
+    CHECK(syscall(SYS_read, -1, buffer, 1L) == -1 && errno == EBADF);
+}
+
+static void widened(void)
+{
+    in = open("in", O_RDONLY);
+    out = open("out", O_RDWR | O_CREAT, 0644);
+    void *input = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE, in, 0);
+    CHECK(mremap(input, 4096, 1 << 20, MREMAP_MAYMOVE) != MAP_FAILED && ftruncate(out, 9000) == 0);
+    char *output = mmap(NULL, 9000, PROT_NONE, MAP_SHARED, out, 0);
+    CHECK(close(out) == 0 && mprotect(output + 4096, 4096, PROT_WRITE) == 0);
+
+    /* These addresses are no longer the file's. */
+    CHECK(munmap(output, 9000) == 0);
+    CHECK(mmap(output, 4096, PROT_NONE, MAP_ANONYMOUS | MAP_SHARED, -1, 0) != MAP_FAILED);
+    mprotect(output, 4096, PROT_WRITE);
+}
+
+static void wide(void)
+{
+    FILE *input = fopen("in", "r"), *output = fopen("out", "w");
+    wchar_t line[16];
+    while (fgetws(line, 16, input))
+        CHECK(fwprintf(output, L"%ls", line) == 10);
+    CHECK(fclose(input) == 0);
 }
 
 static void formatted(void)
@@ -204,7 +239,8 @@ int main(int argc, char **argv)
     } ways[] = {WAY(sequential),    WAY(positional), WAY(asynchronous), WAY(duplicates),
                 WAY(appending),     WAY(mapped),     WAY(formatted),    WAY(blocks),
                 WAY(kernel_copies), WAY(update),     WAY(reopened),     WAY(forked),
-                WAY(failed_exec),   WAY(vforked),    WAY(threads),      WAY(interrupted)};
+                WAY(failed_exec),   WAY(vforked),    WAY(threads),      WAY(interrupted),
+                WAY(raw_calls),     WAY(widened),    WAY(wide)};
 
     for (size_t i = 0; argc == 2 && i < sizeof ways / sizeof *ways; i++) {
         if (strcmp(argv[1], ways[i].name) == 0) {
