@@ -46,8 +46,17 @@ typedef struct {
 Analysis *invocation_analyze(const Invocation *invocation, char *const *traces, int count,
                              GError **error);
 
-/* The least severity that --fail-on names: above all if `word` is NULL, and -1 on an error. */
-int failing_severity(const char *word, GError **error);
+/* Adds to an error about the arguments that the shell may have made them of --keep's pattern. */
+void suggest_quoting_keep(GError **error);
+
+enum { FAIL_ON_NOTE, FAIL_ON_WARNING, FAIL_ON_BLIND, FAIL_ON_KINDS };
+typedef struct {
+    bool names[FAIL_ON_KINDS];
+} FailOn;
+
+/* Takes the values of --fail-on, each a list with commas; NULL if there are none. */
+bool fail_on_parse(char **values, FailOn *fail_on, GError **error);
+bool fail_on_finding(const FailOn *fail_on, const Finding *finding);
 
 /* Prints a line on standard error. */
 void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);

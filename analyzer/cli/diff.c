@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "facts/blind/spots.h"
 #include "report/change.h"
 
 /* Times jitter by this much between equal runs. */
@@ -9,7 +10,7 @@ typedef enum { BYTES, CALLS, IO_TIME, RUN_TIME, MEASURES } Measure;
 
 static const char *const measure_names[] = {"bytes", "calls", "io-time", "time", NULL};
 
-static char *fail_on;
+static char **failing;
 static char **max_growth;
 
 static bool parse_limits(double limits[MEASURES], GError **error)
@@ -66,22 +67,24 @@ static void check_growth(Change *change, const StageChange *stage, const double 
     }
 }
 
-static void check_findings(Change *change, int failing)
+static void check_findings(Change *change, const Analysis *after, const FailOn *fail_on)
 {
     int64_t count = 0;
     FOR_EACH (Finding, finding, change->introduced)
-        count += (int)finding->severity >= failing;
+        count += fail_on_finding(fail_on, finding);
     if (count > 0)
         g_ptr_array_add(change->regressions,
                         g_strdup_printf("The later run has %s that --fail-on names.",
                                         say_count(count, "new finding").text));
+    if (fail_on->names[FAIL_ON_BLIND] && facts_blind_spots(after->facts)->len)
+        g_ptr_array_add(change->regressions, g_strdup("The later run has a blind spot."));
 }
 
 static Status run(Invocation *invocation, GError **error)
 {
     double limits[MEASURES];
-    int failing = failing_severity(fail_on, error);
-    if (failing < 0 || !parse_limits(limits, error))
+    FailOn fail_on;
+    if (!fail_on_parse(failing, &fail_on, error) || !parse_limits(limits, error))
         return STATUS_ERROR;
     g_autoptr(Analysis) before =
         invocation_analyze(invocation, &invocation->arguments[0], 1, error);
@@ -92,7 +95,7 @@ static Status run(Invocation *invocation, GError **error)
         return STATUS_ERROR;
 
     g_autoptr(Change) change = change_new(before, after);
-    check_findings(change, failing);
+    check_findings(change, after, &fail_on);
     check_growth(change, &change->whole, limits);
     FOR_EACH_VALUE (StageChange, stage, change->stages)
         check_growth(change, stage, limits);
@@ -120,8 +123,8 @@ const Command diff_command = {
     .formats = (const char *const[]){"text", "json", NULL},
     .options =
         (const GOptionEntry[]){
-            {"fail-on", 0, 0, G_OPTION_ARG_FILENAME, &fail_on,
-             "Exit with 1 if a new finding is this severe or worse", "warning|note"},
+            {"fail-on", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &failing,
+             "Exit with 1 on a new finding of these, or a blind spot", "warning|note|blind"},
             {"max-growth", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &max_growth,
              "Exit with 1 if the run or a stage grew by more; may be repeated", "MEASURE=LIMIT"},
             {0},

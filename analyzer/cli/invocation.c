@@ -15,11 +15,18 @@ void complain(const char *format, ...)
     fprintf(stderr, "dayu-analyze: %s\n", text);
 }
 
+void suggest_quoting_keep(GError **error)
+{
+    g_prefix_error(error, "--keep takes one pattern, so quote it, as in --keep 'results/*'. ");
+}
+
 Analysis *invocation_analyze(const Invocation *invocation, char *const *traces, int count,
                              GError **error)
 {
     Analysis *analysis =
         analysis_run(traces, count, &invocation->ingest, &invocation->settings, error);
+    if (!analysis && invocation->settings.keep && count > 1)
+        suggest_quoting_keep(error);
     if (!analysis)
         return NULL;
     const Workflow *workflow = analysis->workflow;
@@ -36,9 +43,29 @@ Analysis *invocation_analyze(const Invocation *invocation, char *const *traces, 
     return analysis;
 }
 
-int failing_severity(const char *word, GError **error)
+bool fail_on_parse(char **values, FailOn *fail_on, GError **error)
 {
-    static const char *const severities[] = {
-        [SEVERITY_NOTE] = "note", [SEVERITY_WARNING] = "warning", NULL};
-    return word ? choose("--fail-on", word, severities, error) : SEVERITY_WARNING + 1;
+    static const char *const words[] = {[FAIL_ON_NOTE] = "note",
+                                        [FAIL_ON_WARNING] = "warning",
+                                        [FAIL_ON_BLIND] = "blind",
+                                        [FAIL_ON_KINDS] = NULL};
+    *fail_on = (FailOn){0};
+    for (; values && *values; values++) {
+        g_auto(GStrv) given = g_strsplit(**values ? *values : ",", ",", -1);
+        for (char **word = given; *word; word++) {
+            if (word > given && !*g_strstrip(*word))
+                continue;
+            int kind = choose("--fail-on", *word, words, error);
+            if (kind < 0)
+                return false;
+            fail_on->names[kind] = true;
+        }
+    }
+    return true;
+}
+
+bool fail_on_finding(const FailOn *fail_on, const Finding *finding)
+{
+    return fail_on->names[FAIL_ON_NOTE] ||
+           (fail_on->names[FAIL_ON_WARNING] && finding->severity == SEVERITY_WARNING);
 }

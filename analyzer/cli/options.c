@@ -167,6 +167,10 @@ static bool take_settings(Invocation *invocation, GError **error)
     if (!name_rules(&given.only, error) || !name_rules(&given.ignore, error) ||
         (given.skew && !parse_amount("--skew", given.skew, UNIT_SECONDS, &skew, error)))
         return false;
+    if (given.only && !*given.only) {
+        g_set_error(error, DAYU_ERROR, 0, "--only names no rule; `dayu-analyze rules` lists them");
+        return false;
+    }
     settings->keep = given.keep;
     settings->only = given.only;
     settings->ignore = given.ignore;
@@ -187,6 +191,8 @@ bool options_parse(const Command *command, char **argv, Invocation *invocation, 
         (command->max_arguments >= 0 && count > command->max_arguments)) {
         g_set_error(error, DAYU_ERROR, 0, "too %s arguments. Usage: dayu-analyze %s %s",
                     count < command->min_arguments ? "few" : "many", command->name, command->usage);
+        if (given.keep && count > command->min_arguments)
+            suggest_quoting_keep(error);
         return false;
     }
     invocation->output_path = g_strcmp0(given.output, "-") == 0 ? NULL : given.output;

@@ -1,9 +1,10 @@
 #include "cli/command.h"
+#include "facts/blind/spots.h"
 #include "report/json.h"
 #include "report/text.h"
 #include "viz/html.h"
 
-static char *fail_on;
+static char **failing;
 static gboolean in_full;
 
 /* Left to the end of the process: freeing a large workflow takes a fifth of the time. */
@@ -34,8 +35,8 @@ static bool (*const writers[])(const Analysis *, FILE *, GError **) = {FORMATS(W
 
 static Status run(Invocation *invocation, GError **error)
 {
-    int failing = failing_severity(fail_on, error);
-    if (failing < 0)
+    FailOn fail_on;
+    if (!fail_on_parse(failing, &fail_on, error))
         return STATUS_ERROR;
     analysis =
         invocation_analyze(invocation, invocation->arguments, invocation->argument_count, error);
@@ -47,8 +48,10 @@ static Status run(Invocation *invocation, GError **error)
         return STATUS_ERROR;
 
     FOR_EACH (Finding, finding, analysis->findings)
-        if ((int)finding->severity >= failing)
+        if (fail_on_finding(&fail_on, finding))
             return STATUS_MATCHED;
+    if (fail_on.names[FAIL_ON_BLIND] && facts_blind_spots(analysis->facts)->len)
+        return STATUS_MATCHED;
     return STATUS_DONE;
 }
 
@@ -69,8 +72,8 @@ const Command report_command = {
         (const GOptionEntry[]){
             {"all", 'a', 0, G_OPTION_ARG_NONE, &in_full,
              "Give every finding in full, in the text report", NULL},
-            {"fail-on", 0, 0, G_OPTION_ARG_FILENAME, &fail_on,
-             "Exit with 1 if a finding is this severe or worse", "warning|note"},
+            {"fail-on", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &failing,
+             "Exit with 1 on any of these; commas combine them", "warning|note|blind"},
             {0},
         },
     .run = run,

@@ -1,10 +1,11 @@
 #include "load/sources.h"
 
 #include "base/progress.h"
-#include "trace/rows.h"
+#include "trace/spool.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -13,6 +14,7 @@ enum { MOST_WORKERS = 32 };
 typedef struct {
     GPtrArray *paths;
     GHashTable *seen; /* by device and inode, which also stops loops of links */
+    guint files_met;  /* or folders, for a second time */
 } Search;
 
 static bool first_sight(Search *search, const struct stat *status)
@@ -26,6 +28,19 @@ static bool is_trace_name(const char *name)
 {
     return g_str_has_suffix(name, TRACE_SQLITE_SUFFIX) ||
            g_str_has_suffix(name, TRACE_SPOOL_SUFFIX);
+}
+
+/* A merged trace may have any name. */
+static bool begins_like_trace(const char *path)
+{
+    char start[sizeof "SQLite format 3"] = "";
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return true; /* reading it will say why it cannot be opened */
+    size_t length = fread(start, 1, sizeof start - 1, file);
+    fclose(file);
+    start[length] = '\0';
+    return g_str_equal(start, "SQLite format 3") || g_str_has_prefix(start, TRACE_SPOOL_MAGIC);
 }
 
 static int compare_names(const void *first, const void *second)
@@ -53,9 +68,12 @@ static bool search_folder(Search *search, const char *folder, GError **error)
         struct stat status;
         bool exists = stat(path, &status) == 0;
         if (exists && S_ISDIR(status.st_mode)) {
-            if (first_sight(search, &status) && !search_folder(search, path, error))
+            if (!first_sight(search, &status))
+                search->files_met++;
+            else if (!search_folder(search, path, error))
                 return false;
         } else if (is_trace_name(path)) {
+            search->files_met++;
             if (!exists || first_sight(search, &status))
                 g_ptr_array_add(search->paths, g_strdup(path));
         }
@@ -76,13 +94,19 @@ static bool search_argument(Search *search, const char *trace, GError **error)
     }
     if (!first_sight(search, &status))
         return true;
+    if (S_ISREG(status.st_mode) && !is_trace_name(trace) && !begins_like_trace(trace)) {
+        g_set_error(error, DAYU_ERROR, 0,
+                    "%s is not a trace file. Give the folder that dayu-run traced into.", trace);
+        return false;
+    }
     if (!S_ISDIR(status.st_mode)) {
         g_ptr_array_add(search->paths, g_strdup(trace));
         return true;
     }
+    guint met_before = search->files_met;
     if (!search_folder(search, trace, error))
         return false;
-    if (!search->paths->len) {
+    if (search->files_met == met_before) {
         g_set_error(
             error, DAYU_ERROR, 0,
             "%s holds no trace files (*.sqlite or *.spool). Run the workflow under dayu-run; "
@@ -97,7 +121,7 @@ GPtrArray *sources_find(char *const *traces, int count, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Search search = {paths, seen};
+    Search search = {paths, seen, 0};
     for (int i = 0; i < count; i++)
         if (!search_argument(&search, traces[i], error))
             return NULL;

@@ -42,6 +42,12 @@ def test_every_command_has_help(box):
         (["report", "trace", "--output", "absent/report.txt"], "absent/report.txt"),
         (["report", "trace", "--output", "/dev/full"], "No space"),
         (["report", "trace", "--output", "a.h5"], "would replace"),
+        (["report", "trace", "--only", ""], "names no rule"),
+        (["report", "trace", "--fail-on", ""], "warning"),
+        (["report", "trace", "--fail-on", "warning,blnd"], "'blind'"),
+        (["report", "trace", "--keep", "script0.py", "a.h5"], "--keep 'results/*'"),
+        (["diff", "trace", "trace", "--keep", "script0.py", "a.h5"], "--keep 'results/*'"),
+        (["report", "trace", "a.h5"], "a.h5 is not a trace"),
         (["report"], "Usage"),
     ],
 )
@@ -54,6 +60,8 @@ def test_fail_on_and_the_choice_of_rules(box):
     box.analyze("report", "trace", "--fail-on", "warning", status=1)
     box.analyze("report", "trace", "--fail-on=note", "--only", "Unused_Output", status=1)
     box.analyze("report", "trace", "--fail-on", "warning", "--ignore", "unused-output, small-io", status=0)
+    box.analyze("report", "trace", "--fail-on", "blind", status=0)
+    box.analyze("report", "trace", "--fail-on", "Blind, warning", status=1)
 
 
 def test_the_extension_picks_the_format_and_a_failure_keeps_the_old_file(box):

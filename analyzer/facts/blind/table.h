@@ -1,0 +1,5 @@
+/* FINDER(name) for each file of this folder that defines blind_find_NAME(). Included once for each
+ * use. */
+FINDER(failed_steps)
+FINDER(lost_records)
+FINDER(untraced_edits)

@@ -1,0 +1,69 @@
+#include "facts/failures.h"
+
+#include "base/names.h"
+#include "model/wording.h"
+
+#include <string.h>
+
+/* These answer a question by their exit status, or are tried by libraries that can do without. */
+static bool may_fail(const Process *process)
+{
+    static const char *const programs[] = {
+        "grep",  "egrep", "fgrep", "test",     "[",     "cmp",  "diff",       "expr",     "false",
+        "which", "ls",    "stat",  "readlink", "pgrep", "ps",   "kill",       "tty",      "stty",
+        "tput",  "git",   "uname", "hostname", "ld",    "file", "nvidia-smi", "ldconfig", "gcc",
+        "cc",    "rm",    "rmdir", "mkdir",    "lscpu", "ldd",  "collect2",   NULL};
+    const char *command = process->command ? process->command : "";
+    g_autofree char *program = g_strndup(command, strcspn(command, " "));
+    return g_strv_contains(programs, last_component(program));
+}
+
+static bool left_file_open(const Process *process)
+{
+    FOR_EACH (Opening, opening, process->openings)
+        if (opening->after.size < 0 &&
+            !(opening->mode & (TRACE_MODE_INHERITED | TRACE_MODE_MEMORY)))
+            return true;
+    return false;
+}
+
+/* A pool's workers are often killed once their work is done. Their parent then outlives them. */
+static bool was_idle(const Process *process, const Step *step)
+{
+    return step && (step->complete || (process->ended < step->ended && !left_file_open(process)));
+}
+
+static const char *what_befell(const Process *process, const Step *step)
+{
+    if (process->running)
+        return "is still running";
+    if (process->failed)
+        return may_fail(process) ? NULL : "exited with an error";
+    return process->finished || was_idle(process, step) ? NULL : "was killed or crashed";
+}
+
+static void *find_failures(const Facts *facts)
+{
+    const Workflow *workflow = facts->workflow;
+    g_autofree const Step **last_step = g_new0(const Step *, workflow->processes->len);
+    FOR_EACH (Step, step, workflow->steps)
+        FOR_EACH (Process, process, step->processes)
+            if (!last_step[process->index] || step->ended >= last_step[process->index]->ended)
+                last_step[process->index] = step;
+
+    GArray *failures = g_array_new(FALSE, FALSE, sizeof(Failure));
+    FOR_EACH (Process, process, workflow->processes) {
+        const Step *step = last_step[process->index];
+        Failure failure = {process, step, step ? say_step(step) : process->command,
+                           what_befell(process, step)};
+        if (failure.what)
+            g_array_append_val(failures, failure);
+    }
+    return failures;
+}
+
+const GArray *facts_failures(const Facts *facts)
+{
+    static const Fact fact = {find_failures, (GDestroyNotify)g_array_unref};
+    return facts_get(facts, &fact);
+}
