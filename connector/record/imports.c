@@ -2,12 +2,12 @@
  * is how Python's workers end. With nothing preloaded, the only way to see those calls is to point
  * the program's own imports of them here. That is done for the executable and libpython alone. */
 #include "record/recorder.h"
+#include "record/slots.h"
 
 #include <errno.h>
 #include <link.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #if defined(__x86_64__)
@@ -20,7 +20,6 @@ enum { CALL_SLOT = -1, ADDRESS_SLOT = -1 };
 
 struct object {
     uintptr_t base;
-    uintptr_t protected_start, protected_end;
     const Elf64_Sym *symbols;
     const char *names;
 };
@@ -113,19 +112,6 @@ static uintptr_t replacement_for(const char *name)
     return 0;
 }
 
-static void fill_slot(const struct object *object, uintptr_t slot, uintptr_t function)
-{
-    size_t page_size = (size_t)getpagesize();
-    uintptr_t page = slot / page_size * page_size;
-    /* The loader protects whole pages only. */
-    bool protected = slot >= object->protected_start && page + page_size <= object->protected_end;
-    if (protected && mprotect((void *)page, page_size, PROT_READ | PROT_WRITE) < 0)
-        return;
-    __atomic_store_n((uintptr_t *)slot, function, __ATOMIC_RELAXED);
-    if (protected)
-        mprotect((void *)page, page_size, PROT_READ);
-}
-
 static void rebind(const struct object *object, const Elf64_Rela *relocations, size_t first,
                    size_t bytes)
 {
@@ -136,7 +122,8 @@ static void rebind(const struct object *object, const Elf64_Rela *relocations, s
             continue;
         uintptr_t function = replacement_for(object->names + symbol->st_name);
         if (function)
-            fill_slot(object, object->base + relocations[i].r_offset, function);
+            dayu_record_fill_slot((void **)(object->base + relocations[i].r_offset),
+                                  (void *)function);
     }
 }
 
@@ -166,10 +153,6 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *context)
         const Elf64_Phdr *header = &info->dlpi_phdr[i];
         if (header->p_type == PT_DYNAMIC)
             entries = (const Elf64_Dyn *)(object.base + header->p_vaddr);
-        if (header->p_type == PT_GNU_RELRO) {
-            object.protected_start = object.base + header->p_vaddr;
-            object.protected_end = object.protected_start + header->p_memsz;
-        }
     }
     if (!entries)
         return 0;

@@ -166,19 +166,25 @@ static const H5VL_class_t *class_for(const struct hdf5 *hdf5)
     return &connector->class;
 }
 
+/* Under dayu-run nothing is lost: this library's I/O is traced as that of any plain file. */
 static const H5VL_class_t *stand_aside(const struct hdf5 *hdf5, const void *caller)
 {
     dayu_record_start(TRACE_LAYER_HDF5);
-    if (hdf5)
-        dayu_record_fault(
-            DAYU_FAULT_LOSSY,
-            "HDF5 %u.%u.%u lacks the interface of 1.14 to 2.2; its calls are not traced",
-            hdf5->major, hdf5->minor, hdf5->release);
-    else
-        dayu_record_fault(DAYU_FAULT_LOSSY, "this program's HDF5 is linked statically or hides its "
-                                            "functions; its calls are not traced");
-    /* The trace must show that this process may have read anything. */
+    /* Otherwise the trace must show that this process may have read anything. */
     dayu_record_task();
+    const struct trace_process *process = dayu_record_process();
+    if (process && process->plain_files)
+        return hdf5_inert_class(caller, own_name(), CONNECTOR_VALUE);
+
+    if (hdf5)
+        dayu_record_fault(DAYU_FAULT_LOSSY,
+                          "HDF5 %u.%u.%u lacks the interface of 1.14 to 2.2; its calls are not "
+                          "traced, and only dayu-run sees its I/O",
+                          hdf5->major, hdf5->minor, hdf5->release);
+    else
+        dayu_record_fault(DAYU_FAULT_LOSSY,
+                          "this program's HDF5 is linked statically or hides its functions; its "
+                          "calls are not traced, and only dayu-run sees its I/O");
     return hdf5_inert_class(caller, own_name(), CONNECTOR_VALUE);
 }
 
