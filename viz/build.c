@@ -50,7 +50,7 @@ static bool touches(const Step *step, const Scope *scope)
 static bool is_probe(const File *file)
 {
     enum { LARGEST = 64 };
-    if (file->kind != FILE_PLAIN || file->fate != FATE_REMOVED || file->stamp.size > LARGEST)
+    if (file->format->has_datasets || file->fate != FATE_REMOVED || file->stamp.size > LARGEST)
         return false;
     FOR_EACH (Opening, opening, file->openings)
         if (opening->step != file->creator ||

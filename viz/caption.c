@@ -163,7 +163,7 @@ static const char *owner_name(const Place *place)
     if (place->metadata)
         return "metadata";
     if (!place->dataset)
-        return place->file->kind == FILE_PLAIN ? "bytes" : "other data";
+        return place->file->format->has_datasets ? "other data" : "bytes";
     if (place->dataset->kind == DATASET_ATTRIBUTES)
         return "attributes";
     return place->dataset->name ? place->dataset->name : "(anonymous)";

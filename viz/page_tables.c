@@ -105,7 +105,7 @@ void page_choose_rows(Page *page)
     page->steps = elect(page, candidates);
     /* A family's members are listed for their address maps; a store's chunks are too many. */
     FOR_EACH (File, file, page->workflow->files)
-        if (file == file_whole(file) || file_whole(file)->kind != FILE_ZARR)
+        if (file == file_whole(file) || !file_whole(file)->format->is_store)
             nominate(candidates, file, g_hash_table_contains(flagged, file), moved_in(file));
     page->files = elect(page, candidates);
     FOR_EACH (Dataset, dataset, page->workflow->datasets)
@@ -157,14 +157,13 @@ static void add_step(Page *page, json_t *rows, const Step *step)
 
 static void add_file(Page *page, json_t *rows, const File *file)
 {
-    static const char *const kinds[] = {"plain", "HDF5", "Zarr"};
     Traffic traffic = {0};
     FOR_EACH (Opening, opening, file->openings)
         traffic_add(&traffic, &opening->traffic);
     Moved moved = moved_in(file);
     json_t *row = begin_row(rows, file->index, &moved);
     put_text(page, row, say_file(page->workflow, file));
-    put_text(page, row, file->whole ? "member" : kinds[file->kind]);
+    put_text(page, row, file->whole ? "member" : file->format->name);
     put_text(page, row, fate_name(file->fate));
     put(row, file->stamp.size);
     put(row, list_length(file->openings));

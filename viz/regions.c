@@ -63,7 +63,7 @@ static void add_to_edge(Edge *edge, const Request *run, int64_t start, int64_t e
 static bool wanted(const Pass *pass, const Request *run, const Place *place)
 {
     if (run->action != pass->action || run->offset < 0 || run->size <= 0 ||
-        run->opening->sniffing || place->file->kind == FILE_ZARR)
+        run->opening->sniffing || place->file->format->is_store)
         return false;
     return place->dataset ? scope_has_dataset(pass->kept, place->dataset)
                           : pass->kept->files[place->file->index];
@@ -78,7 +78,7 @@ static void add_run(const Request *run, void *context)
                    .part = file->whole ? file : NULL,
                    .page = -1,
                    .metadata = run->kind == TRACE_METADATA};
-    if (!place.metadata && run->dataset && run->dataset->kind == DATASET_HDF5)
+    if (!place.metadata && run->dataset && run->dataset->kind == DATASET_ARRAY)
         place.dataset = run->dataset;
     Node *step = graph_step_at(pass->graph, run->step, run->began);
     if (!step || !wanted(pass, run, &place))
@@ -133,7 +133,7 @@ static void add_unplaced_uses(Graph *graph)
         FOR_EACH (Use, use, step_flow(graph->lineage, step)->uses) {
             const Dataset *dataset = use->version->dataset;
             const Access *access = workflow_find_access(graph->workflow, step, dataset);
-            if (dataset->kind == DATASET_HDF5 && access &&
+            if (dataset->kind == DATASET_ARRAY && access &&
                 access->traffic.of[TRACE_READ][TRACE_RAW].count == 0)
                 connect_use(graph, use, regions[dataset->index]);
         }

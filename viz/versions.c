@@ -13,7 +13,7 @@ static bool has_regions(const Dataset *dataset)
 {
     if (dataset->kind == DATASET_BYTES)
         return true;
-    if (dataset->kind != DATASET_HDF5)
+    if (dataset->kind != DATASET_ARRAY || dataset->file->format->is_store)
         return false;
     FOR_EACH (Access, access, dataset->accesses)
         if (traffic_of_kind(&access->traffic, TRACE_RAW).bytes > 0)

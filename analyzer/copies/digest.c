@@ -1,7 +1,7 @@
 #include "copies/digest.h"
 
 #include "base/progress.h"
-#include "formats/hdf5/values.h"
+#include "formats/values.h"
 
 #define OPEN_DATASETS 4
 #define HEAD_ELEMENTS 256
@@ -12,7 +12,6 @@
 
 typedef struct {
     const Dataset *dataset;
-    Handle file;
     Values *values;
     guint64 used;
 } Slot;
@@ -33,7 +32,6 @@ Reader *reader_new(void)
 static void clear_slot(Slot *slot)
 {
     g_clear_pointer(&slot->values, values_close);
-    handle_close(slot->file);
     *slot = (Slot){0};
 }
 
@@ -50,33 +48,7 @@ bool reader_may_read(Reader *reader, Part *part)
     return part_is_intact(part, reader->memo);
 }
 
-static Handle open_file(const Reader *reader, const File *file)
-{
-    for (const Slot *slot = reader->slots; slot < reader->slots + OPEN_DATASETS; slot++) {
-        if (slot->file > 0 && slot->dataset->file == file) {
-            H5Iinc_ref(slot->file);
-            return slot->file;
-        }
-    }
-    return library_open_file(file->path, NULL);
-}
-
-static Slot open_slot(const Reader *reader, const Dataset *dataset)
-{
-    Slot slot = {.dataset = dataset};
-    if (dataset->kind == DATASET_BYTES) {
-        slot.values = values_open_plain(dataset->file->path, dataset->file->stamp.size);
-        return slot;
-    }
-    slot.file = open_file(reader, dataset->file);
-    if (slot.file > 0 && dataset->name)
-        slot.values = values_open(slot.file, dataset->name, dataset_bytes(dataset, 1));
-    if (slot.values && dataset->token && library_token(slot.values->dataset) != dataset->token)
-        g_clear_pointer(&slot.values, values_close);
-    return slot;
-}
-
-static Values *open_values(Reader *reader, const Dataset *dataset)
+static Values *open_values(Reader *reader, const Dataset *dataset, GError **error)
 {
     Slot *slot = reader->slots;
     for (int index = 1; index < OPEN_DATASETS && slot->dataset != dataset; index++) {
@@ -84,8 +56,8 @@ static Values *open_values(Reader *reader, const Dataset *dataset)
         if (other->dataset == dataset || other->used < slot->used)
             slot = other;
     }
-    if (slot->dataset != dataset) {
-        Slot opened = open_slot(reader, dataset);
+    if (slot->dataset != dataset || !slot->values) {
+        Slot opened = {dataset, dataset->file->format->open_values(dataset, error), 0};
         clear_slot(slot);
         *slot = opened;
     }
@@ -106,26 +78,27 @@ static Box restate(const Box *piece, const Box *box, const Box *as)
     return box_unsqueezed(&relative, as);
 }
 
+static bool obstruct(Part *part, const GError *error)
+{
+    part->obstacle = g_intern_string(error->message);
+    return false;
+}
+
 bool digest_add(Reader *reader, Part *part, const Box *box, const Box *as, Digest *digest)
 {
     if (!reader_may_read(reader, part))
         return false;
-    Values *values = open_values(reader, part->dataset);
-    if (!values) {
-        part->obstacle = "could not be opened";
-        return false;
-    }
+    g_autoptr(GError) error = NULL;
+    Values *values = open_values(reader, part->dataset, &error);
+    if (!values)
+        return obstruct(part, error);
     BoxWalk walk;
-    size_t width = values->element.width;
+    size_t width = values->width;
     for (values_walk(values, box, &walk); box_walk_next(&walk);) {
         progress_show("Comparing outputs with inputs", 0, 0);
-        const uint8_t *bytes = values_read(values, &walk.piece);
-        if (!bytes) {
-            part->obstacle = part->dataset->filters && *part->dataset->filters
-                                 ? "could not be read, perhaps for want of a filter's plugin"
-                                 : "could not be read";
-            return false;
-        }
+        const uint8_t *bytes = values_read(values, &walk.piece, &error);
+        if (!bytes)
+            return obstruct(part, error);
         Box place = restate(&walk.piece, box, as);
         struct fingerprint print = fingerprint_of_array(bytes, width, place.rank, place.length);
         fingerprint_add(&digest->print, fingerprint_moved(print, width, place.rank, place.start));

@@ -1,6 +1,6 @@
 #include "copies/part.h"
 
-#include "formats/hdf5/blocks.h"
+#include "formats/formats.h"
 #include "region/boxes.h"
 
 #include <string.h>
@@ -220,7 +220,7 @@ static bool step_saw_last_state(const Part *part)
 static const char *find_obstacle(const Part *part, GHashTable *memo)
 {
     File *file = part->dataset->file;
-    if (part->dataset->kind == DATASET_ZARR)
+    if (file->format->is_store)
         return "is a Zarr array, whose chunks are not decoded";
     if (dataset_ended(part->dataset) != TIME_NEVER)
         return file->fate == FATE_REPLACED ? "was replaced" : "was removed";

@@ -234,16 +234,16 @@ static bool build(Writer *writer, const char *temporary)
 static bool reads_the_same(hid_t old_file, hid_t new_file, const char *path, const View *view)
 {
     int64_t element_bytes = view ? dataset_bytes(view->dataset, 1) : 0;
-    g_autoptr(Values) old = values_open(old_file, path, element_bytes);
-    g_autoptr(Values) new = values_open(new_file, path, element_bytes);
+    g_autoptr(Values) old = hdf5_values_open(old_file, path, 0, element_bytes);
+    g_autoptr(Values) new = hdf5_values_open(new_file, path, 0, element_bytes);
     if (!old || !new || !box_same_shape(&old->extent, &new->extent))
         return false;
     BoxWalk walk;
     for (values_walk(old, &old->extent, &walk); box_walk_next(&walk);) {
-        const uint8_t *expected = values_read(old, &walk.piece);
-        const uint8_t *found = values_read(new, &walk.piece);
+        const uint8_t *expected = values_read(old, &walk.piece, NULL);
+        const uint8_t *found = values_read(new, &walk.piece, NULL);
         if (!expected || !found ||
-            memcmp(expected, found, (size_t)box_size(&walk.piece) * old->element.width) != 0)
+            memcmp(expected, found, (size_t)box_size(&walk.piece) * old->width) != 0)
             return false;
     }
     return true;

@@ -1,5 +1,5 @@
 #include "export/views.h"
-#include "formats/hdf5/blocks.h"
+#include "formats/formats.h"
 #include "formats/hdf5/library.h"
 
 #include <string.h>
@@ -26,7 +26,7 @@ static File *find_file(const Workflow *workflow, const char *path, GError **erro
     g_autofree char *resolved = realpath(path, NULL);
     File *found = NULL;
     FOR_EACH (File, file, workflow->files)
-        if (file->kind == FILE_HDF5 && g_strcmp0(file->path, resolved) == 0)
+        if (file->format->has_links && g_strcmp0(file->path, resolved) == 0)
             found = file;
     if (!found)
         g_set_error(error, DAYU_ERROR, 0, "no task in the trace used %s", path);
@@ -56,7 +56,7 @@ static View *view_of(const Lineage *lineage, const Copies *copies, Dataset *data
         g_array_append_vals(pieces, copy->pieces->data, copy->pieces->len);
     }
     FOR_EACH_VALUE (CopyPiece, piece, pieces)
-        if (piece->source->kind != DATASET_HDF5 || !piece->source->name ||
+        if (!piece->source->file->format->has_links || !piece->source->name ||
             dataset_ended(piece->source) != TIME_NEVER)
             return NULL;
     /* Coordinates are small, and read whenever the file is opened. */
@@ -81,7 +81,7 @@ static const File *changed_source(const Lineage *lineage, const ViewPlan *plan)
     FOR_EACH (Use, use,
               !copied_only && file->creator ? step_flow(lineage, file->creator)->uses : NULL) {
         const File *source = use->version->dataset->file;
-        if (source->kind == FILE_HDF5 && !file_is_unchanged(source))
+        if (source->format->has_links && !file_is_unchanged(source))
             return source;
     }
     return NULL;
@@ -99,7 +99,7 @@ ViewPlan *view_plan_new(const Lineage *lineage, const char *path, GError **error
     plan->views = g_ptr_array_new_with_free_func((GDestroyNotify)view_free);
     plan->others = g_ptr_array_new();
     FOR_EACH (Dataset, dataset, file->datasets) {
-        if (dataset->kind != DATASET_HDF5 || dataset->deleted != TIME_NEVER || !dataset->name)
+        if (dataset->deleted != TIME_NEVER || !dataset->name)
             continue;
         View *view = view_of(lineage, plan->copies, dataset);
         if (view)

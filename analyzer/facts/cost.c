@@ -101,7 +101,7 @@ static double fit_per_file(const Workflow *workflow)
 {
     g_autoptr(GArray) samples = g_array_new(false, false, sizeof(double));
     FOR_EACH (File, file, workflow->files)
-        if (file->kind == FILE_HDF5 && list_length(file->datasets) <= FEW_DATASETS)
+        if (file->format->uses_libhdf5 && list_length(file->datasets) <= FEW_DATASETS)
             FOR_EACH (Opening, opening, file->openings)
                 if (opening->layer == TRACE_LAYER_HDF5)
                     add_mean_if_small(samples, (Tally){.count = 1, .busy = opening->busy});

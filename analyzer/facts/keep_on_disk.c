@@ -150,7 +150,7 @@ static void look_inside(Pass *pass)
 /* Of a file that was traced all its life, the trace knows whether it refers to others. */
 static bool may_refer(const File *file)
 {
-    if (file && file->kind != FILE_HDF5)
+    if (file && !file->format->has_links)
         return false;
     if (!file || file->links || file->edited_untraced || !file->creator)
         return true;

@@ -1,7 +1,7 @@
 /* Whether a step that copies can go. People delete stages on this, so every doubt keeps it. */
 #include "facts/copies.h"
 #include "facts/keep.h"
-#include "formats/hdf5/blocks.h"
+#include "formats/formats.h"
 #include "formats/hdf5/inherited.h"
 #include "model/wording.h"
 
@@ -53,7 +53,7 @@ static bool is_out_of_reach(const File *file, const Step *reader)
  * outlasted the files. */
 static bool was_lost_unseen(const File *source, const File *copy)
 {
-    return source->kind != FILE_ZARR && source->fate == FATE_PRESENT &&
+    return !source->format->is_store && source->fate == FATE_PRESENT &&
            !file_is_unchanged(source) && file_is_unchanged(copy);
 }
 

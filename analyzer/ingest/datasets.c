@@ -97,7 +97,7 @@ static Dataset *identify(Replay *replay, const struct trace_dataset *row, const 
         mark_deleted(known, replay->now, step);
 
     Dataset *dataset =
-        workflow_add_dataset(replay->workflow, file, DATASET_HDF5, "(anonymous)", replay->now);
+        workflow_add_dataset(replay->workflow, file, DATASET_ARRAY, "(anonymous)", replay->now);
     dataset->token = row->token;
     dataset->creator = created ? step : NULL;
     g_array_set_size(replay->states, replay->workflow->datasets->len);

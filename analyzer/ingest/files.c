@@ -1,4 +1,5 @@
 /* Gives each opening its file, by replaying openings, renames and removals in order of time. */
+#include "formats/formats.h"
 #include "ingest/inodes.h"
 #include "ingest/names.h"
 #include "ingest/passes.h"
@@ -74,7 +75,7 @@ static const char *host_of(Replay *replay, const Opening *opening)
 
 static File *add_file(Replay *replay, const Opening *opening, const char *host)
 {
-    File *file = workflow_add_file(replay->workflow, opening->path, FILE_PLAIN, opening->opened);
+    File *file = workflow_add_file(replay->workflow, opening->path, &plain_format, opening->opened);
     file->host = host;
     file->in_memory = opening->mode & TRACE_MODE_MEMORY;
     file->creator = opening->mode & TRACE_MODE_FRESH ? opening->step : NULL;
@@ -161,7 +162,7 @@ static void replay_open(Replay *replay, Opening *opening)
     opening->file = file;
     list_add(&file->openings, opening);
     if (opening->layer == TRACE_LAYER_HDF5)
-        file->kind = FILE_HDF5;
+        file->format = &hdf5_format;
     file->device = opening->device;
     file->inode = opening->inode;
 

@@ -3,7 +3,7 @@
 #define DAYU_MODEL_FILE_H
 
 #include "base/names.h"
-#include "model/entities.h"
+#include "model/format.h"
 #include "trace/selection.h"
 
 typedef struct {
@@ -27,8 +27,6 @@ typedef struct {
 } Stamp;
 
 bool stamp_equal(Stamp a, Stamp b);
-
-typedef enum { FILE_PLAIN, FILE_HDF5, FILE_ZARR } FileKind;
 
 typedef enum {
     FATE_PRESENT,
@@ -54,7 +52,7 @@ struct File {
     guint index;
     const char *path; /* its last known name */
     const char *host; /* NULL unless only that host sees it */
-    FileKind kind;    /* FILE_HDF5 once anything opened it through HDF5 */
+    const Format *format;
     bool in_memory;
     bool edited_untraced; /* its stamp changed between two openings */
     int64_t device, inode;
@@ -126,8 +124,7 @@ struct Opening {
 };
 
 typedef enum {
-    DATASET_HDF5,
-    DATASET_ZARR,
+    DATASET_ARRAY,     /* a dataset, variable or array of its file's format */
     DATASET_BYTES,     /* a plain file's content: no name, one axis, elements of one byte */
     DATASET_ATTRIBUTES /* the attributes of a file that pass between steps, an element each */
 } DatasetKind;

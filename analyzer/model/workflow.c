@@ -146,12 +146,12 @@ void workflow_warn(Workflow *workflow, const char *format, ...)
     va_end(arguments);
 }
 
-File *workflow_add_file(Workflow *workflow, const char *path, FileKind kind, Time created)
+File *workflow_add_file(Workflow *workflow, const char *path, const Format *format, Time created)
 {
     File *file = g_new0(File, 1);
     file->index = workflow->files->len;
     file->path = workflow_intern(workflow, path);
-    file->kind = kind;
+    file->format = format;
     file->stamp.size = -1;
     file->created = created;
     file->ended = TIME_NEVER;

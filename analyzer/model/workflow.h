@@ -61,7 +61,7 @@ void *workflow_own(Workflow *workflow, void *thing, GDestroyNotify release);
 
 void workflow_warn(Workflow *workflow, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-File *workflow_add_file(Workflow *workflow, const char *path, FileKind kind, Time created);
+File *workflow_add_file(Workflow *workflow, const char *path, const Format *format, Time created);
 Dataset *workflow_add_dataset(Workflow *workflow, File *file, DatasetKind kind, const char *name,
                               Time created);
 

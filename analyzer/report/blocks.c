@@ -1,6 +1,6 @@
 #include "report/blocks.h"
 
-#include "formats/hdf5/blocks.h"
+#include "formats/formats.h"
 #include "model/wording.h"
 #include "report/csv.h"
 

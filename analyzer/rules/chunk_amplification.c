@@ -145,7 +145,7 @@ static double bytes_moved(const Access *access, Tally stored)
 static bool is_candidate(const Inquiry *inquiry, const Access *access, double asked)
 {
     const Dataset *dataset = access->dataset;
-    if (dataset->kind != DATASET_HDF5 || dataset->variable || dataset->coordinate ||
+    if (!dataset->file->format->uses_libhdf5 || dataset->variable || dataset->coordinate ||
         dataset->rank < 1 || dataset->mappings || asked == 0)
         return false;
     if (dataset->chunks)

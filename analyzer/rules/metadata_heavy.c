@@ -180,7 +180,7 @@ static void report(Inquiry *inquiry, const File *file, const GPtrArray *heavy,
 static void run(Inquiry *inquiry)
 {
     FOR_EACH (File, file, inquiry->workflow->files) {
-        if (file->kind != FILE_HDF5 || file->in_memory)
+        if (!file->format->uses_libhdf5 || file->in_memory)
             continue;
         int64_t metadata_bytes;
         g_autoptr(GArray) indexes = estimate_indexes(file, &metadata_bytes);

@@ -139,7 +139,7 @@ static bool could_stay_open(const Opening *opening)
         return false;
     if (opening->layer == TRACE_LAYER_HDF5)
         return true;
-    return opening->file->kind == FILE_PLAIN && !(opening->mode & TRACE_MODE_WRITE);
+    return !opening->file->format->has_datasets && !(opening->mode & TRACE_MODE_WRITE);
 }
 
 /* A process must let go of a file that others write, so their writing starts the count afresh. */

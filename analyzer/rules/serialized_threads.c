@@ -41,7 +41,7 @@ static GArray **calls_by_process(const Workflow *workflow)
         if (thread->number > 0 && !calls[thread->process->index])
             calls[thread->process->index] = g_array_new(FALSE, FALSE, sizeof(Call));
     FOR_EACH (Access, access, workflow->accesses) {
-        if (access->dataset->kind != DATASET_HDF5)
+        if (!access->dataset->file->format->uses_libhdf5)
             continue;
         FOR_EACH_VALUE (Operation, operation, access->operations) {
             if (!takes_the_lock(operation))

@@ -85,7 +85,7 @@ static bool is_scattered(const Inquiry *inquiry, const Dataset *dataset)
 static void run(Inquiry *inquiry)
 {
     FOR_EACH (File, file, inquiry->workflow->files) {
-        if (file->kind != FILE_HDF5 || file->in_memory)
+        if (!file->format->uses_libhdf5 || file->in_memory)
             continue;
         g_autoptr(GPtrArray) datasets = g_ptr_array_new();
         FOR_EACH (Dataset, dataset, file->datasets)

@@ -19,7 +19,7 @@ const Cure batch_calls_cure = {
 static void say_whole_chunks(const Phrase *phrase, GString *text)
 {
     g_string_append(text, "Gather a whole chunk in memory and write it once");
-    g_string_append(text, phrase->dataset->kind == DATASET_HDF5
+    g_string_append(text, phrase->dataset->file->format->uses_libhdf5
                               ? ", or keep the dataset open, unflushed, with a chunk cache that "
                                 "holds the chunks being filled."
                               : ".");

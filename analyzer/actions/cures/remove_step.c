@@ -38,7 +38,7 @@ static void say_clauses(const Clause *clauses, unsigned flags, GString *text)
 static const char *substitute(const Phrase *phrase)
 {
     bool of_pieces = phrase->advice->flags & COPY_OF_PIECES;
-    if (phrase->dataset->kind == DATASET_ZARR)
+    if (phrase->dataset->file->format->is_store)
         return ", or let the producers write their own regions of one store.";
     if (phrase->dataset->kind == DATASET_BYTES)
         return of_pieces ? "." : ", or a link to it.";

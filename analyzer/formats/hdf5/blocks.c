@@ -1,12 +1,10 @@
-#include "formats/hdf5/blocks.h"
-
+/* The blocks of all the datasets of an HDF5 file. */
 #include "formats/hdf5/storage.h"
 #include "region/boxes.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 typedef struct {
     const char *path;
@@ -14,14 +12,6 @@ typedef struct {
     StoredDataset dataset;
     int64_t covered; /* elements */
 } Survey;
-
-const char *obstacle_name(unsigned obstacle)
-{
-    static const char *const names[] = {
-        "filters",     "byte order",     "variable length", "references",        "compact",
-        "unallocated", "missing source", "type conversion", "irregular mapping", "damaged"};
-    return names[g_bit_nth_lsf(obstacle, -1)];
-}
 
 static bool type_is_swapped(hid_t type)
 {
@@ -93,7 +83,7 @@ static herr_t visit_object(hid_t root, const char *name, const H5O_info2_t *info
     return H5_ITER_CONT;
 }
 
-bool blocks_visit(const char *path, const BlockVisitor *visitor, GError **error)
+bool storage_visit_file(const char *path, const BlockVisitor *visitor, GError **error)
 {
     g_auto(Handle) file = library_open_file(path, error);
     if (file < 0)
@@ -103,14 +93,4 @@ bool blocks_visit(const char *path, const BlockVisitor *visitor, GError **error)
     if (H5Ovisit3(file, H5_INDEX_NAME, H5_ITER_INC, visit_object, &survey, H5O_INFO_BASIC) < 0)
         return library_fail(error, "cannot list the datasets of %s", path);
     return true;
-}
-
-bool file_is_unchanged(const File *file)
-{
-    struct stat status;
-    if (file->fate != FATE_PRESENT || file->in_memory || stat(file->path, &status) != 0 ||
-        !S_ISREG(status.st_mode))
-        return false;
-    int64_t mtime = status.st_mtim.tv_sec * TIME_SECOND + status.st_mtim.tv_nsec;
-    return status.st_size == file->stamp.size && mtime == file->stamp.mtime;
 }

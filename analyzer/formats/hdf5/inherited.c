@@ -1,6 +1,6 @@
 #include "formats/hdf5/inherited.h"
 
-#include "formats/hdf5/blocks.h"
+#include "formats/formats.h"
 #include "formats/hdf5/library.h"
 
 #include <string.h>

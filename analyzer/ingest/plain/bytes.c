@@ -5,7 +5,7 @@
 
 static bool is_plain(const File *file)
 {
-    return file->kind == FILE_PLAIN && !file->whole;
+    return !file->format->has_datasets && !file->whole;
 }
 
 static Dataset *bytes_of(Workflow *workflow, File *file)

@@ -59,7 +59,7 @@ static void inherit_datasets(Workflow *workflow, File *file, const File *source,
             continue;
         Dataset *copy = workflow_dataset_at(workflow, file, original->token, time);
         if (!copy) {
-            copy = workflow_add_dataset(workflow, file, DATASET_HDF5, original->name, time);
+            copy = workflow_add_dataset(workflow, file, DATASET_ARRAY, original->name, time);
             copy->token = original->token;
             workflow_index_token(workflow, copy);
         }
@@ -133,10 +133,10 @@ static void charge_file(Workflow *workflow, File *file, GHashTable *located)
 /* An input that no traced HDF5 opened may still be an HDF5 file, of which parts are read. */
 static bool needs_layout(const File *file)
 {
-    if (file->whole || (file->kind != FILE_HDF5 && file->creator))
+    if (file->whole || (!file->format->list && file->creator))
         return false;
     FOR_EACH (Opening, opening, file->openings)
-        if (opening->requests && (file->kind == FILE_HDF5 || !reads_whole(opening)))
+        if (opening->requests && (file->format->list || !reads_whole(opening)))
             return true;
     return false;
 }
@@ -154,27 +154,28 @@ static void charge_member(Workflow *workflow, const File *member)
     direct_charge_parts(workflow, member->whole, plain, none);
 }
 
-static bool is_copy_of_hdf5(const File *file)
+static void take_format_of_source(File *file)
 {
     const Opening *source =
         file->creator && file->openings ? plain_copy_source(file->openings->pdata[0]) : NULL;
-    return source && source->file->kind == FILE_HDF5 && source->file->datasets;
+    if (source && source->file->format->list && source->file->datasets)
+        file->format = source->file->format;
 }
 
 void direct_charge_datasets(Workflow *workflow)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     FOR_EACH (File, file, workflow->files) {
-        if (file->kind == FILE_PLAIN && is_copy_of_hdf5(file))
-            file->kind = FILE_HDF5;
+        if (!file->format->has_datasets)
+            take_format_of_source(file);
         if (needs_layout(file))
             g_ptr_array_add(files, file);
-        else if (file->whole && file->whole->kind == FILE_HDF5)
+        else if (file->whole && file->whole->format->list)
             charge_member(workflow, file);
     }
 
     g_autoptr(GHashTable) located = layout_find(workflow, files);
     FOR_EACH (File, file, files)
-        if (file->kind == FILE_HDF5)
+        if (file->format->list)
             charge_file(workflow, file, located);
 }

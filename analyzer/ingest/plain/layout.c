@@ -2,10 +2,9 @@
  * any other there are the addresses of contiguous datasets and the requests that HDF5 made. */
 #include "ingest/plain/layout.h"
 
-#include "formats/hdf5/blocks.h"
+#include "formats/formats.h"
 #include "ingest/requests.h"
 
-#include <stdio.h>
 #include <string.h>
 
 typedef struct {
@@ -19,6 +18,7 @@ typedef struct {
 typedef struct {
     Search *search;
     File *file;
+    const Format *format;
     GArray *touched; /* the ranges of its plain requests */
     Time first_touch;
     Dataset *dataset; /* whose blocks are being listed; NULL until there is an entity */
@@ -78,7 +78,7 @@ static Dataset *add_dataset(const Listing *listing, const StoredDataset *stored,
     Workflow *workflow = listing->search->workflow;
     File *file = listing->file;
     Dataset *dataset =
-        workflow_add_dataset(workflow, file, DATASET_HDF5, stored->name, file->created);
+        workflow_add_dataset(workflow, file, DATASET_ARRAY, stored->name, file->created);
 
     describe(workflow, dataset, stored);
     if (stored->layout == TRACE_LAYOUT_CHUNKED)
@@ -89,7 +89,7 @@ static Dataset *add_dataset(const Listing *listing, const StoredDataset *stored,
     if (!workflow_dataset_at(workflow, file, stored->token, TIME_NEVER))
         workflow_index_token(workflow, dataset);
     g_hash_table_add(listing->search->located, dataset);
-    file->kind = FILE_HDF5;
+    file->format = listing->format;
     return dataset;
 }
 
@@ -110,27 +110,16 @@ static void add_block(const StoredDataset *stored, const Block *block, void *con
     g_array_append_val(listing->file->extents, extent);
 }
 
-/* Far cheaper than letting HDF5 try each of a workflow's plain inputs. */
-static bool has_signature(const char *path)
-{
-    static const char signature[] = "\211HDF\r\n\032\n";
-    char start[sizeof signature - 1];
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return false;
-    bool found =
-        fread(start, sizeof start, 1, file) == 1 && !memcmp(start, signature, sizeof start);
-    fclose(file);
-    return found;
-}
-
 static bool list_blocks(Search *search, File *file)
 {
-    if (!file_is_unchanged(file) || (file->kind != FILE_HDF5 && !has_signature(file->path)))
+    if (!file_is_unchanged(file))
+        return false;
+    const Format *format = file->format->list ? file->format : format_recognise(file->path);
+    if (!format->list)
         return false;
 
     g_autoptr(GArray) touched = extents_new();
-    Listing listing = {search, file, touched, TIME_NEVER, NULL};
+    Listing listing = {search, file, format, touched, TIME_NEVER, NULL};
 
     FOR_EACH (Opening, opening, file->openings) {
         FOR_EACH_VALUE (Request, request, opening->requests) {
@@ -140,7 +129,7 @@ static bool list_blocks(Search *search, File *file)
     }
     extents_arrange(touched);
     BlockVisitor visitor = {begin_dataset, add_block, &listing, .skip_virtual = true};
-    return blocks_visit(file->path, &visitor, NULL);
+    return format->list(file->path, &visitor, NULL);
 }
 
 static bool has_address(const Dataset *dataset)
@@ -199,7 +188,7 @@ GHashTable *layout_find(Workflow *workflow, const GPtrArray *files)
     workflow_own(workflow, search.geometries, (GDestroyNotify)g_ptr_array_unref);
     FOR_EACH (File, file, files) {
         file->extents = workflow_own(workflow, extents_new(), (GDestroyNotify)g_array_unref);
-        if (!list_blocks(&search, file) && file->kind == FILE_HDF5)
+        if (!list_blocks(&search, file) && file->format->list)
             g_hash_table_add(from_trace, file);
         extents_arrange(file->extents);
     }

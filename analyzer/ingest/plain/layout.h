@@ -5,7 +5,7 @@
 #include "ingest/plain/plain.h"
 
 /* Fills in File.extents for `files`, and adds the datasets that only plain requests touched. A file
- * that no traced HDF5 opened may turn out to be FILE_HDF5. Returns the set of the datasets that
+ * that no traced HDF5 opened may turn out to have datasets. Returns the set of the datasets that
  * surely have no values elsewhere. */
 GHashTable *layout_find(Workflow *workflow, const GPtrArray *files);
 

@@ -265,7 +265,7 @@ static void presume_what_was_unseen(Workflow *workflow, File *file)
 void ingest_follow_plain_files(Workflow *workflow)
 {
     FOR_EACH (File, file, workflow->files) {
-        if (file->kind == FILE_HDF5)
+        if (file->format->has_datasets)
             mark_sniffing(file);
         presume_what_was_unseen(workflow, file);
     }

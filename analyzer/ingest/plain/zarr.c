@@ -1,4 +1,5 @@
 /* A Zarr store becomes one file, its arrays datasets, and each opening of a chunk an operation. */
+#include "formats/formats.h"
 #include "formats/zarr/nodes.h"
 #include "ingest/plain/plain.h"
 
@@ -23,7 +24,7 @@ static bool go_up(char *path)
 
 static File *add_store(Gathering *gathering, const char *folder, const ZarrNode *root)
 {
-    File *store = workflow_add_file(gathering->workflow, folder, FILE_ZARR, root->created);
+    File *store = workflow_add_file(gathering->workflow, folder, &zarr_format, root->created);
     File *former = g_hash_table_lookup(gathering->stores, folder);
 
     store->host = root->host;
@@ -82,7 +83,7 @@ static Dataset *dataset_of(Gathering *gathering, ZarrNode *node)
 
     File *store = store_of(gathering, node);
     const char *name = node->folder + strlen(store->path);
-    Dataset *dataset = workflow_add_dataset(gathering->workflow, store, DATASET_ZARR,
+    Dataset *dataset = workflow_add_dataset(gathering->workflow, store, DATASET_ARRAY,
                                             *name ? name : "/", node->created);
     zarr_describe(gathering->workflow, node->metadata, dataset);
     dataset->coordinate = node->coordinate;
@@ -213,6 +214,6 @@ void zarr_gather_stores(Workflow *workflow)
     Gathering gathering = {workflow, nodes, stores, selection};
 
     FOR_EACH (File, file, workflow->files)
-        if (file->kind == FILE_PLAIN && !file->whole)
+        if (!file->format->has_datasets && !file->whole)
             gather_file(&gathering, file);
 }

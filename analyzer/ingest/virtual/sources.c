@@ -1,5 +1,6 @@
 #include "ingest/virtual/sources.h"
 
+#include "formats/formats.h"
 #include "ingest/requests.h"
 
 /* A file that was not found has its name as written, which most likely meant: beside the view. */
@@ -44,12 +45,12 @@ Dataset *source_invent(Workflow *workflow, const Dataset *view, const Mapping *m
 {
     if (!file) {
         g_autofree char *path = source_path(view, mapping);
-        file = workflow_add_file(workflow, path, FILE_HDF5, time);
+        file = workflow_add_file(workflow, path, &hdf5_format, time);
         if (!mapping->missing)
             workflow_index_path(workflow, view->file->host, path, file, time);
     }
     Dataset *source =
-        workflow_add_dataset(workflow, file, DATASET_HDF5, mapping->source_dataset, time);
+        workflow_add_dataset(workflow, file, DATASET_ARRAY, mapping->source_dataset, time);
     if (!mapping->missing)
         workflow_index_name(workflow, source, mapping->source_dataset, time);
     guess_shape(source, view, mapping);

@@ -328,7 +328,7 @@ void virtuals_finish(Virtuals *virtuals)
     FOR_EACH (Access, access, virtuals->workflow->accesses) {
         const Passage *passage = g_hash_table_lookup(virtuals->passages, access->step);
         for (int action = TRACE_WRITE; passage && action >= TRACE_READ; action--) {
-            if (access->dataset->kind != DATASET_HDF5 ||
+            if (!access->dataset->file->format->has_links ||
                 !has_unexplained_requests(access, passage, action))
                 continue;
             Operation guess = passage->span[action];

@@ -23,7 +23,7 @@ static char *describe_sources(const Workflow *workflow, const GPtrArray *sources
     if (namesakes)
         return g_strdup_printf(
             "%s of %s", first->name,
-            say_count(sources->len, first->kind == DATASET_ZARR ? "store" : "file").text);
+            say_count(sources->len, first->file->format->is_store ? "store" : "file").text);
     return g_strdup(say_datasets(workflow, sources));
 }
 
@@ -175,9 +175,9 @@ static unsigned how_to_settle(const Copy *copy)
         return 0;
     if (copy->confidence == CONFIDENCE_LIKELY)
         return COPY_NEEDS_VERIFY;
-    if (copy->obstructed && copy->obstructed->kind == DATASET_ZARR)
+    if (copy->obstructed && copy->obstructed->file->format->is_store)
         return COPY_NEEDS_COMPARING;
-    if (copy->proof == PROOF_COUNTS && copy->target->dataset->kind == DATASET_HDF5)
+    if (copy->proof == PROOF_COUNTS && copy->target->dataset->file->format->uses_libhdf5)
         return COPY_NEEDS_CONTENT;
     return COPY_NEEDS_FILES;
 }

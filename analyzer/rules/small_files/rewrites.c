@@ -83,7 +83,7 @@ void small_files_report_rewrites(Inquiry *inquiry, const GArray *arrays)
             report(inquiry, array->dataset, &rewrites);
     }
     FOR_EACH (Dataset, dataset, inquiry->workflow->datasets) {
-        if (dataset->kind == DATASET_HDF5 && dataset->chunks && dataset->element_size > 0 &&
+        if (dataset->file->format->uses_libhdf5 && dataset->chunks && dataset->element_size > 0 &&
             !dataset->variable) {
             Rewrites rewrites = count_in_hdf5(dataset);
             report(inquiry, dataset, &rewrites);

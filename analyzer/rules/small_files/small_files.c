@@ -67,8 +67,9 @@ static char *heap_key(const File *file, const Step *step)
     g_autofree char *folder = g_path_get_dirname(file->path);
     g_autofree char *pattern = name_pattern(folder);
     const char *suffix = strrchr(last_component(file->path), '.');
-    return g_strdup_printf("%u %d %d %s%s", step->stage->index, file->kind, file->creator != NULL,
-                           pattern, suffix && !g_ascii_isdigit(suffix[1]) ? suffix : "");
+    return g_strdup_printf("%u %s %d %s%s", step->stage->index, file->format->name,
+                           file->creator != NULL, pattern,
+                           suffix && !g_ascii_isdigit(suffix[1]) ? suffix : "");
 }
 
 static void heap_free(void *pointer)
@@ -164,7 +165,7 @@ static void report_heap(Inquiry *inquiry, const Heap *heap)
     finding->message =
         g_strdup_printf("%s %s %s of %s on average, such as %s.",
                         say_steps(workflow, finding->steps), sample->creator ? "wrote" : "read",
-                        say_count(files, sample->kind == FILE_ZARR ? "store" : "file").text,
+                        say_count(files, sample->format->is_store ? "store" : "file").text,
                         say_bytes(heap->bytes / files).text, say_file(workflow, sample));
     finding->likeness = heap_key(sample, step_of(sample));
 }

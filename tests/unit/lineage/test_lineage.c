@@ -23,9 +23,10 @@ static Workflow *make_workflow(guint steps, guint datasets)
     for (guint i = 0; i < steps; i++)
         g_ptr_array_add(workflow->steps,
                         g_memdup2(&(Step){.index = i, .ended = 1 << 30}, sizeof(Step)));
-    File *file = workflow_add_file(workflow, "/f.h5", FILE_HDF5, 0);
+    static const Format format = {.name = "HDF5", .has_datasets = true};
+    File *file = workflow_add_file(workflow, "/f.h5", &format, 0);
     for (guint i = 0; i < datasets; i++) {
-        Dataset *dataset = workflow_add_dataset(workflow, file, DATASET_HDF5, "/x", i);
+        Dataset *dataset = workflow_add_dataset(workflow, file, DATASET_ARRAY, "/x", i);
         dataset_set_shape(dataset, 1, (int64_t[]){CELLS}, NULL);
         dataset->element_size = 1;
         dataset->creator = workflow->steps->pdata[0];

@@ -1,6 +1,6 @@
-/* Where the values of an HDF5 file's datasets lie, for reading or writing them without HDF5. */
-#ifndef DAYU_FORMATS_HDF5_BLOCKS_H
-#define DAYU_FORMATS_HDF5_BLOCKS_H
+/* Where the values of a file's datasets lie, for reading or writing them without a library. */
+#ifndef DAYU_FORMATS_BLOCKS_H
+#define DAYU_FORMATS_BLOCKS_H
 
 #include "model/file.h"
 #include "region/region.h"
@@ -45,19 +45,15 @@ typedef struct {
 } Block;
 
 /* Either function may be NULL. What they get lives until they return. */
-typedef struct {
+struct BlockVisitor {
     /* Comes before the dataset's blocks. False passes over them. */
     bool (*dataset)(const StoredDataset *dataset, void *context);
     void (*block)(const StoredDataset *dataset, const Block *block, void *context);
     void *context;
     bool skip_virtual; /* leaves virtual datasets out, and so opens no other HDF5 file */
-} BlockVisitor;
+};
 
 /* Visits each dataset of the file once, by name. Fails if the file cannot be read. */
 bool blocks_visit(const char *path, const BlockVisitor *visitor, GError **error);
-
-/* Whether `file->path` is still the file that the trace saw last, so that what it holds now speaks
- * for the run. */
-bool file_is_unchanged(const File *file);
 
 #endif

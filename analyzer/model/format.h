@@ -1,0 +1,29 @@
+/* A file format: what it is like, and how its files are read. formats/ defines each one. Everything
+ * else asks for the property that it needs, and never which format a file has. */
+#ifndef DAYU_MODEL_FORMAT_H
+#define DAYU_MODEL_FORMAT_H
+
+#include "model/entities.h"
+
+typedef struct BlockVisitor BlockVisitor; /* formats/blocks.h */
+typedef struct Values Values;             /* formats/values.h */
+
+typedef struct {
+    const char *name;
+    bool has_datasets; /* else a file is one dataset of the kind DATASET_BYTES */
+    bool is_store;     /* a folder, with a file for each chunk */
+    bool has_links;    /* and virtual datasets, either of which may lead to other files */
+    /* The HDF5 library reads it: one thread at a time, through a chunk cache, with metadata and
+     * heaps all over the file. */
+    bool uses_libhdf5;
+
+    /* Whether an open file has the format's signature. NULL: a file cannot tell. */
+    bool (*recognise)(int descriptor);
+    /* Visits each dataset of a file once, with the blocks of bytes that hold its elements. May be
+     * NULL likewise. */
+    bool (*list)(const char *path, const BlockVisitor *visitor, GError **error);
+    /* The error completes a sentence about the dataset: "could not be opened". */
+    Values *(*open_values)(const Dataset *dataset, GError **error);
+} Format;
+
+#endif
