@@ -303,6 +303,12 @@ enum trace_event_kind {
     TRACE_EVENT_FAULT,         /* the tracer gave the warning `text` */
     TRACE_EVENT_EXTERNAL_LINK, /* `file` gained a link to the object `text` of the file `path` */
     TRACE_EVENT_FLUSH,         /* `file`, or a dataset in it, was flushed */
+    TRACE_EVENT_TUNING,        /* the process ran with --tune, and `number` bytes for it */
+    TRACE_EVENT_TUNED_CACHE,   /* in `file`, the dataset `path` got a cache of `number` bytes */
+    TRACE_EVENT_TUNED_OPENING, /* `file` took over the work of an earlier opening */
+    TRACE_EVENT_TUNED_CONVERSION, /* in `file`, the dataset `path` is converted directly */
+    TRACE_EVENT_TUNING_SHORT, /* in `file`, the dataset `path` needed a cache that takes `number`
+                                 bytes, and there was no room */
 };
 
 struct trace_event {

@@ -2,6 +2,7 @@
 #include "connector.h"
 #include "record/record.h"
 #include "request.h"
+#include "tuning.h"
 #include "variables.h"
 
 #include <errno.h>
@@ -62,6 +63,7 @@ static void set_options(const struct request *request)
         connector_set_option("DAYU_CONTENT", "content", "1");
     if (request->no_sites)
         connector_set_option("DAYU_SITES", "sites", "0");
+    tuning_set_options(request);
     make_folders_absolute("DAYU_INCLUDE");
     make_folders_absolute("DAYU_EXCLUDE");
 }

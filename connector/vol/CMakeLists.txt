@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(dayu_vol MODULE ${sources})
-target_link_libraries(dayu_vol PRIVATE dayu_driver)
+target_link_libraries(dayu_vol PRIVATE dayu_driver dayu_tune)
 # HDF5 unloads its plugins in H5close, while driver classes may still point into this one.
 target_link_options(dayu_vol PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL)
 if(NOT DAYU_SANITIZE)

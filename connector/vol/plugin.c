@@ -4,6 +4,7 @@
 #include "driver/hook.h"
 #include "hdf5/inert.h"
 #include "hdf5/internals.h"
+#include "tune/tune.h"
 
 #include <H5PLextern.h>
 #include <errno.h>
@@ -162,6 +163,8 @@ static const H5VL_class_t *class_for(const struct hdf5 *hdf5)
         under = stacked_class(connector, connector->options->under_vol);
     connector->under = under ? *under : *native;
     connector->identifies_privately = hdf5->has_internals && !under;
+    if (connector->options->tune)
+        tune_class(connector->files, connector->options->tune_memory, &connector->under);
     build_class(connector);
     return &connector->class;
 }

@@ -1,0 +1,1 @@
+dayu_layer(tune . dayu_driver)
