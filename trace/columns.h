@@ -56,6 +56,15 @@ static inline int64_t trace_column_number(const struct trace_column *column, con
     return column->type == TRACE_INT64 ? *(const int64_t *)member : *(const int32_t *)member;
 }
 
+static inline void trace_column_set(const struct trace_column *column, void *row, int64_t number)
+{
+    void *member = (char *)row + column->offset;
+    if (column->type == TRACE_INT64)
+        *(int64_t *)member = number;
+    else
+        *(int32_t *)member = (int32_t)number;
+}
+
 static inline int trace_column_default(const struct trace_column *column)
 {
     return column->usual == TRACE_ALWAYS_STORED ? 0 : column->usual;

@@ -8,16 +8,11 @@
 
 enum {
     FILE_HEADER = 100,
-    LEAF_HEADER = 8,
     BRANCH_HEADER = 12,
-    LEAF_TYPE = 13,
     BRANCH_TYPE = 5,
-    POINTER = 2,
-    PAGE_NUMBER = 4,
     MAX_VARINT = 9,
     MAX_LOCAL = PAGE_BYTES - 35,
     MIN_LOCAL = (PAGE_BYTES - 12) * 32 / 255 - 23,
-    OVERFLOW_BYTES = PAGE_BYTES - PAGE_NUMBER,
     LOCK_PAGE = (1 << 30) / PAGE_BYTES + 1 /* set aside by the format */
 };
 
@@ -47,12 +42,13 @@ static void write_at(struct page_file *file, const uint8_t *bytes, size_t size, 
     }
 }
 
-static void flush(struct page_file *file)
+uint32_t page_file_flush(struct page_file *file)
 {
     uint64_t offset = ((uint64_t)file->written + 1) * PAGE_BYTES;
     write_at(file, (const uint8_t *)file->batch, (size_t)file->batched * PAGE_BYTES, offset);
     file->written += file->batched;
     file->batched = 0;
+    return 1 + file->written;
 }
 
 /* Page 1 is kept for the end. */
@@ -72,7 +68,7 @@ static uint8_t *add_page(struct page_file *file)
     uint8_t *page;
     do {
         if (file->batched == PAGE_BATCH)
-            flush(file);
+            page_file_flush(file);
         page = memset(file->batch[file->batched++], 0, PAGE_BYTES);
     } while (last_page(file) == LOCK_PAGE);
     return page;
@@ -95,10 +91,11 @@ static void fill_branch(uint8_t *page, uint8_t *header, const struct page_child 
         size_t size = page_put_varint(cell + PAGE_NUMBER, children[i].last_row) - cell;
         cell_bytes += size;
         memcpy(page + PAGE_BYTES - cell_bytes, cell, size);
-        page_put_number(header + BRANCH_HEADER + i * POINTER, PAGE_BYTES - cell_bytes, POINTER);
+        page_put_number(header + BRANCH_HEADER + i * PAGE_POINTER, PAGE_BYTES - cell_bytes,
+                        PAGE_POINTER);
     }
     put_page_header(header, BRANCH_TYPE, count - 1, cell_bytes);
-    page_put_number(header + LEAF_HEADER, children[count - 1].page, PAGE_NUMBER);
+    page_put_number(header + PAGE_LEAF_HEADER, children[count - 1].page, PAGE_NUMBER);
 }
 
 static struct page_child add_branch(struct page_file *file, const struct page_child *children,
@@ -128,9 +125,10 @@ static void add_leaf(struct page_file *file, struct page_tree *tree)
 {
     uint8_t *page = add_page(file);
     size_t content = PAGE_BYTES - tree->cell_bytes;
-    memcpy(page, tree->leaf, LEAF_HEADER + tree->cells * POINTER);
+    memcpy(page, tree->leaf, PAGE_LEAF_HEADER + tree->cells * PAGE_POINTER);
     memcpy(page + content, tree->leaf + content, tree->cell_bytes);
-    put_page_header(page, LEAF_TYPE, tree->cells, tree->cell_bytes);
+    page[PAGE_LEAF_HEADER + tree->cells * PAGE_POINTER] = tree->tag;
+    put_page_header(page, PAGE_LEAF_TYPE, tree->cells, tree->cell_bytes);
     tree->cells = 0;
     tree->cell_bytes = 0;
     add_child(file, tree, 0, (struct page_child){last_page(file), tree->rows});
@@ -141,7 +139,7 @@ static uint32_t add_overflow(struct page_file *file, const uint8_t *bytes, size_
 {
     uint32_t first = page_after(last_page(file));
     while (size) {
-        size_t part = size < OVERFLOW_BYTES ? size : OVERFLOW_BYTES;
+        size_t part = size < PAGE_OVERFLOW_BYTES ? size : PAGE_OVERFLOW_BYTES;
         uint8_t *page = add_page(file);
         memcpy(page + PAGE_NUMBER, bytes, part);
         bytes += part;
@@ -151,12 +149,11 @@ static uint32_t add_overflow(struct page_file *file, const uint8_t *bytes, size_
     return first;
 }
 
-/* How much of a record the format keeps in its leaf. */
-static size_t local_size(size_t size)
+size_t page_local_size(size_t size)
 {
     if (size <= MAX_LOCAL)
         return size;
-    size_t local = MIN_LOCAL + (size - MIN_LOCAL) % OVERFLOW_BYTES;
+    size_t local = MIN_LOCAL + (size - MIN_LOCAL) % PAGE_OVERFLOW_BYTES;
     return local <= MAX_LOCAL ? local : MIN_LOCAL;
 }
 
@@ -168,16 +165,19 @@ static size_t varint_size(uint64_t number)
 void page_tree_append(struct page_file *file, struct page_tree *tree, const uint8_t *record,
                       size_t size)
 {
-    size_t local = local_size(size);
+    size_t local = page_local_size(size);
     bool overflows = local < size;
     size_t cell_size =
         varint_size(size) + varint_size(tree->rows + 1) + local + (overflows ? PAGE_NUMBER : 0);
-    if (LEAF_HEADER + (tree->cells + 1) * POINTER + tree->cell_bytes + cell_size > PAGE_BYTES)
+    if (PAGE_LEAF_HEADER + (tree->cells + 1) * PAGE_POINTER + tree->cell_bytes + cell_size +
+            sizeof tree->tag >
+        PAGE_BYTES)
         add_leaf(file, tree);
 
     tree->cell_bytes += cell_size;
     size_t offset = PAGE_BYTES - tree->cell_bytes;
-    page_put_number(tree->leaf + LEAF_HEADER + tree->cells++ * POINTER, offset, POINTER);
+    page_put_number(tree->leaf + PAGE_LEAF_HEADER + tree->cells++ * PAGE_POINTER, offset,
+                    PAGE_POINTER);
     uint8_t *out = page_put_varint(tree->leaf + offset, size);
     out = page_put_varint(out, ++tree->rows);
     memcpy(out, record, local);
@@ -185,20 +185,28 @@ void page_tree_append(struct page_file *file, struct page_tree *tree, const uint
         page_put_number(out + local, add_overflow(file, record + local, size - local), PAGE_NUMBER);
 }
 
+void page_tree_seal(struct page_file *file, struct page_tree *tree)
+{
+    if (tree->cells)
+        add_leaf(file, tree);
+}
+
 uint32_t page_tree_finish(struct page_file *file, struct page_tree *tree)
 {
-    add_leaf(file, tree);
-    for (int level = 0; level < TREE_LEVELS && tree->waiting[level] > 1; level++)
+    if (tree->cells || !tree->rows)
+        add_leaf(file, tree);
+    int level = 0;
+    for (; level < TREE_LEVELS - 1 && tree->waiting[level] > 1; level++)
         add_child(file, tree, level + 1,
                   add_branch(file, tree->children[level], tree->waiting[level]));
-    return last_page(file);
+    return tree->children[level][0].page;
 }
 
 int page_file_finish(struct page_file *file, struct page_tree *schema, uint32_t application_id,
                      uint32_t user_version)
 {
     add_leaf(file, schema);
-    flush(file);
+    page_file_flush(file);
 
     uint8_t *page = memset(file->batch[0], 0, PAGE_BYTES);
     memcpy(page, "SQLite format 3", 16);

@@ -14,6 +14,17 @@
 #define TREE_FANOUT 128
 #define TREE_LEVELS 5 /* enough for the 2^32 pages that a database may have */
 
+enum {
+    PAGE_LEAF_TYPE = 13,
+    PAGE_LEAF_HEADER = 8,
+    PAGE_POINTER = 2,
+    PAGE_NUMBER = 4,
+    PAGE_OVERFLOW_BYTES = PAGE_BYTES - PAGE_NUMBER
+};
+
+/* SQLite's codes for what a record holds in a column. */
+enum { SERIAL_NULL = 0, SERIAL_ZERO = 8, SERIAL_BLOB = 12, SERIAL_TEXT = 13 };
+
 /* Starts zeroed, but for the descriptor. */
 struct page_file {
     int descriptor;
@@ -30,6 +41,7 @@ struct page_child {
 
 /* Starts zeroed. Holds the tree's right edge: all that is not yet written. */
 struct page_tree {
+    uint8_t tag; /* stands in each leaf's free space, after the cell pointers, for leaves.h */
     uint64_t rows;
     size_t cells;
     size_t cell_bytes;
@@ -51,6 +63,15 @@ static inline uint8_t *page_put_number(uint8_t *out, uint64_t number, int bytes)
 
 void page_tree_append(struct page_file *file, struct page_tree *tree, const uint8_t *record,
                       size_t size);
+
+/* How much of a record the format keeps in its leaf. */
+size_t page_local_size(size_t size);
+
+/* Ends the last leaf, if it has rows. After page_file_flush, all rows are then in the file. */
+void page_tree_seal(struct page_file *file, struct page_tree *tree);
+
+/* Returns the number of pages so far, with the first, which waits for the end. */
+uint32_t page_file_flush(struct page_file *file);
 
 /* Returns the root page. */
 uint32_t page_tree_finish(struct page_file *file, struct page_tree *tree);

@@ -70,16 +70,6 @@ static enum trace_status read_by_kind(struct trace_source *source)
     return known == TRACE_OK ? trace_read_sqlite(source) : known;
 }
 
-/* Gives the name that a spool has once it is folded. */
-static bool folded_name(const char *path, char folded[PATH_MAX])
-{
-    const char *suffix = strrchr(path, '.');
-    if (!suffix || strcmp(suffix, TRACE_SPOOL_SUFFIX) != 0)
-        return false;
-    return snprintf(folded, PATH_MAX, "%.*s" TRACE_SQLITE_SUFFIX, (int)(suffix - path), path) <
-           PATH_MAX;
-}
-
 enum trace_status trace_read(const char *path, unsigned tables, trace_row_visitor *visit,
                              void *context, struct trace_problem *problem)
 {
@@ -87,7 +77,8 @@ enum trace_status trace_read(const char *path, unsigned tables, trace_row_visito
     struct trace_source source = {path, open(path, flags), tables, visit, context, problem, NULL};
     char folded[PATH_MAX];
     problem->text[0] = '\0';
-    if (source.descriptor < 0 && errno == ENOENT && folded_name(path, folded)) {
+    if (source.descriptor < 0 && errno == ENOENT &&
+        trace_spool_sibling(path, TRACE_SQLITE_SUFFIX, folded)) {
         source.path = folded;
         source.descriptor = open(folded, flags);
     }

@@ -27,8 +27,9 @@ struct trace_problem {
 typedef bool trace_row_visitor(void *context, enum trace_table table, const void *row);
 
 /* Delivers each process row, whatever `tables` says, and after it that process's rows of `tables`,
- * each table in recorded order. A merged file holds many processes. Values are as stored: the
- * caller checks ids and ranges. If `path` is a spool that was folded meanwhile, reads the result.
+ * each table in recorded order, but for rows with ids. A merged file holds many processes. Values
+ * are as stored: the caller checks ids and ranges. If `path` is a spool that was folded meanwhile,
+ * reads the result.
  */
 enum trace_status trace_read(const char *path, unsigned tables, trace_row_visitor *visit,
                              void *context, struct trace_problem *problem);

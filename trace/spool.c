@@ -1,5 +1,6 @@
 #include "trace/spool.h"
 
+#include <limits.h>
 #include <string.h>
 
 void trace_record_measure(enum trace_table table, const void *row, struct trace_record_plan *plan)
@@ -57,5 +58,14 @@ bool trace_record_decode(const struct trace_record *record, const struct trace_c
         if (!memchr(row->texts[i], '\0', room < TRACE_MAX_TEXT ? room : TRACE_MAX_TEXT))
             return false;
     }
+    return true;
+}
+
+bool trace_spool_sibling(const char *spool, const char *suffix, char *sibling)
+{
+    const char *dot = strrchr(spool, '.');
+    if (!dot || strcmp(dot, TRACE_SPOOL_SUFFIX) != 0 || dot - spool + strlen(suffix) >= PATH_MAX)
+        return false;
+    memcpy(mempcpy(sibling, spool, (size_t)(dot - spool)), suffix, strlen(suffix) + 1);
     return true;
 }

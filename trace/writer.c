@@ -9,9 +9,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* SQLite's codes for what a record holds in a column. */
-enum { SERIAL_NULL = 0, SERIAL_ZERO = 8, SERIAL_BLOB = 12, SERIAL_TEXT = 13 };
-
 /* No table's codes come near this, so a record's header has a length of one byte. */
 #define MAX_HEADER 127
 
@@ -21,6 +18,8 @@ struct trace_writer {
     struct page_tree trees[TRACE_TABLE_END];
     struct page_file file;
     uint8_t record[MAX_HEADER + TRACE_MAX_RECORD];
+    uint32_t committed_pages;
+    struct page_tree committed_trees[TRACE_TABLE_END];
 };
 
 /* A record in the making: its codes, and its values, which start at record + MAX_HEADER. */
@@ -106,7 +105,7 @@ void trace_writer_add(struct trace_writer *writer, enum trace_table table, const
 
     uint8_t codes[MAX_HEADER];
     struct draft draft = {codes, writer->record + MAX_HEADER};
-    put_integer(&draft, writer->process);
+    put_integer(&draft, writer->process ? writer->process : 1);
     for (; column < end; column++) {
         if (column->type != TRACE_TEXT) {
             put_integer(&draft, trace_column_number(column, row));
@@ -118,6 +117,7 @@ void trace_writer_add(struct trace_writer *writer, enum trace_table table, const
         else
             *draft.code++ = SERIAL_NULL;
     }
+    writer->trees[table].tag = (uint8_t)table;
     append(writer, &writer->trees[table], codes, draft);
 }
 
@@ -147,7 +147,31 @@ struct trace_writer *trace_writer_open(int descriptor)
     return writer;
 }
 
-int trace_writer_close(struct trace_writer *writer)
+void trace_writer_resume(struct trace_writer *writer, int descriptor)
+{
+    memcpy(writer->trees, writer->committed_trees, sizeof writer->trees);
+    memset(&writer->schema, 0, sizeof writer->schema);
+    writer->process = 0;
+    writer->file.descriptor = descriptor;
+    writer->file.error = 0;
+    writer->file.written = writer->committed_pages;
+}
+
+int trace_writer_pause(struct trace_writer *writer, uint64_t *pages)
+{
+    for (int table = TRACE_PROCESS; table < TRACE_TABLE_END; table++)
+        page_tree_seal(&writer->file, &writer->trees[table]);
+    *pages = page_file_flush(&writer->file);
+    return writer->file.error;
+}
+
+void trace_writer_commit(struct trace_writer *writer)
+{
+    memcpy(writer->committed_trees, writer->trees, sizeof writer->trees);
+    writer->committed_pages = writer->file.written;
+}
+
+int trace_writer_finish(struct trace_writer *writer, uint64_t *bytes)
 {
     /* The schema has the tables first, in the order of their enum. */
     int table = TRACE_PROCESS;
@@ -161,6 +185,19 @@ int trace_writer_close(struct trace_writer *writer)
     }
     int error = page_file_finish(&writer->file, &writer->schema, TRACE_APPLICATION_ID,
                                  TRACE_FORMAT_VERSION);
+    *bytes = (1 + (uint64_t)writer->file.written) * PAGE_BYTES;
+    return error;
+}
+
+void trace_writer_free(struct trace_writer *writer)
+{
     munmap(writer, sizeof *writer);
+}
+
+int trace_writer_close(struct trace_writer *writer)
+{
+    uint64_t bytes;
+    int error = trace_writer_finish(writer, &bytes);
+    trace_writer_free(writer);
     return error;
 }

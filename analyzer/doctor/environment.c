@@ -63,6 +63,8 @@ static void check_variable_names(Checkup *checkup)
                                         "DAYU_INCLUDE",
                                         "DAYU_EXCLUDE",
                                         "DAYU_TASK_KEY",
+                                        "DAYU_JOIN",
+                                        "DAYU_SPOOL_DIR",
                                         "DAYU_SITES",
                                         "DAYU_REWRITE_IMPORTS",
                                         "DAYU_TUNE",

@@ -49,6 +49,7 @@ void file_release(struct files *files, struct open_file *file)
         return;
     if (!file->driver) /* no hook will see it close */
         file_stamp(files, file);
+    dayu_record_settle(file->row, file->epoch);
     if (file->number && table_get(&files->by_number, file->number) == file)
         table_remove(&files->by_number, file->number);
     file_release(files, file->whole);
@@ -103,7 +104,6 @@ int32_t file_describe(struct files *files, struct open_file *file)
     }
     if (file->handle)
         file_set_number(files, file, file->handle->fileno);
-    memset(file->runs, 0, sizeof file->runs);
     const struct trace_process *process = dayu_record_process();
     file->pid = process ? process->pid : getpid();
     file->epoch = dayu_record_epoch;

@@ -4,7 +4,7 @@
 
 #include "hdf5/library.h"
 #include "hdf5/table.h"
-#include "record/record.h"
+#include "record/runs.h"
 
 #include <sys/types.h>
 
@@ -37,9 +37,9 @@ struct open_file {
     struct trace_file *row;
     int32_t id;
     unsigned epoch;
-    pid_t pid;                           /* that wrote the row; 0: there is none yet */
-    struct trace_request *runs[2][2][2]; /* by whether they are physical, action and kind */
-    struct table heaps; /* who has filled each unwritten global heap, by its offset */
+    pid_t pid;                     /* that wrote the row; 0: there is none yet */
+    struct dayu_run runs[2][2][2]; /* by whether they are physical, action and kind */
+    struct table heaps;            /* who has filled each unwritten global heap, by its offset */
 
     /* These belong to the VOL layer. */
     bool observed; /* the connector has met one of its objects */

@@ -335,17 +335,20 @@ void descriptor_closed(struct closing closing)
 {
     if (closing.row && closing.epoch == dayu_record_epoch)
         closing.row->busy += dayu_record_now() - closing.began;
+    dayu_record_settle(closing.row, closing.epoch);
 }
 
 void descriptor_closed_stream(struct closing closing, const char *path)
 {
+    if (path && closing.row && closing.epoch == dayu_record_epoch && tracer_enter()) {
+        int64_t returned = dayu_record_now();
+        dayu_record_file_close(closing.row, -1, path);
+        if ((closing.row->mode & TRACE_MODE_WRITE) && document_has_name(path))
+            document_record(path);
+        closing.began += dayu_record_now() - returned; /* the tracer's own time */
+        tracer_leave();
+    }
     descriptor_closed(closing);
-    if (!path || !closing.row || closing.epoch != dayu_record_epoch || !tracer_enter())
-        return;
-    dayu_record_file_close(closing.row, -1, path);
-    if ((closing.row->mode & TRACE_MODE_WRITE) && document_has_name(path))
-        document_record(path);
-    tracer_leave();
 }
 
 void descriptor_closing_range(unsigned first, unsigned last)
@@ -356,7 +359,7 @@ void descriptor_closing_range(unsigned first, unsigned last)
         for (unsigned i = 0; pages[page] && i < PAGE_ENTRIES; i++) {
             unsigned number = page * PAGE_ENTRIES + i;
             if (number >= first && number <= last)
-                descriptor_closing((int)number);
+                descriptor_closed(descriptor_closing((int)number));
         }
     }
 }

@@ -1,15 +1,13 @@
 #include "transfer.h"
 
+#include "record/runs.h"
 #include "record/watch.h"
 
 #include <unistd.h>
 
 /* Each thread extends runs of its own, so that threads that share a descriptor share no lock. */
 enum { RUN_COUNT = 8 };
-static PER_THREAD struct {
-    struct trace_request *last;
-    unsigned epoch;
-} runs[RUN_COUNT];
+static PER_THREAD struct dayu_run runs[RUN_COUNT];
 
 void transfer_record(struct descriptor *descriptor, struct trace_request *request)
 {
@@ -17,19 +15,11 @@ void transfer_record(struct descriptor *descriptor, struct trace_request *reques
     if (!row)
         return;
 
-    int run = descriptor->number % RUN_COUNT;
-    /* A stream's settling tells of bytes that moved at some time in a span, which no run can. */
-    bool is_vague = request->idle > TRACE_RUN_PAUSE_NS;
-    if (runs[run].epoch != dayu_record_epoch || is_vague)
-        runs[run].last = NULL;
     request->file = row->id;
     request->kind = TRACE_RAW;
     request->count = 1;
-    request->stack = is_vague ? 0 : DAYU_STACK_WANTED;
-    dayu_record_request(&runs[run].last, request);
-    if (is_vague && runs[run].last)
-        runs[run].last->idle = request->idle;
-    runs[run].epoch = dayu_record_epoch;
+    request->stack = DAYU_STACK_WANTED;
+    dayu_record_request(&runs[descriptor->number % RUN_COUNT], request);
 }
 
 struct transfer transfer_begin(int number)

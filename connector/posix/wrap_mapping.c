@@ -3,6 +3,8 @@
 #include "next.h"
 #include "transfer.h"
 
+#include "record/runs.h"
+
 #include <stdarg.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -73,7 +75,7 @@ static void record(const struct mapping *mapping, enum trace_action action, int6
     };
     if (!descriptor || descriptor->inode != mapping->inode) {
         if (mapping->epoch == dayu_record_epoch)
-            dayu_record_request(&(struct trace_request *){NULL}, &request);
+            dayu_record_request(&(struct dayu_run){0}, &request);
         return;
     }
     int64_t rest = fstat(mapping->number, &status) == 0 ? status.st_size - request.offset : 0;

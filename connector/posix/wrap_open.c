@@ -145,14 +145,14 @@ DAYU_EXPORT int dup(int from)
 DAYU_EXPORT int dup2(int from, int to)
 {
     if (from != to)
-        descriptor_closing(to);
+        descriptor_closed(descriptor_closing(to));
     return duplicated(from, NEXT(dup2)(from, to));
 }
 
 DAYU_EXPORT int dup3(int from, int to, int flags)
 {
     if (from != to)
-        descriptor_closing(to);
+        descriptor_closed(descriptor_closing(to));
     return duplicated(from, NEXT(dup3)(from, to, flags));
 }
 

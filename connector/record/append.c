@@ -1,6 +1,8 @@
-/* Appending rows, and the life of the spool from the first row to the fold. */
+/* Appending rows, and the life of the spool from the first row to the last fold. */
+#include "record/holds.h"
 #include "record/identity.h"
 #include "record/recorder.h"
+#include "record/roster.h"
 #include "record/segments.h"
 #include "record/store.h"
 #include "record/system.h"
@@ -8,17 +10,31 @@
 #include <errno.h>
 #include <stddef.h>
 
+/* Rows are folded a turn after they were retired, so a spool comes to twice this. */
+#define FOLD_BYTES (1 << 20)
+
+/* A spool that is away is copied to the trace folder after a quarter of the process's age. */
+#define SHORTEST_COPY_PAUSE 1000000000LL
+#define LONGEST_COPY_PAUSE 60000000000LL
+
 enum state {
     NO_SPOOL,
     IN_FILE,
-    IN_MEMORY, /* the file failed; the fold may still save the rows */
+    IN_MEMORY, /* the file failed; a fold may still save the rows */
     FOLDED,
     STOPPED
 };
 
 static enum state state;
 static int32_t last_ids[TRACE_TABLE_END];
-static int waiting_threads;
+static int64_t bytes_until_fold = FOLD_BYTES;
+static int64_t next_copy; /* a time; 0: never */
+
+static bool is_lasting(enum trace_table table)
+{
+    return table != TRACE_OPERATION && table != TRACE_REQUEST && table != TRACE_ATTRIBUTE &&
+           table != TRACE_EVENT && table != TRACE_MAPPING;
+}
 
 /* Whatever else goes wrong with the folder afterwards has the same cause, and stays quiet. */
 static void warn_of_folder(int error)
@@ -39,16 +55,35 @@ static void stop(void)
     segments_close();
 }
 
-/* The spool's file says lossy from here on. The fold knows better. */
-static void go_on_in_memory(int error, uint32_t size)
+/* The spool's file says lossy from here on. The last fold knows better. */
+static void go_on_in_memory(void)
 {
     state = IN_MEMORY;
     recorder.process->lossy = 1;
-    if (size && segments_add(-1, size) != 0)
-        stop();
-    else
-        segments_open();
-    warn_of_folder(error);
+}
+
+static void plan_copy(void)
+{
+    int64_t now = dayu_record_now(), pause = now / 4;
+    pause = pause < SHORTEST_COPY_PAUSE ? SHORTEST_COPY_PAUSE : pause;
+    pause = pause > LONGEST_COPY_PAUSE ? LONGEST_COPY_PAUSE : pause;
+    __atomic_store_n(&next_copy, store_is_away() ? now + pause : 0, __ATOMIC_RELAXED);
+}
+
+/* A copy that fails loses nothing: the spool itself is whole. */
+static void copy_if_due(void)
+{
+    int64_t due = __atomic_load_n(&next_copy, __ATOMIC_RELAXED);
+    if (!due || dayu_record_now() < due)
+        return;
+    struct system_guard guard;
+    system_lock(&guard);
+    if (next_copy == due) {
+        if (state != FOLDED)
+            store_copy();
+        plan_copy();
+    }
+    system_unlock(&guard);
 }
 
 static void create_spool(void)
@@ -63,9 +98,14 @@ static void create_spool(void)
     }
     state = IN_FILE;
     segments_open();
+    plan_copy();
+    if (!error)
+        roster_enter(store_spool_path());
     faults_record_earlier();
-    if (error)
-        go_on_in_memory(error, 0);
+    if (error) {
+        go_on_in_memory();
+        warn_of_folder(error);
+    }
 }
 
 /* A thread that outlives the fold takes the spool up again, which then stays. */
@@ -81,46 +121,63 @@ static void unfold(void)
     segments_open();
 }
 
-static void make_room(uint32_t size)
+/* If a thread lags, or the fold fails, the spool grows instead. */
+static void fold_if_due(void)
 {
-    if (state == NO_SPOOL) {
-        create_spool();
-    } else if (state == FOLDED) {
-        unfold();
-    } else {
-        int error = state == IN_FILE ? store_grow(size) : ENOMEM;
-        if (error)
-            go_on_in_memory(error, size);
-        else
-            segments_open();
-    }
+    if (bytes_until_fold > 0 || !holds_of_last_turn_ended())
+        return;
+    bool failed = segments_choose(holds_turn()) && store_fold_chosen() != 0;
+    holds_next_turn();
+    /* Each attempt goes over all that is waiting, so they must become rarer. */
+    bytes_until_fold = FOLD_BYTES + (failed ? (int64_t)segments_header()->length : 0);
+}
+
+static void replace_segment(bool lasting, uint32_t size)
+{
+    bytes_until_fold -= (int64_t)segments_retire(lasting);
+    fold_if_due();
+    int error = 0;
+    if (!segments_reuse(lasting, size))
+        error = state == IN_FILE ? store_grow(lasting, size) : ENOMEM;
+    if (error)
+        go_on_in_memory();
+    if (error && segments_add(-1, lasting, size) != 0)
+        stop();
+    else
+        segments_open();
+    /* Away from the trace folder, memory is nearly as good as the file. */
+    if (error && (state == STOPPED || !store_is_away()))
+        warn_of_folder(error);
 }
 
 /* With a size of 0, only sees to it that there is an open spool. */
-static struct trace_record *claim_slowly(uint32_t size)
+static struct trace_record *claim_slowly(bool lasting, uint32_t size)
 {
     if (!recorder.started || __atomic_load_n(&state, __ATOMIC_RELAXED) == STOPPED)
         return NULL;
     struct trace_record *record = NULL;
     struct system_guard guard;
-    __atomic_add_fetch(&waiting_threads, 1, __ATOMIC_SEQ_CST);
     system_lock(&guard);
-    __atomic_sub_fetch(&waiting_threads, 1, __ATOMIC_SEQ_CST);
     while (state != STOPPED &&
-           !(size ? (record = segments_claim(size)) != NULL : segments_are_open()))
-        make_room(size);
+           !(size ? (record = segments_claim(lasting, size)) != NULL : segments_are_open())) {
+        if (state == NO_SPOOL)
+            create_spool();
+        else if (state == FOLDED)
+            unfold();
+        else
+            replace_segment(lasting, size);
+    }
     system_unlock(&guard);
     return record;
 }
 
-void *dayu_record_append(enum trace_table table, const void *row)
+void *recorder_append_held(enum trace_table table, const void *row)
 {
-    recorder_notice_fork();
     struct trace_record_plan plan;
     trace_record_measure(table, row, &plan);
-    struct trace_record *record = segments_claim(plan.size);
+    struct trace_record *record = segments_claim(is_lasting(table), plan.size);
     if (!record)
-        record = claim_slowly(plan.size);
+        record = claim_slowly(is_lasting(table), plan.size);
     if (!record)
         return NULL;
 
@@ -131,9 +188,10 @@ void *dayu_record_append(enum trace_table table, const void *row)
             __atomic_add_fetch(&last_ids[table], 1, __ATOMIC_RELAXED);
     segments_commit(record, table);
 
-    /* A fold that began meanwhile may have passed this record. */
+    /* The last fold, if it began meanwhile, may have passed this record. */
     if (!segments_are_open())
-        claim_slowly(0);
+        claim_slowly(false, 0);
+    copy_if_due();
     if (plan.cut)
         dayu_record_fault(DAYU_FAULT_LOSSY,
                           "a name is longer than the limit of %d bytes, and was cut",
@@ -141,28 +199,39 @@ void *dayu_record_append(enum trace_table table, const void *row)
     return stored;
 }
 
+void *dayu_record_append(enum trace_table table, const void *row)
+{
+    recorder_notice_fork();
+    struct hold hold = hold_begin();
+    void *stored = recorder_append_held(table, row);
+    hold_end(hold);
+    return stored;
+}
+
+void dayu_record_settle(void *stored, unsigned epoch)
+{
+    recorder_notice_fork();
+    if (stored && epoch == dayu_record_epoch)
+        __atomic_or_fetch(&((struct trace_record *)stored - 1)->table, TRACE_RECORD_SETTLED,
+                          __ATOMIC_RELEASE);
+}
+
 struct trace_process *dayu_record_process(void)
 {
     recorder_notice_fork();
     if (!segments_are_open())
-        claim_slowly(0);
+        claim_slowly(false, 0);
     return recorder.process;
 }
 
-void recorder_fold(void)
+static void fold_all(void)
 {
     if (!recorder.process || state == FOLDED)
         return;
     segments_close();
     __atomic_add_fetch(&dayu_record_epoch, 1, __ATOMIC_SEQ_CST);
-    int error = store_fold(recorder.lossy);
-    bool still_busy = state == IN_FILE && __atomic_load_n(&waiting_threads, __ATOMIC_SEQ_CST);
-    if (!error && still_busy)
-        store_drop_fold();
-    else if (!error)
-        error = store_keep_fold();
-
-    if (state == IN_FILE && (error || still_busy))
+    int error = store_fold_all(recorder.lossy);
+    if (state == IN_FILE && error)
         segments_open();
     else
         state = state == IN_FILE ? FOLDED : STOPPED;
@@ -170,11 +239,31 @@ void recorder_fold(void)
         warn_of_folder(error);
 }
 
+void recorder_end_spool(enum trace_ending ending)
+{
+    bool exits = ending == TRACE_ENDING_EXIT || ending == TRACE_ENDING_FAILURE;
+    /* No spool may stay away. If the exec fails, it is taken up again. */
+    if (exits || (ending == TRACE_ENDING_EXEC && store_is_away()))
+        fold_all();
+    if (ending == TRACE_ENDING_UNSEEN && state == FOLDED)
+        unfold();
+    if (recorder.started && (exits || (ending == TRACE_ENDING_EXEC && recorder.process)))
+        roster_leave(recorder.process ? store_spool_path() : NULL, exits);
+}
+
+void recorder_discard(void)
+{
+    if (recorder.process && state != FOLDED)
+        store_remove();
+    recorder_forget_spool();
+}
+
 void recorder_forget_spool(void)
 {
-    segments_abandon();
+    store_forget();
     state = NO_SPOOL;
-    waiting_threads = 0;
+    bytes_until_fold = FOLD_BYTES;
+    next_copy = 0;
     recorder.process = NULL;
     for (int table = 0; table < TRACE_TABLE_END; table++)
         last_ids[table] = 0;

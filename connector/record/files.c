@@ -1,10 +1,10 @@
 /* What tells one file from another: its resolved path and its stamps. */
+#include "record/away.h"
 #include "record/recorder.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +13,6 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#define ZFS_MAGIC 0x2fc12fc1
 #define KNOWN_DEVICES 16
 
 struct stamp {
@@ -56,17 +55,6 @@ static struct stamp take_stamp(int descriptor, const char *path)
         .mtime = nanoseconds(basic.st_mtim.tv_sec, basic.st_mtim.tv_nsec),
         .unlinked = basic.st_nlink == 0,
     };
-}
-
-static bool is_local_type(uint32_t type)
-{
-    static const uint32_t types[] = {
-        EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC,
-        ZFS_MAGIC,        TMPFS_MAGIC,     RAMFS_MAGIC,       OVERLAYFS_SUPER_MAGIC};
-    for (size_t i = 0; i < sizeof types / sizeof *types; i++)
-        if (type == types[i])
-            return true;
-    return false;
 }
 
 /* On a parallel file system statfs asks every server, so each device is asked once. */
@@ -204,8 +192,8 @@ struct trace_file *dayu_record_file_open(const struct trace_file *row, int descr
     int error = errno;
     SCOPED_PATH resolved = dayu_record_borrow_path();
     struct stamp stamp = take_stamp(descriptor, row->path);
-    bool local =
-        stamp.size >= 0 && is_local_type(files_system_type(stamp.device, descriptor, row->path));
+    bool local = stamp.size >= 0 &&
+                 away_is_local_type(files_system_type(stamp.device, descriptor, row->path));
     struct trace_file file = {
         .path = find_path(row->path, descriptor, &stamp, local, resolved),
         .driver = row->driver,

@@ -1,4 +1,5 @@
 /* How a process begins, forks and ends. */
+#include "record/holds.h"
 #include "record/identity.h"
 #include "record/recorder.h"
 #include "record/system.h"
@@ -56,6 +57,7 @@ static void after_fork(void)
     system_reset_lock_after_fork();
     system_lock(&guard);
     recorder_forget_spool();
+    holds_reset_after_fork();
     tasks_reset_after_fork();
     identity_note_fork();
     begin_clock();
@@ -108,8 +110,7 @@ void dayu_record_ending(enum trace_ending ending)
         recorder.process->ended = ending == TRACE_ENDING_UNSEEN ? 0 : dayu_record_now();
         recorder.process->ending = ending;
     }
-    if (ending == TRACE_ENDING_EXIT || ending == TRACE_ENDING_FAILURE)
-        recorder_fold();
+    recorder_end_spool(ending);
     system_unlock(&guard);
 }
 

@@ -36,8 +36,8 @@ DAYU_EXPORT const char *dayu_record_read_size(const char *text, size_t *bytes);
 
 DAYU_EXPORT int64_t dayu_record_now(void);
 
-/* Changes in a forked child, and when the spool is folded. Rows and ids from an earlier epoch must
- * not be touched again: describe the file or dataset anew, as inherited. */
+/* Changes in a forked child, and when the spool is folded at exit. Rows and ids from an earlier
+ * epoch must not be touched again: describe the file or dataset anew, as inherited. */
 DAYU_EXPORT extern unsigned dayu_record_epoch;
 
 /* The calling thread's task row, recorded on first use, and its number. */
@@ -51,9 +51,14 @@ DAYU_EXPORT int32_t dayu_record_stack(void);
 enum { DAYU_STACK_WANTED = -1 };
 
 /* Copies a row and its text into the spool, and gives it the next id if its table has ids. Returns
- * the stored row, or NULL if nothing is being recorded. Its numbers may be changed in place for
- * the rest of the epoch; its text members must not be read. */
+ * the stored row, or NULL if nothing is being recorded. An operation, request, attribute, mapping
+ * or event may be folded at once, and must not be touched. The numbers of other rows may be changed
+ * in place for the rest of the epoch; text members must not be read. */
 DAYU_EXPORT void *dayu_record_append(enum trace_table table, const void *row);
+
+/* Promises never to touch a stored row of `epoch` again, which lets it be folded. NULL is allowed.
+ */
+DAYU_EXPORT void dayu_record_settle(void *stored, unsigned epoch);
 
 /* The stored process row, for its flags and rank; NULL if nothing is being recorded. */
 DAYU_EXPORT struct trace_process *dayu_record_process(void);
@@ -75,11 +80,6 @@ DAYU_EXPORT void dayu_record_return_path(char *const *path);
 /* Makes `path` absolute and resolves it, as far as it exists, into PATH_MAX bytes. Fails if
  * `resolved` is NULL. */
 DAYU_EXPORT bool dayu_record_resolve(const char *path, char *resolved);
-
-/* Records one request (count 1; task and thread are filled in), by extending the run *last if it
- * continues it. The caller keeps *last, NULL in a new epoch, and never shares it between threads
- * without a lock. */
-DAYU_EXPORT void dayu_record_request(struct trace_request **last, const struct trace_request *row);
 
 /* Between these, which nest, the plain-file tracer ignores the files that this thread opens. */
 DAYU_EXPORT void dayu_record_hide_begin(void);

@@ -32,7 +32,9 @@ static inline void recorder_notice_fork(void)
 }
 
 /* append.c */
-void recorder_fold(void);
+void *recorder_append_held(enum trace_table table, const void *row);
+void recorder_end_spool(enum trace_ending ending);
+void recorder_discard(void); /* removes a spool that holds nothing of interest */
 void recorder_forget_spool(void);
 
 /* faults.c. A deferred warning waits until the process turns out to do traced I/O. */

@@ -1,5 +1,5 @@
-/* The process's files in the trace folder: the spool, and what it is folded into. Called under the
- * lock. Functions that return an int give 0 or an errno. */
+/* The process's files: the spool, and what it is folded into. Called under the lock. Functions that
+ * return an int give 0 or an errno. */
 #ifndef DAYU_RECORD_STORE_H
 #define DAYU_RECORD_STORE_H
 
@@ -12,17 +12,29 @@
 int store_create(const char *folder, const char *task, const struct trace_process *process,
                  struct trace_process **stored);
 
-/* Extends the spool's file by room for a record of `size` bytes. */
-int store_grow(uint32_t size);
+/* The spool's name in the trace folder. */
+const char *store_spool_path(void);
 
-/* Writes the SQLite file under its temporary name. `lossy` replaces the process row's flag. */
-int store_fold(bool lossy);
+/* Whether the trace folder has only a copy of the spool, which store_copy brings up to date. */
+bool store_is_away(void);
+int store_copy(void);
 
-/* Puts that file in the spool's place, or drops it. */
-int store_keep_fold(void);
-void store_drop_fold(void);
+/* Extends the spool's file by a segment with room for a record of `size` bytes. */
+int store_grow(bool lasting, uint32_t size);
+
+/* Moves the rows of the chosen segments into the part. */
+int store_fold_chosen(void);
+
+/* Puts the SQLite file in the spool's place. `lossy` replaces the process row's flag. */
+int store_fold_all(bool lossy);
 
 /* Brings the spool back in the place of the SQLite file. */
 int store_unfold(void);
+
+/* Removes the files of a spool that was never folded. */
+void store_remove(void);
+
+/* Starts over, and touches no file. */
+void store_forget(void);
 
 #endif

@@ -1,6 +1,7 @@
 /* Python ends a pool's idle workers with SIGTERM, as on leaving `with Pool()`. The recorder takes
  * no signals, so a worker cannot tell that from a crash. Its parent can, and writes it in its
  * spool. */
+#include "record/away.h"
 #include "record/identity.h"
 #include "record/recorder.h"
 #include "record/system.h"
@@ -35,6 +36,7 @@ static void mark_dismissed(const char *path, int pid)
 {
     struct beginning {
         struct trace_spool_header header;
+        struct trace_segment segment;
         struct trace_record record;
         struct trace_process process;
     } spool;
@@ -62,8 +64,11 @@ void dayu_record_signalling(int pid, int signal)
     char *maps = identity_has_worker(pid) ? system_map(NULL, MAX_MAPS_BYTES, -1, 0) : NULL;
     if (maps) {
         const char *spool = find_spool(pid, maps);
+        static char home[PATH_MAX];
         if (spool)
             mark_dismissed(spool, pid);
+        if (spool && away_find_home(recorder.options.directory, spool, home))
+            away_bring_home(home);
         munmap(maps, MAX_MAPS_BYTES);
     }
     system_unlock(&guard);

@@ -1,6 +1,6 @@
 /* dayu-run sets the variables that trace a command, and then becomes that command. */
 #include "connector.h"
-#include "record/record.h"
+#include "record/roster.h"
 #include "request.h"
 #include "tuning.h"
 #include "variables.h"
@@ -89,7 +89,7 @@ static void set_preload(const char *prefix, bool wanted)
     variable_prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
-static _Noreturn void become(const struct request *request)
+static _Noreturn void become(const struct request *request, const char *prefix)
 {
     char **command = request->command;
     const char *name = request->task;
@@ -97,6 +97,10 @@ static _Noreturn void become(const struct request *request)
     if (!name)
         name = text_format("%s", dayu_record_default_name((const char *const *)command));
     variable_set("DAYU_TASK_KEY", dayu_record_launch_key(name));
+    const char *roster = dayu_record_roster(
+        getenv("DAYU_DIR"), text_format("%s/libexec/dayu-join", prefix), !request->no_posix);
+    if (roster)
+        variable_set(ROSTER_VARIABLE, roster);
 
     execvp(command[0], command);
     if (errno == ENOENT)
@@ -116,7 +120,7 @@ int main(int argc, char **argv)
     variable_append("PYTHONPATH", text_format("%s/lib/dayu/python", prefix));
 
     if (!request.print)
-        become(&request);
+        become(&request, prefix);
     variables_print();
     return fflush(stdout) == 0 ? EXIT_SUCCESS : STATUS_FAILED;
 }

@@ -245,15 +245,3 @@ void content_take(struct connector *connector, struct dataset *dataset,
     }
     element_release(&reading.element);
 }
-
-void content_extend_run(struct dataset_object *shared, const struct trace_operation *call)
-{
-    struct trace_operation *row = shared->transfers.row;
-    struct fingerprint print = {(uint64_t)row->content_sum, (uint64_t)row->content_weighted};
-    fingerprint_add(&print, (struct fingerprint){(uint64_t)call->content_sum,
-                                                 (uint64_t)call->content_weighted});
-    variety_merge(&shared->run_variety, &shared->call_variety);
-    row->content_sum = (int64_t)print.sum;
-    row->content_weighted = (int64_t)print.weighted;
-    row->content_kind = fingerprint_kind_encoding(row->content_kind) | shared->run_variety.count;
-}

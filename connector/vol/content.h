@@ -17,7 +17,4 @@ struct moved_values {
 void content_take(struct connector *connector, struct dataset *dataset,
                   const struct moved_values *moved, struct trace_operation *call);
 
-/* Adds the content of the call last taken to that of the dataset's run. */
-void content_extend_run(struct dataset_object *shared, const struct trace_operation *call);
-
 #endif

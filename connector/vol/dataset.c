@@ -58,6 +58,7 @@ void dataset_free(struct connector *connector, struct dataset *dataset)
             table_remove(&dataset->place.file->datasets, dataset->place.token);
         free(dataset->shared);
     }
+    dayu_record_settle(dataset->row, dataset->epoch);
     virtual_layout_free(dataset->virtual);
     place_release(connector, &dataset->place);
     free(dataset);

@@ -5,23 +5,16 @@
 #include "place.h"
 
 #include "hdf5/selection.h"
-#include "trace/fingerprint.h"
-
-/* An operation row that the next call may extend. */
-struct run {
-    struct trace_operation *row; /* NULL: none */
-    unsigned epoch;
-};
+#include "record/runs.h"
 
 /* What all the handles of one dataset share. */
 struct dataset_object {
     int holders;
     int rank;     /* -1: not known yet */
     bool is_null; /* has no elements, not even a scalar's one */
-    struct run transfers, resizes;
+    struct dayu_operations transfers, resizes;
     int64_t extent[TRACE_MAX_RANK];
-    struct trace_slab last;                   /* the selection of the last transfer */
-    struct variety call_variety, run_variety; /* of its values, and of its whole run's */
+    struct variety call_variety; /* of the last transfer's values */
 };
 
 /* One opening. Its row waits for the first operation, or for the close: most of the cost of a row

@@ -33,7 +33,7 @@ void dataset_forget_extent(struct dataset *dataset)
 {
     if (dataset) {
         dataset->shared->rank = -1;
-        dataset->shared->resizes.row = NULL;
+        dataset->shared->resizes.run.row = NULL;
     }
 }
 

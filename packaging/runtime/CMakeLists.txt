@@ -5,3 +5,4 @@ install(SCRIPT carry.cmake COMPONENT runtime)
 
 # Unlike DT_RUNPATH, DT_RPATH beats the LD_LIBRARY_PATH that a cluster's modules set.
 target_link_options(dayu-analyze PRIVATE LINKER:--disable-new-dtags)
+target_link_options(dayu-join PRIVATE LINKER:--disable-new-dtags)

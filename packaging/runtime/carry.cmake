@@ -122,5 +122,7 @@ foreach(folder IN LISTS library_folders)
     string(APPEND new_path ":${folder}")
   endif()
 endforeach()
-file(RPATH_CHANGE FILE "$ENV{DESTDIR}${prefix}/bin/dayu-analyze" OLD_RPATH "${old_path}"
-     NEW_RPATH "${new_path}")
+foreach(program bin/dayu-analyze libexec/dayu-join)
+  file(RPATH_CHANGE FILE "$ENV{DESTDIR}${prefix}/${program}" OLD_RPATH "${old_path}"
+       NEW_RPATH "${new_path}")
+endforeach()

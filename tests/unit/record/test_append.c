@@ -1,7 +1,7 @@
 /* Each test records in a child process, and reads what that left. */
-#include "record/record.h"
-#include "trace/columns.h"
+#include "record/runs.h"
 #include "trace/reader.h"
+#include "trace/spool.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -77,9 +77,12 @@ static struct totals record(void (*program)(void))
     for (char **path = files.gl_pathv; *path; path++) {
         totals.spools += strstr(*path, TRACE_SPOOL_SUFFIX) != NULL;
         totals.databases += strstr(*path, TRACE_SQLITE_SUFFIX) != NULL;
-        assert_int_equal(trace_read(*path, TRACE_ALL_TABLES, add_row, &totals, &problem), TRACE_OK);
-        unlink(*path);
+        if (!strstr(*path, TRACE_PART_SUFFIX))
+            assert_int_equal(trace_read(*path, TRACE_ALL_TABLES, add_row, &totals, &problem),
+                             TRACE_OK);
     }
+    for (char **path = files.gl_pathv; *path; path++)
+        unlink(*path);
     globfree(&files);
     rmdir(folder);
     return totals;
@@ -149,16 +152,10 @@ static void rows_during_and_after_the_fold_are_kept_once(void **state)
     assert_int_equal(totals.databases, 0);
 }
 
-/* As the tracers do: the clock first, then the epoch. */
 static void request_at(int64_t offset)
 {
-    static struct trace_request *last;
-    static unsigned epoch;
-    dayu_record_now();
-    if (epoch != dayu_record_epoch)
-        last = NULL;
-    epoch = dayu_record_epoch;
-    dayu_record_request(&last, &(struct trace_request){.offset = offset, .size = 8, .time = 1});
+    static _Thread_local struct dayu_run run;
+    dayu_record_request(&run, &(struct trace_request){.offset = offset, .size = 8, .time = 1});
 }
 
 static void regular_and_irregular_requests(void)
@@ -176,6 +173,33 @@ static void regular_requests_share_a_row(void **state)
     assert_int_equal(totals.request_rows, 3);
     assert_int_equal(totals.requests, 102);
     assert_int_equal(totals.offsets, 16 * 4950 + 8);
+}
+
+enum { RUN_CALLS = 7, RUNS = 30000 };
+
+static void *request_in_runs(void *unused)
+{
+    for (int i = 0; i < RUNS * RUN_CALLS; i++)
+        request_at(i % RUN_CALLS);
+    return unused;
+}
+
+static void threads_with_runs(void)
+{
+    pthread_t threads[THREADS];
+    for (int i = 0; i < THREADS; i++)
+        pthread_create(&threads[i], NULL, request_in_runs, NULL);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+    raise(SIGKILL);
+}
+
+static void runs_that_grow_while_others_fold_lose_no_call(void **state)
+{
+    (void)state;
+    struct totals totals = record(threads_with_runs);
+    assert_int_equal(totals.requests, THREADS * RUNS * RUN_CALLS);
+    assert_int_equal(totals.offsets, THREADS * RUNS * (RUN_CALLS - 1) * RUN_CALLS / 2);
 }
 
 static void fork_without_handlers(void)
@@ -233,6 +257,7 @@ int main(void)
         cmocka_unit_test(threads_and_signal_handlers_lose_nothing),
         cmocka_unit_test(rows_during_and_after_the_fold_are_kept_once),
         cmocka_unit_test(regular_requests_share_a_row),
+        cmocka_unit_test(runs_that_grow_while_others_fold_lose_no_call),
         cmocka_unit_test(a_raw_child_leaves_its_parents_rows_alone),
         cmocka_unit_test(text_past_the_limit_is_cut_and_marked),
         cmocka_unit_test(paths_are_resolved_as_far_as_they_exist),

@@ -11,6 +11,7 @@
 
 static struct spool {
     struct trace_spool_header header;
+    struct trace_segment segment;
     char records[1024];
 } spool;
 
@@ -20,7 +21,9 @@ static int rows_read;
 static int make_spool(void **state)
 {
     union trace_row row = {.texts = {"some text"}};
-    spool = (struct spool){.header = {TRACE_SPOOL_MAGIC, TRACE_FORMAT_VERSION, sizeof spool, 0}};
+    spool =
+        (struct spool){.header = {TRACE_SPOOL_MAGIC, TRACE_FORMAT_VERSION, .length = sizeof spool},
+                       .segment.size = sizeof spool - sizeof spool.header};
     char *at = spool.records;
     for (int i = 0; i <= EVENTS; i++) {
         enum trace_table table = i ? TRACE_EVENT : TRACE_PROCESS;
@@ -80,7 +83,7 @@ static void a_spool_cut_anywhere_is_refused(void **state)
 
 static void zeros_among_the_records_are_damage(void **state)
 {
-    spool.header.filled = (char *)records[EVENTS] - (char *)&spool;
+    spool.segment.full = 1;
     records[1]->size = 0;
     assert_int_equal(read_spool(*state, sizeof spool), TRACE_DAMAGED);
 }
