@@ -224,7 +224,7 @@ Caption caption_of_shape(const Figure *figure, const Shape *shape)
     return (Caption){title, g_string_free(detail, FALSE)};
 }
 
-Caption caption_of_frame(const Figure *figure, const Frame *frame)
+Caption caption_of_frame(const Figure *figure, const FileFrame *frame)
 {
     GString *detail = g_string_new(NULL);
     char *title = title_of_files(figure, frame->nodes, detail);

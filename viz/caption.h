@@ -14,7 +14,7 @@ void caption_clear(Caption *caption);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Caption, caption_clear)
 
 Caption caption_of_shape(const Figure *figure, const Shape *shape);
-Caption caption_of_frame(const Figure *figure, const Frame *frame);
+Caption caption_of_frame(const Figure *figure, const FileFrame *frame);
 
 /* Statistics, as a new array of [label, value] pairs of strings. */
 json_t *facts_of_shape(const Figure *figure, const Shape *shape);

@@ -144,7 +144,7 @@ static Agnode_t *draw_shape(Agraph_t *parent, const Figure *figure, const Shape 
     return node;
 }
 
-static Agraph_t *draw_frame(Agraph_t *graph, const Figure *figure, const Frame *frame)
+static Agraph_t *draw_frame(Agraph_t *graph, const Figure *figure, const FileFrame *frame)
 {
     g_autofree char *name = g_strdup_printf("cluster_f%u", frame->index);
     g_auto(Caption) caption = caption_of_frame(figure, frame);
@@ -304,7 +304,7 @@ Drawing *drawing_new(const Figure *figure, bool ribbons)
                          .edges = g_new(Agedge_t *, figure->arrows->len),
                          .widths = g_new(double, figure->arrows->len)};
     set_defaults(drawing);
-    FOR_EACH (Frame, frame, figure->frames)
+    FOR_EACH (FileFrame, frame, figure->frames)
         drawing->clusters[frame->index] = draw_frame(drawing->graph, figure, frame);
     g_autoptr(GPtrArray) shapes = g_ptr_array_new();
     g_ptr_array_extend(shapes, figure->shapes, NULL, NULL);

@@ -134,12 +134,12 @@ static bool is_framed(const Node *node)
     return node->place.kind == NODE_DATASET || node->place.kind == NODE_REGION;
 }
 
-static Frame *frame_for(Figure *figure, GHashTable *frames, const GString *key)
+static FileFrame *frame_for(Figure *figure, GHashTable *frames, const GString *key)
 {
-    Frame *frame = g_hash_table_lookup(frames, key->str);
+    FileFrame *frame = g_hash_table_lookup(frames, key->str);
     if (!frame) {
-        frame = g_new(Frame, 1);
-        *frame = (Frame){figure->frames->len, g_ptr_array_new()};
+        frame = g_new(FileFrame, 1);
+        *frame = (FileFrame){figure->frames->len, g_ptr_array_new()};
         g_ptr_array_add(figure->frames, frame);
         g_hash_table_insert(frames, g_strdup(key->str), frame);
     }
@@ -170,7 +170,7 @@ static Shape **add_shapes(const Folder *folder, Figure *figure)
         if (node->hidden)
             continue;
         bool elided = node->rank >= folder->first_elided && node->rank <= folder->last_elided;
-        Frame *frame = NULL;
+        FileFrame *frame = NULL;
         g_string_truncate(key, 0);
         if (!elided) {
             key_outline(folder, node, key);
@@ -296,7 +296,7 @@ void figure_free(Figure *figure)
         g_clear_pointer(&shape->findings, g_ptr_array_unref);
         g_free(shape->group);
     }
-    FOR_EACH (Frame, frame, figure->frames)
+    FOR_EACH (FileFrame, frame, figure->frames)
         g_ptr_array_unref(frame->nodes);
     g_ptr_array_unref(figure->shapes);
     g_ptr_array_unref(figure->frames);

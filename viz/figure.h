@@ -18,14 +18,14 @@ typedef struct {
 typedef struct {
     guint index;
     GPtrArray *nodes;
-} Frame;
+} FileFrame;
 
 typedef struct {
     guint index;
     NodeKind kind;
     guint column; /* from the left; every arrow leads to a higher one */
     GPtrArray *nodes;
-    Frame *frame;        /* or NULL */
+    FileFrame *frame;    /* or NULL */
     char *group;         /* its host or its stretch of time, or NULL */
     bool elided;         /* the middle of a long chain: steps and data of many ranks */
     GPtrArray *findings; /* each once, or NULL */

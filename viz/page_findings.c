@@ -43,7 +43,7 @@ json_t *page_remarks(const Page *page)
     FOR_EACH (Version, version, facts_results(page->analysis->facts))
         if (g_hash_table_add(seen, version->dataset->file))
             g_ptr_array_add(results, (void *)say_file(workflow, version->dataset->file));
-    g_autoptr(GPtrArray) unseen = summary_blind_spots(workflow);
+    g_autoptr(GPtrArray) unseen = summary_unseen(workflow, true);
     g_ptr_array_add(unseen,
                     g_strdup(workflow->plain_files
                                  ? "Programs that ran untraced. Plain-file reads were traced."

@@ -10,6 +10,24 @@ const Cure *cure_of(const Advice *advice)
     return cures[advice->kind];
 }
 
+void cure_say(const Phrase *phrase, GString *text)
+{
+    const Cure *cure = cure_of(phrase->advice);
+    if (cure->say)
+        cure->say(phrase, text);
+    else
+        phrase_fill(phrase, cure->sentence, text);
+}
+
+void cure_write(const Phrase *phrase, GString *text)
+{
+    const Cure *cure = cure_of(phrase->advice);
+    const Snippet *snippet = phrase_is_about_zarr(phrase) ? cure->zarr_snippets : cure->snippets;
+    for (; snippet && snippet->code; snippet++)
+        if (snippet->library == phrase->library)
+            phrase_fill(phrase, snippet->code, text);
+}
+
 /* "Do this." and "Do that." become "Do this, or do that." */
 static void join_alternative(GString *text, gsize start)
 {
@@ -23,13 +41,9 @@ char *say_advice(const Workflow *workflow, const Finding *finding)
     FOR_EACH_VALUE (Advice, advice, finding->advice) {
         if (advice_index && advice->kind == advice[-1].kind)
             continue;
-        const Cure *cure = cure_of(advice);
         Phrase phrase = phrase_of_finding(workflow, finding, advice);
         gsize start = text->len;
-        if (cure->say)
-            cure->say(&phrase, text);
-        else
-            phrase_fill(&phrase, cure->sentence, text);
+        cure_say(&phrase, text);
         if (start)
             join_alternative(text, start);
     }

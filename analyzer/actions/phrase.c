@@ -1,35 +1,57 @@
 #include "actions/phrase.h"
 
+#include "actions/places.h"
+#include "actions/spelling.h"
+#include "base/names.h"
+
 #include <inttypes.h>
 #include <string.h>
+
+/* A prime, and more than the default of any library but HDF5 2's. */
+enum { USUAL_SLOTS = 1009 };
+
+typedef enum { UNKNOWN, UNSET, SET } Outcome;
 
 Phrase phrase_of_finding(const Workflow *workflow, const Finding *finding, const Advice *advice)
 {
     const Subject *first =
         finding->subjects->len ? &g_array_index(finding->subjects, Subject, 0) : &(Subject){0};
     const Dataset *dataset = advice->dataset ? advice->dataset : first->dataset;
-    return (Phrase){workflow, finding, advice, dataset ? dataset->file : first->file, dataset};
+    return (Phrase){.workflow = workflow,
+                    .finding = finding,
+                    .advice = advice,
+                    .file = dataset ? dataset->file : first->file,
+                    .dataset = dataset,
+                    .steps = finding->steps,
+                    .subjects = finding->subjects};
 }
 
-static bool put(GString *text, bool is_set, const char *value)
+bool phrase_is_about_zarr(const Phrase *phrase)
+{
+    return phrase->file && phrase->file->format->is_store;
+}
+
+static Outcome put(GString *text, bool is_set, const char *value)
 {
     g_string_append(text, value ? value : "");
-    return is_set && value;
+    return is_set && value ? SET : UNSET;
 }
 
-static bool put_integer(GString *text, int64_t value)
+static Outcome put_integer(GString *text, int64_t value)
 {
     g_string_append_printf(text, "%" PRId64, value);
-    return value != 0;
+    return value ? SET : UNSET;
 }
 
-/* Returns whether the parameter is set. */
-static bool put_parameter(const Phrase *phrase, const char *name, GString *text)
+static bool is_sharded(const Dataset *dataset)
 {
-    const Workflow *workflow = phrase->workflow;
+    return dataset && dataset->filters && strstr(dataset->filters, "sharding");
+}
+
+static Outcome put_amount(const Phrase *phrase, const char *name, GString *text)
+{
     const Advice *advice = phrase->advice;
-    const Dataset *dataset = phrase->dataset;
-    bool several = phrase->finding->subjects->len > 1;
+    const int64_t *shape = advice->shape;
     if (g_str_equal(name, "bytes"))
         return put_integer(text, advice->bytes);
     if (g_str_equal(name, "size"))
@@ -40,29 +62,106 @@ static bool put_parameter(const Phrase *phrase, const char *name, GString *text)
         return put_integer(text, advice->count);
     if (g_str_equal(name, "number"))
         return put(text, advice->count, say_number(advice->count).text);
+    if (g_str_equal(name, "slots"))
+        return put_integer(text, advice->count ? advice->count : USUAL_SLOTS);
     if (g_str_equal(name, "time"))
         return put(text, advice->seconds > 0, say_seconds(advice->seconds).text);
+    if (g_str_equal(name, "shape"))
+        return shape ? put(text, true, say_shape(phrase->workflow, advice->rank, shape)) : UNSET;
+    if (g_str_equal(name, "rank"))
+        return put_integer(text, advice->rank);
+    if (g_str_equal(name, "rows"))
+        return put_integer(text, shape ? shape[0] : 0);
+    return UNKNOWN;
+}
+
+static Outcome put_words(const Phrase *phrase, const char *name, GString *text)
+{
+    const Workflow *workflow = phrase->workflow;
+    const Advice *advice = phrase->advice;
+    const Dataset *dataset = phrase->dataset;
     if (g_str_equal(name, "text"))
         return put(text, true, advice->text);
-    if (g_str_equal(name, "flagged"))
-        return advice->flags != 0;
-    if (g_str_equal(name, "several"))
-        return several;
-    if (g_str_equal(name, "verb"))
-        return put(text, true, advice->op == TRACE_READ ? "Read" : "Write");
-    if (g_str_equal(name, "shape"))
-        return advice->shape && put(text, true, say_shape(workflow, advice->rank, advice->shape));
     if (g_str_equal(name, "step"))
-        return advice->step && put(text, true, say_step(advice->step));
+        return put(text, true, advice->step ? say_step(advice->step) : NULL);
     if (g_str_equal(name, "steps"))
-        return put(text, true, say_steps(workflow, phrase->finding->steps));
+        return put(text, true, say_steps(workflow, phrase->steps));
+    if (g_str_equal(name, "function"))
+        return put(text, true, phrase->function);
     if (g_str_equal(name, "file"))
-        return phrase->file && put(text, true, say_file(workflow, phrase->file));
+        return put(text, true, phrase->file ? say_file(workflow, phrase->file) : NULL);
+    if (g_str_equal(name, "files"))
+        return put(text, true, say_files_of(workflow, phrase->subjects));
     if (g_str_equal(name, "dataset"))
-        return dataset && put(text, true, say_dataset(workflow, dataset));
+        return put(text, true, dataset ? say_dataset(workflow, dataset) : NULL);
     if (g_str_equal(name, "name"))
-        return dataset && put(text, true, dataset->name);
-    g_error("no parameter {%s}", name);
+        return put(text, true, dataset ? dataset->name : NULL);
+    if (g_str_equal(name, "objects"))
+        return put(text, true, say_subjects(workflow, phrase->subjects));
+    if (g_str_equal(name, "them"))
+        return put(text, true, phrase->subjects->len > 1 ? "them" : "it");
+    if (g_str_equal(name, "chunk"))
+        return put(text, true, is_sharded(dataset) ? "shard" : "chunk");
+    return UNKNOWN;
+}
+
+/* These say nothing, and only decide whether their part of a template is left out. */
+static Outcome test_condition(const Phrase *phrase, const char *name, GString *text)
+{
+    if (g_str_equal(name, "flagged"))
+        return put(text, phrase->advice->flags, "");
+    if (g_str_equal(name, "several"))
+        return put(text, phrase->subjects->len > 1, "");
+    if (g_str_equal(name, "unchunked"))
+        return put(text, !phrase->advice->shape, "");
+    if (g_str_equal(name, "hdf"))
+        return put(text, !phrase_is_about_zarr(phrase), "");
+    if (g_str_equal(name, "sharded"))
+        return put(text, is_sharded(phrase->dataset), "");
+    return UNKNOWN;
+}
+
+static Outcome put_literal(const Phrase *phrase, const char *name, GString *code)
+{
+    if (name)
+        spell_literal(phrase->library, name, code);
+    return name ? SET : UNSET;
+}
+
+static Outcome put_code(const Phrase *phrase, const char *name, GString *code)
+{
+    const Advice *advice = phrase->advice;
+    const char *dataset = phrase->dataset ? phrase->dataset->name : NULL;
+    if (g_str_equal(name, "absolute"))
+        return put_literal(phrase, dataset, code);
+    if (g_str_equal(name, "quoted"))
+        return put_literal(phrase, dataset ? dataset + (*dataset == '/') : NULL, code);
+    if (g_str_equal(name, "variable"))
+        return put_literal(phrase, dataset ? last_component(dataset) : NULL, code);
+    if (g_str_equal(name, "path"))
+        return put_literal(phrase, path_for_shell(phrase->steps->pdata[0], phrase->file->path),
+                           code);
+    if (g_str_equal(name, "mode"))
+        return put_literal(phrase, advice->op == TRACE_WRITE ? "a" : "r", code);
+    if (g_str_equal(name, "slices"))
+        return put(code, true, advice->text && *advice->text == '[' ? advice->text : "[...]");
+    if (!g_str_equal(name, "lengths"))
+        return UNKNOWN;
+    if (advice->shape)
+        spell_lengths(phrase->library, advice->rank, advice->shape, code);
+    return advice->shape ? SET : UNSET;
+}
+
+static bool put_parameter(const Phrase *phrase, const char *name, GString *text)
+{
+    static Outcome (*const kinds[])(const Phrase *, const char *,
+                                    GString *) = {put_amount, put_words, test_condition, put_code};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        Outcome outcome = kinds[i](phrase, name, text);
+        if (outcome != UNKNOWN)
+            return outcome == SET;
+    }
+    g_error("a template names {%s}, which is no parameter", name);
 }
 
 void phrase_fill(const Phrase *phrase, const char *template, GString *text)

@@ -49,7 +49,7 @@ Analysis *invocation_analyze(const Invocation *invocation, char *const *traces, 
 /* Adds to an error about the arguments that the shell may have made them of --keep's pattern. */
 void suggest_quoting_keep(GError **error);
 
-enum { FAIL_ON_NOTE, FAIL_ON_WARNING, FAIL_ON_BLIND, FAIL_ON_KINDS };
+enum { FAIL_ON_NOTE, FAIL_ON_WARNING, FAIL_ON_ACTION, FAIL_ON_BLIND, FAIL_ON_KINDS };
 typedef struct {
     bool names[FAIL_ON_KINDS];
 } FailOn;

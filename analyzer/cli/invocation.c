@@ -47,6 +47,7 @@ bool fail_on_parse(char **values, FailOn *fail_on, GError **error)
 {
     static const char *const words[] = {[FAIL_ON_NOTE] = "note",
                                         [FAIL_ON_WARNING] = "warning",
+                                        [FAIL_ON_ACTION] = "action",
                                         [FAIL_ON_BLIND] = "blind",
                                         [FAIL_ON_KINDS] = NULL};
     *fail_on = (FailOn){0};

@@ -50,6 +50,8 @@ static Status run(Invocation *invocation, GError **error)
     FOR_EACH (Finding, finding, analysis->findings)
         if (fail_on_finding(&fail_on, finding))
             return STATUS_MATCHED;
+    if (fail_on.names[FAIL_ON_ACTION] && analysis->actions->list->len)
+        return STATUS_MATCHED;
     if (fail_on.names[FAIL_ON_BLIND] && facts_blind_spots(analysis->facts)->len)
         return STATUS_MATCHED;
     return STATUS_DONE;
@@ -62,7 +64,7 @@ const Command report_command = {
     .description = "TRACE is a trace folder or file.\n\n"
                    "Examples:\n"
                    "  dayu-analyze report dayu-trace\n"
-                   "  dayu-analyze report dayu-trace --keep 'results/*.nc' --fail-on warning\n"
+                   "  dayu-analyze report dayu-trace --keep 'results/*.nc' --fail-on action\n"
                    "  dayu-analyze report dayu-trace --output report.html",
     .min_arguments = 1,
     .max_arguments = -1,
@@ -71,9 +73,9 @@ const Command report_command = {
     .options =
         (const GOptionEntry[]){
             {"all", 'a', 0, G_OPTION_ARG_NONE, &in_full,
-             "Give every finding in full, in the text report", NULL},
+             "Add every finding, and the plan, to the text report", NULL},
             {"fail-on", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &failing,
-             "Exit with 1 on any of these; commas combine them", "warning|note|blind"},
+             "Exit with 1 on any of these; commas combine them", "action|blind|warning|note"},
             {0},
         },
     .run = run,

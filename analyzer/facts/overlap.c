@@ -26,3 +26,19 @@ int64_t stretches_most_at_once(const GArray *stretches)
     }
     return most;
 }
+
+static int compare_starts(const void *a, const void *b)
+{
+    return COMPARE(((const Stretch *)a)->began, ((const Stretch *)b)->began);
+}
+
+Time stretches_covered(GArray *stretches)
+{
+    g_array_sort(stretches, compare_starts);
+    Time covered = 0, until = INT64_MIN;
+    FOR_EACH_VALUE (Stretch, stretch, stretches) {
+        covered += MAX(0, stretch->ended - MAX(until, stretch->began));
+        until = MAX(until, stretch->ended);
+    }
+    return covered;
+}

@@ -12,4 +12,7 @@ typedef struct {
 /* The most weight at any one moment. One that ends as another begins does not overlap it. */
 int64_t stretches_most_at_once(const GArray *stretches);
 
+/* How long at least one of them lasts. It sorts them. */
+Time stretches_covered(GArray *stretches);
+
 #endif

@@ -1,6 +1,12 @@
 /* THRESHOLD(id, name for --set, default, unit, meaning), by rule. Included once for each use. */
 /* clang-format off */
 
+/* actions */
+THRESHOLD(ACTION_MIN_SHARE, "action.min-share", 0.02, UNIT_RATIO, "a change is an action if it saves this share of the run")
+THRESHOLD(ACTION_MIN_SECONDS, "action.min-seconds", 0.02, UNIT_SECONDS, "and at least this long")
+THRESHOLD(ACTION_MIN_STORED, "action.min-stored", 0.1, UNIT_RATIO, "or this share of the bytes that the run stores")
+THRESHOLD(ACTION_MIN_BYTES, "action.min-bytes", 4 * 1024 * 1024, UNIT_BYTES, "and at least this much")
+
 /* unused-output */
 THRESHOLD(UNUSED_MIN_BYTES, "unused-output.min-bytes", 64 * 1024, UNIT_BYTES, "smaller outputs are not reported")
 THRESHOLD(CHECKPOINT_MIN_VERSIONS, "unused-output.checkpoint-versions", 3, UNIT_COUNT, "an output that one stage writes this often is a checkpoint")

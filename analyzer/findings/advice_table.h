@@ -15,17 +15,24 @@ ADVICE(READ_SOURCES, read_sources)             /* flags */
 ADVICE(WRITE_REGION, write_region)             /* text: the region */
 
 /* Reading again */
-ADVICE(READ_ONCE, read_once)                   /* bytes */
-ADVICE(READ_ONCE_IF_FITS, read_once_if_fits)   /* bytes */
+ADVICE(CACHE_LOADER, cache_loader)             /* dataset, bytes, [text: the region] */
+ADVICE(READ_COORDINATES_ONCE, read_coordinates_once)
+ADVICE(READ_WHOLE_CHUNKS, read_whole_chunks)   /* shape: of a chunk or shard */
+ADVICE(READ_ONCE, read_once)                   /* bytes, [text: the region] */
 ADVICE(KEEP_FILE_OPEN, keep_file_open)         /* [dataset, with bytes and count of a cache] */
 ADVICE(KEEP_WRITING, keep_writing)
 
 /* The size of calls */
+ADVICE(READ_AND_SELECT, read_and_select)       /* [text: the region, bytes] */
 ADVICE(READ_BLOCK, read_block)                 /* dataset, text: the region, bytes */
 ADVICE(WRITE_BLOCK, write_block)               /* likewise */
-ADVICE(BATCH_CALLS, batch_calls)               /* dataset, op, count, [flags: 1 if scattered] */
-ADVICE(WRITE_WHOLE_CHUNKS, write_whole_chunks) /* shape */
-ADVICE(ENLARGE_CACHE, enlarge_cache)           /* bytes, [count: slots, bytes_left] */
+ADVICE(KEEP_DATASET_OPEN, keep_dataset_open)   /* [bytes and count of a cache] */
+ADVICE(BATCH_READS, batch_reads)               /* count, [shape of a batch, flags: 1 if scattered] */
+ADVICE(BATCH_WRITES, batch_writes)             /* likewise */
+ADVICE(WRITE_WHOLE_CHUNKS, write_whole_chunks) /* shape: of a chunk or shard */
+ADVICE(ENLARGE_CACHE, enlarge_cache)           /* op, bytes, [count: slots, bytes_left] */
+ADVICE(NATIVE_TYPE, native_type)               /* [text: the stored type] */
+ADVICE(WRITE_NATIVE, write_native)             /* likewise */
 
 /* Layout */
 ADVICE(JOIN_FILES, join_files)                 /* count, [flags: 1 if by process, dataset, shape] */
@@ -35,6 +42,10 @@ ADVICE(FLATTEN, flatten)
 ADVICE(RECHUNK, rechunk)                       /* shape */
 ADVICE(FEWER_CHUNKS, fewer_chunks)             /* once for each dataset: dataset, [shape] */
 ADVICE(FEWER_CHUNK_FILES, fewer_chunk_files)   /* shape, count, [flags: 1 if writers would share] */
+ADVICE(NEWER_FORMAT, newer_format)
+ADVICE(SKIP_FILL, skip_fill)
+ADVICE(LIGHTER_FILTER, lighter_filter)         /* [text: the filter now] */
+ADVICE(NO_FILTER, no_filter)                   /* [bytes that the file grows by] */
 
 /* Work in turn */
 ADVICE(FILE_FOR_EACH, file_for_each)
@@ -43,6 +54,8 @@ ADVICE(USE_PROCESSES, use_processes)
 ADVICE(RUN_TOGETHER, run_together)             /* seconds: of the longest */
 
 /* Hints, which make no action */
+ADVICE(MIND_COPY, mind_copy)                   /* flags */
+ADVICE(READ_ONCE_IF_FITS, read_once_if_fits)   /* bytes */
 ADVICE(KEEP_OR_STOP, keep_or_stop)             /* as STOP_WRITING */
 ADVICE(KEEP_SCRATCH, keep_scratch)             /* likewise */
 ADVICE(TRACE_ALL, trace_all)                   /* likewise */

@@ -15,6 +15,12 @@ typedef struct {
     Dataset *dataset; /* NULL: the whole file */
 } Subject;
 
+/* The one of the two that tells it from others. */
+static inline void *subject_entity(const Subject *subject)
+{
+    return subject->dataset ? (void *)subject->dataset : subject->file;
+}
+
 /* Texts are owned by the finding. They are whole sentences, and hold users' names as they are: the
  * one who shows them escapes them. */
 typedef struct {

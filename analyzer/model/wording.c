@@ -12,6 +12,16 @@ static const char *keep_string(const Workflow *workflow, GString *string)
     return kept;
 }
 
+const char *say_format(const Workflow *workflow, const char *format, ...)
+{
+    GString *text = g_string_new(NULL);
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_vprintf(text, format, arguments);
+    va_end(arguments);
+    return keep_string(workflow, text);
+}
+
 const char *say_file(const Workflow *workflow, const File *file)
 {
     return g_str_has_prefix(file->path, workflow->root) ? file->path + strlen(workflow->root)

@@ -7,6 +7,8 @@
 
 /* These live as long as the workflow. */
 
+const char *say_format(const Workflow *workflow, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* The path from workflow->root, if the file is below it: "out/sim0.h5". */
 const char *say_file(const Workflow *workflow, const File *file);
 

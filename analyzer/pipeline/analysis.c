@@ -27,6 +27,7 @@ Analysis *analysis_run(char *const *traces, int count, const IngestOptions *opti
     analysis->lineage = lineage_find(workflow);
     analysis->facts = facts_new(analysis->lineage, settings);
     analysis->findings = rules_run(analysis->facts);
+    analysis->actions = actions_choose(analysis->facts, analysis->findings);
     analysis->warnings = gather_warnings(analysis->facts);
     progress_clear();
     return analysis;
@@ -35,6 +36,7 @@ Analysis *analysis_run(char *const *traces, int count, const IngestOptions *opti
 void analysis_free(Analysis *analysis)
 {
     g_ptr_array_unref(analysis->warnings);
+    actions_free(analysis->actions);
     g_ptr_array_unref(analysis->findings);
     facts_free(analysis->facts);
     lineage_free(analysis->lineage);

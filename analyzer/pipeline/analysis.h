@@ -2,7 +2,7 @@
 #ifndef DAYU_PIPELINE_ANALYSIS_H
 #define DAYU_PIPELINE_ANALYSIS_H
 
-#include "findings/finding.h"
+#include "actions/action.h"
 #include "ingest/ingest.h"
 
 typedef struct {
@@ -10,6 +10,7 @@ typedef struct {
     Lineage *lineage;
     Facts *facts;
     GPtrArray *findings; /* warnings first, then by seconds and bytes */
+    Actions *actions;
     GPtrArray *warnings; /* strings: what the user should hear first */
 } Analysis;
 

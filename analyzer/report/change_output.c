@@ -124,7 +124,7 @@ static json_t *findings_json(const Analysis *analysis, const GPtrArray *findings
 {
     json_t *array = json_array();
     FOR_EACH (Finding, finding, findings)
-        json_array_append_new(array, finding_json(analysis->workflow, finding));
+        json_array_append_new(array, finding_json(analysis, finding));
     return array;
 }
 

@@ -3,7 +3,8 @@
 #include "facts/plan.h"
 #include "facts/unread.h"
 
-#include "actions/cure.h"
+#include "facts/blind/spots.h"
+#include "report/actions.h"
 #include "report/plan.h"
 #include "report/summary.h"
 
@@ -54,14 +55,14 @@ static json_t *texts_json(const GPtrArray *texts)
     return array;
 }
 
-json_t *finding_json(const Workflow *workflow, const Finding *finding)
+json_t *finding_json(const Analysis *analysis, const Finding *finding)
 {
     json_t *steps = json_array(), *objects = json_array();
     FOR_EACH (Step, step, finding->steps)
         json_array_append_new(steps, text_json(step->id));
     FOR_EACH_VALUE (Subject, subject, finding->subjects)
         json_array_append_new(objects, subject_json(subject->file, subject->dataset));
-    g_autofree char *advice = say_advice(workflow, finding);
+    g_autofree char *advice = say_advice(analysis->workflow, finding);
     json_t *object = json_pack(
         "{ss ss ss so so sI sf so so so so}", "rule", finding->rule, "severity",
         severity_name(finding->severity), "confidence", confidence_name(finding->confidence),
@@ -69,6 +70,8 @@ json_t *finding_json(const Workflow *workflow, const Finding *finding)
         isfinite(finding->seconds) ? finding->seconds : 0, "message", text_json(finding->message),
         "advice", text_json(advice), "evidence", texts_json(finding->evidence), "unseen",
         texts_json(finding->unseen));
+    const Action *action = action_of(analysis->actions, finding);
+    json_object_set_new(object, "action", text_json(action ? action->id : NULL));
     json_object_update_missing(object, finding->details);
     return object;
 }
@@ -153,12 +156,22 @@ static void put_caveats(const Workflow *workflow, FILE *output)
 {
     put_field("complete", json_boolean(workflow->complete), output);
     put_field("plain_files_traced", json_boolean(workflow->plain_files), output);
-    g_autoptr(GPtrArray) blind_spots = summary_blind_spots(workflow);
-    put_field("unseen", texts_json(blind_spots), output);
+    g_autoptr(GPtrArray) unseen = summary_unseen(workflow, true);
+    put_field("unseen", texts_json(unseen), output);
     List list = list_begin("skipped", output);
     FOR_EACH_VALUE (Skipped, skipped, workflow->skipped)
         list_put(&list, json_pack("{so so}", "file", text_json(skipped->path), "cause",
                                   text_json(skipped->cause)));
+    list_end(&list);
+}
+
+static void put_blind_spots(const Analysis *analysis, FILE *output)
+{
+    const GArray *spots = facts_blind_spots(analysis->facts);
+    List list = list_begin("blind_spots", output);
+    FOR_EACH_VALUE (BlindSpot, spot, spots)
+        list_put(&list, json_pack("{ss so so}", "code", spot->code, "message",
+                                  text_json(spot->message), "advice", text_json(spot->advice)));
     list_end(&list);
 }
 
@@ -182,11 +195,17 @@ void report_write_json(const Analysis *analysis, FILE *output)
     const Workflow *workflow = analysis->workflow;
     fprintf(output, "{\"format\": %d", REPORT_FORMAT);
     put_caveats(workflow, output);
+    put_blind_spots(analysis, output);
     put_field("summary", summary_json(analysis), output);
 
-    List list = list_begin("findings", output);
+    List list = list_begin("actions", output);
+    FOR_EACH (Action, action, analysis->actions->list)
+        list_put(&list, action_json(action));
+    list_end(&list);
+
+    list = list_begin("findings", output);
     FOR_EACH (Finding, finding, analysis->findings)
-        list_put(&list, finding_json(workflow, finding));
+        list_put(&list, finding_json(analysis, finding));
     list_end(&list);
 
     list = list_begin("results", output);

@@ -8,6 +8,6 @@
 
 void report_write_json(const Analysis *analysis, FILE *output);
 
-json_t *finding_json(const Workflow *workflow, const Finding *finding);
+json_t *finding_json(const Analysis *analysis, const Finding *finding);
 
 #endif

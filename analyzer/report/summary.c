@@ -28,7 +28,7 @@ static void mention_steps(GPtrArray *sentences, const Workflow *workflow, const 
         g_ptr_array_add(sentences, g_strdup_printf("%s %s.", lead, say_steps(workflow, steps)));
 }
 
-GPtrArray *summary_blind_spots(const Workflow *workflow)
+GPtrArray *summary_unseen(const Workflow *workflow, bool with_blind_spots)
 {
     enum { RUNNING, DIED, FAILED, LOSSY, NO_OFFSETS, NO_PLAIN_FILES, KINDS };
     static const char *const leads[KINDS] = {
@@ -61,7 +61,7 @@ GPtrArray *summary_blind_spots(const Workflow *workflow)
             sentences,
             g_strdup_printf("The trace holds %u runs, analyzed together: pick one with --run.",
                             workflow->runs));
-    if (workflow->skipped->len)
+    if (with_blind_spots && workflow->skipped->len)
         g_ptr_array_add(sentences,
                         g_strdup_printf("%s could not be read.",
                                         say_count(workflow->skipped->len, "trace file").text));
@@ -72,7 +72,8 @@ GPtrArray *summary_blind_spots(const Workflow *workflow)
             g_strdup("Plain-file reads, such as cp, were not traced: dayu-run traces them."));
     }
     for (int kind = 0; kind < KINDS; kind++) {
-        mention_steps(sentences, workflow, steps[kind], leads[kind]);
+        if (with_blind_spots || kind > LOSSY)
+            mention_steps(sentences, workflow, steps[kind], leads[kind]);
         g_ptr_array_unref(steps[kind]);
     }
     return sentences;

@@ -13,6 +13,6 @@ typedef struct {
 Summary summary_of(const Analysis *analysis);
 
 /* What the trace cannot show, as sentences. Free with g_ptr_array_unref(). */
-GPtrArray *summary_blind_spots(const Workflow *workflow);
+GPtrArray *summary_unseen(const Workflow *workflow, bool with_blind_spots);
 
 #endif

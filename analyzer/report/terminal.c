@@ -59,11 +59,9 @@ static void put_word(Terminal *terminal, int spaces, const char *word, const cha
 
 void terminal_put(Terminal *terminal, Style style, const char *format, ...)
 {
-    static const char *const codes[] = {[STYLE_BOLD] = "1",
-                                        [STYLE_DIM] = "2",
-                                        [STYLE_WARNING] = "1;31",
-                                        [STYLE_NOTE] = "1;36",
-                                        [STYLE_GOOD] = "32"};
+    static const char *const codes[] = {
+        [STYLE_BOLD] = "1",    [STYLE_DIM] = "2",   [STYLE_WARNING] = "1;31",
+        [STYLE_NOTE] = "1;36", [STYLE_GOOD] = "32", [STYLE_CODE] = "36"};
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *raw = g_strdup_vprintf(format, arguments);
@@ -90,6 +88,23 @@ void terminal_begin(Terminal *terminal, int indent, Style style, const char *lab
     int padding = MAX(terminal->indent - terminal->column, *label != '\0');
     fprintf(terminal->output, "%*s", padding, "");
     terminal->column += padding;
+}
+
+void terminal_put_line(Terminal *terminal, int indent, Style style, const char *label,
+                       const char *text)
+{
+    terminal_begin(terminal, indent, style, label);
+    terminal_put(terminal, STYLE_PLAIN, "%s", text);
+    terminal_end(terminal);
+}
+
+void terminal_put_code(Terminal *terminal, int indent, const char *code)
+{
+    Terminal endless = *terminal;
+    endless.width = INT_MAX;
+    terminal_begin(&endless, indent, STYLE_PLAIN, "");
+    terminal_put(&endless, STYLE_CODE, "%s", code);
+    terminal_end(&endless);
 }
 
 void terminal_end(Terminal *terminal)

@@ -7,7 +7,15 @@
 
 #include <stdio.h>
 
-typedef enum { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_WARNING, STYLE_NOTE, STYLE_GOOD } Style;
+typedef enum {
+    STYLE_PLAIN,
+    STYLE_BOLD,
+    STYLE_DIM,
+    STYLE_WARNING,
+    STYLE_NOTE,
+    STYLE_GOOD,
+    STYLE_CODE
+} Style;
 
 typedef struct {
     FILE *output;
@@ -24,6 +32,13 @@ void terminal_put(Terminal *terminal, Style style, const char *format, ...) G_GN
 
 /* Starts a paragraph with `label` at the margin and its text at `indent`. */
 void terminal_begin(Terminal *terminal, int indent, Style style, const char *label);
+
+/* A whole paragraph of plain text. */
+void terminal_put_line(Terminal *terminal, int indent, Style style, const char *label,
+                       const char *text);
+
+/* A whole line that is never broken, so that it can be pasted. */
+void terminal_put_code(Terminal *terminal, int indent, const char *code);
 
 /* Ends the paragraph; without one, leaves an empty line. */
 void terminal_end(Terminal *terminal);

@@ -2,12 +2,13 @@
 #include "facts/keep.h"
 #include "facts/unread.h"
 
-#include "actions/cure.h"
+#include "facts/blind/spots.h"
+#include "report/actions.h"
 #include "report/plan.h"
 #include "report/summary.h"
 #include "report/terminal.h"
 
-enum { FINDING_INDENT = 12, MOST_EXPLAINED = 4, MOST_NAMED = 8 };
+enum { INDENT = 12 };
 
 typedef struct {
     const Analysis *analysis;
@@ -15,21 +16,14 @@ typedef struct {
     bool in_full;
 } Page;
 
-static void put_line(Page *page, const char *label, Style style, const char *text)
-{
-    terminal_begin(&page->terminal, FINDING_INDENT, STYLE_DIM, label);
-    terminal_put(&page->terminal, style, "%s", text);
-    terminal_end(&page->terminal);
-}
-
-static void put_sentences(Page *page, const char *label, const GPtrArray *sentences, guint most)
+static void put_sentences(Page *page, const char *label, const GPtrArray *sentences)
 {
     if (!sentences->len)
         return;
-    terminal_begin(&page->terminal, FINDING_INDENT, STYLE_DIM, label);
+    terminal_begin(&page->terminal, INDENT, STYLE_DIM, label);
     FOR_EACH (char, sentence, sentences)
-        if (sentence_index < most)
-            terminal_put(&page->terminal, STYLE_PLAIN, "%s%s", sentence_index ? " " : "", sentence);
+
+        terminal_put(&page->terminal, STYLE_PLAIN, "%s%s", sentence_index ? " " : "", sentence);
     terminal_end(&page->terminal);
 }
 
@@ -43,7 +37,7 @@ static void put_heading(Page *page, const GPtrArray *group)
         seconds += finding->seconds;
     }
     Terminal *terminal = &page->terminal;
-    terminal_begin(terminal, FINDING_INDENT,
+    terminal_begin(terminal, INDENT,
                    first->severity == SEVERITY_WARNING ? STYLE_WARNING : STYLE_NOTE,
                    severity_name(first->severity));
     terminal_put(terminal, STYLE_BOLD, "%s", first->rule);
@@ -80,7 +74,7 @@ static void put_message(Page *page, const GPtrArray *group)
         bool by_step = finding->steps->len && g_str_equal(subject, first);
         g_ptr_array_add(others, (char *)(by_step ? say_steps(workflow, finding->steps) : subject));
     }
-    terminal_begin(&page->terminal, FINDING_INDENT, STYLE_PLAIN, "");
+    terminal_begin(&page->terminal, INDENT, STYLE_PLAIN, "");
     terminal_put(&page->terminal, STYLE_PLAIN, "%s",
                  ((Finding *)g_ptr_array_index(group, 0))->message);
     if (others->len)
@@ -94,51 +88,31 @@ static void explain_group(Page *page, const GPtrArray *group)
     put_heading(page, group);
     terminal_end(&page->terminal);
     put_message(page, group);
-    put_sentences(page, "  evidence", first->evidence, page->in_full ? G_MAXUINT : 1);
-    if (page->in_full || first->confidence != CONFIDENCE_CERTAIN)
-        put_sentences(page, "  not seen", first->unseen, page->in_full ? G_MAXUINT : 1);
+    put_sentences(page, "  evidence", first->evidence);
+    put_sentences(page, "  not seen", first->unseen);
     g_autofree char *advice = say_advice(page->analysis->workflow, first);
-    put_line(page, "  change", STYLE_PLAIN, advice);
+    terminal_put_line(&page->terminal, INDENT, STYLE_DIM, "  change", advice);
 }
 
-static void name_group(Page *page, const GPtrArray *group)
-{
-    put_heading(page, group);
-    terminal_put(&page->terminal, STYLE_PLAIN, "  %s",
-                 say_subject(page->analysis->workflow, g_ptr_array_index(group, 0)));
-    terminal_end(&page->terminal);
-}
-
-/* Brief, it explains the first findings, one of each rule, and names the others. */
 static void put_findings(Page *page)
 {
     g_autoptr(GPtrArray) groups = findings_group_alike(page->analysis->findings);
-    g_autoptr(GHashTable) explained_rules = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) others = g_ptr_array_new();
     FOR_EACH (GPtrArray, group, groups) {
-        const Finding *first = g_ptr_array_index(group, 0);
-        bool outranked = first->severity == SEVERITY_NOTE && others->len;
-        if (page->in_full || (!outranked && g_hash_table_size(explained_rules) < MOST_EXPLAINED &&
-                              g_hash_table_add(explained_rules, (char *)first->rule))) {
-            terminal_end(&page->terminal);
-            explain_group(page, group);
-        } else {
-            g_ptr_array_add(others, group);
-        }
+        terminal_end(&page->terminal);
+        explain_group(page, group);
     }
-    if (!others->len)
-        return;
-    terminal_end(&page->terminal);
-    FOR_EACH (GPtrArray, group, others)
-        if (group_index < MOST_NAMED)
-            name_group(page, group);
-    terminal_begin(&page->terminal, FINDING_INDENT, STYLE_PLAIN, "");
-    if (others->len > MOST_NAMED)
-        terminal_put(&page->terminal, STYLE_DIM, "And %s more. ",
-                     say_number(others->len - MOST_NAMED).text);
-    terminal_put(&page->terminal, STYLE_DIM,
-                 "--all gives the evidence and the advice for every finding.");
-    terminal_end(&page->terminal);
+}
+
+static void put_blind_spots(Page *page)
+{
+    const GArray *spots = facts_blind_spots(page->analysis->facts);
+    FOR_EACH_VALUE (BlindSpot, spot, spots) {
+        terminal_begin(&page->terminal, INDENT, STYLE_WARNING, "Blind spot");
+        terminal_put(&page->terminal, STYLE_PLAIN, "%s %s", spot->message, spot->advice);
+        terminal_end(&page->terminal);
+    }
+    if (spots->len)
+        terminal_end(&page->terminal);
 }
 
 static void put_summary(Page *page)
@@ -146,22 +120,16 @@ static void put_summary(Page *page)
     const Workflow *workflow = page->analysis->workflow;
     Summary summary = summary_of(page->analysis);
     Terminal *terminal = &page->terminal;
-    if (summary.warnings)
-        terminal_put(terminal, STYLE_WARNING, "%s", say_count(summary.warnings, "warning").text);
-    else
-        terminal_put(terminal, STYLE_GOOD, summary.notes ? "No warnings" : "No findings");
-    if (summary.notes)
-        terminal_put(terminal, STYLE_BOLD, " and %s", say_count(summary.notes, "note").text);
-    terminal_put(terminal, STYLE_BOLD, " in %s of %s%s.",
-                 say_count(workflow->steps->len, "task").text,
+    terminal_begin(terminal, INDENT, STYLE_DIM, "Traced");
+    terminal_put(terminal, STYLE_PLAIN, "%s of %s wrote %s and read %s in %s.",
+                 say_count(workflow->steps->len, "step").text,
                  say_count(workflow->stages->len, "stage").text,
-                 workflow->complete ? "" : ", from an incomplete trace");
-    terminal_end(terminal);
-    terminal_put(
-        terminal, STYLE_PLAIN, "They wrote %s and read %s in %s, with %s of I/O in a run of %s.",
-        say_bytes(summary.bytes_written).text, say_bytes(summary.bytes_read).text,
-        say_count(summary.files, "file").text, say_seconds(time_seconds(summary.io_time)).text,
-        say_seconds(time_seconds(workflow->duration)).text);
+                 say_bytes(summary.bytes_written).text, say_bytes(summary.bytes_read).text,
+                 say_count(summary.files, "file").text);
+    if (!page->in_full && summary.warnings + summary.notes)
+        terminal_put(terminal, STYLE_DIM, " --all shows %s and %s.",
+                     say_count(summary.warnings, "warning").text,
+                     say_count(summary.notes, "note").text);
     terminal_end(terminal);
 }
 
@@ -179,21 +147,25 @@ static void put_results(Page *page)
                                                 ? "%s, as --keep declares."
                                                 : "%s, presumably: --keep declares them.",
                                             say_list(analysis->workflow, files));
-    put_line(page, "Results", STYLE_PLAIN, text);
+    terminal_put_line(&page->terminal, INDENT, STYLE_DIM, "Results", text);
 }
 
 void report_write_text(const Analysis *analysis, bool in_full, FILE *output)
 {
     Page page = {analysis, terminal_for(output), in_full};
-    put_summary(&page);
-    put_findings(&page);
+    put_blind_spots(&page);
+    actions_put_verdict(analysis, &page.terminal);
+    actions_put_text(analysis, in_full, &page.terminal);
+    if (in_full)
+        put_findings(&page);
     terminal_end(&page.terminal);
-    plan_put_text(analysis, &page.terminal, FINDING_INDENT);
+    if (in_full)
+        plan_put_text(analysis, &page.terminal, INDENT);
+    put_summary(&page);
     put_results(&page);
 
-    g_autoptr(GPtrArray) blind_spots = summary_blind_spots(analysis->workflow);
+    g_autoptr(GPtrArray) unseen = summary_unseen(analysis->workflow, false);
     if (analysis->workflow->plain_files)
-        g_ptr_array_add(blind_spots,
-                        g_strdup("Programs that ran untraced. Plain-file reads were traced."));
-    put_sentences(&page, "Not seen", blind_spots, G_MAXUINT);
+        g_ptr_array_add(unseen, g_strdup("Programs that ran untraced."));
+    put_sentences(&page, "Not seen", unseen);
 }

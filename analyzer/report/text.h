@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* Brief, it aims at one screen. `in_full` gives every finding with all its evidence. */
+/* Brief, it gives the actions on one screen. `in_full` adds every finding, and the plan. */
 void report_write_text(const Analysis *analysis, bool in_full, FILE *output);
 
 #endif

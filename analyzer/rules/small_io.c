@@ -66,11 +66,12 @@ static void advise(Finding *finding, const SmallCalls *worst, int action)
         return;
     }
     int64_t batch = MIN(worst->calls / worst->processes, BATCH_BYTES * worst->calls / worst->bytes);
-    finding_advise(finding, (Advice){.kind = ADVICE_BATCH_CALLS,
-                                     .dataset = access->dataset,
-                                     .op = action,
-                                     .count = MAX(2, batch),
-                                     .flags = !filled});
+    finding_advise(finding,
+                   (Advice){.kind = action == TRACE_READ ? ADVICE_BATCH_READS : ADVICE_BATCH_WRITES,
+                            .dataset = access->dataset,
+
+                            .count = MAX(2, batch),
+                            .flags = !filled});
 }
 
 static void report(Inquiry *inquiry, Step *step, const GArray *found, int action)

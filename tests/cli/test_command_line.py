@@ -73,7 +73,7 @@ def test_the_extension_picks_the_format_and_a_failure_keeps_the_old_file(box):
 
 def test_names_stay_text(box):
     assert {task["name"] for task in box.report()["tasks"]} == {"make \x1b[2J\n数据", "use \\xff"}
-    text = box.analyze("report", "trace").stdout
+    text = box.analyze("report", "trace", "--all").stdout
     assert "make \\x1b[2J\\x0a数据" in text and "\x1b" not in text
 
 
@@ -91,4 +91,4 @@ def test_colour_only_on_a_terminal_that_wants_it(box, no_color, coloured):
     os.close(terminal)
     shown = os.read(screen, 1 << 16)
     os.close(screen)
-    assert b"unused-output" in shown and (b"\x1b[" in shown) == coloured
+    assert b"I/O takes" in shown and (b"\x1b[" in shown) == coloured

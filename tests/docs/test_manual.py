@@ -23,7 +23,7 @@ def run_script(box, script):
 
 def test_the_tutorial(box):
     shown = run_script(box, "".join(shell_blocks("docs/tutorial.md")))
-    for verdict in ("unused-output (likely)", "unused-output (certain)", "redundant-aggregation (certain)"):
+    for verdict in ("Stop writing /debug", "unused-output (certain)", "redundant-aggregation (certain)"):
         assert verdict in shown
     written = []
     for trace in ("dayu-trace", "after"):
@@ -41,7 +41,7 @@ def test_the_readme(box):
         box.run(["bash", "-c", line.replace("make", f"make --dry-run -C '{SOURCE}'", 1)])
     (box / "dayu").symlink_to(PREFIX)
     run_script(box, shell_blocks("docs/tutorial.md")[0])
-    assert "unused-output" in run_script(box, "".join(uses))
+    assert "Stop writing" in run_script(box, "".join(uses))
     box.trace = box / "dayu-trace"
     assert ("simulate", "gather") in box.report().edges
 

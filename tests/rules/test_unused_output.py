@@ -212,7 +212,7 @@ def test_like_findings_of_a_stage_read_as_one(box):
         box.traced("make", WRITE, f"part{number}.h5", "used", "idle")
     box.traced("use", 'for number in range(3): h5py.File(f"part{number}.h5")["used"][...]')
     assert len(box.report().findings("unused-output")) == 3
-    text = box.analyze("report", box.trace).stdout
+    text = box.analyze("report", box.trace, "--all").stdout
     assert text.count("unused-output") == 1 and "3 alike" in text
 
 
@@ -220,7 +220,7 @@ def test_like_findings_about_one_dataset_name_their_tasks(box):
     box.traced("make", 'h5py.File("a.h5", "w")["x"] = rng.random((20000, 2))')
     for _ in range(2):
         box.traced("use", 'x = h5py.File("a.h5")["x"]\nfor row in range(20000): x[row]')
-    text = " ".join(box.analyze("report", box.trace, "--only", "small-io").stdout.split())
+    text = " ".join(box.analyze("report", box.trace, "--all", "--only", "small-io").stdout.split())
     assert "2 alike" in text and ("Likewise use#1." in text or "Likewise use#2." in text)
 
 

@@ -14,24 +14,42 @@ static void say_join_files(const Phrase *phrase, GString *text)
 
 const Cure join_files_cure = {
     .say = say_join_files,
+    .action = "consolidate",
+    .title = "Join {files}",
+    .place = AT_CREATION,
+    .settles = "rechunk batch-calls keep-open newer-format",
+
 };
 
 const Cure stack_datasets_cure = {
     .sentence = "Store them as one dataset of shape {shape}, a row for each.",
+    .action = "consolidate",
+    .title = "Stack the small datasets of {files}",
+    .place = AT_CREATION,
+    .settles = "rechunk batch-calls keep-open newer-format",
+    .snippets = SNIPPETS({LIBRARY_H5PY, "f[\"all\"] = np.stack(parts)"}),
+};
+
+static const Snippet flat_with_offsets[] = {
+    {LIBRARY_H5PY, "f[\"values\"] = np.concatenate(parts)\n"
+                   "f[\"offsets\"] = np.cumsum([0, *map(len, parts)])"},
+    {0},
 };
 
 const Cure join_datasets_cure = {
     .sentence = "Join those of one type into one dataset, with a second that holds where each "
                 "begins, or make them rows of one table.",
+    .action = "consolidate",
+    .title = "Join the small datasets of {files}",
+    .place = AT_CREATION,
+    .settles = "rechunk batch-calls keep-open newer-format",
+    .snippets = flat_with_offsets,
 };
 
-static void say_flatten(const Phrase *phrase, GString *text)
-{
-    g_string_append_printf(text,
-                           "Store %s flat, with a dataset of offsets. Chunking does not help.",
-                           phrase->finding->subjects->len == 1 ? "it" : "each");
-}
-
 const Cure flatten_cure = {
-    .say = say_flatten,
+    .sentence = "Store {them} flat, with a dataset of offsets. Chunking does not help.",
+    .action = "consolidate",
+    .title = "Store {objects} flat",
+    .place = AT_CREATION,
+    .snippets = flat_with_offsets,
 };

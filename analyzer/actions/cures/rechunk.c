@@ -1,10 +1,46 @@
 /* rechunk: chunks of another shape, or none. */
 #include "actions/cure.h"
 
-#include <string.h>
+/* Without a shape, they ask for no chunks. */
+static const Snippet layouts[] = {
+    {LIBRARY_H5PY,
+     "f.create_dataset({quoted}, data=values, chunks={?{shape}?}{?{unchunked}None?})"},
+    {LIBRARY_NETCDF4_PYTHON, "f.createVariable({quoted}, values.dtype, dimensions, "
+                             "{?chunksizes={shape}?}{?{unchunked}contiguous=True?})"},
+    {LIBRARY_XARRAY, "ds.to_netcdf(path, encoding={{variable}: "
+                     "{{?\"chunksizes\": {shape}?}{?{unchunked}\"contiguous\": True?}}})"},
+    {LIBRARY_PYTABLES, "{?f.create_carray(\"/\", {variable}, obj=values, chunkshape={shape})?}"},
+    {LIBRARY_HDF5_C, "{?H5Pset_chunk(dcpl, {rank}, (hsize_t[]){{lengths}});?}"
+                     "{?{unchunked}H5Pset_layout(dcpl, H5D_CONTIGUOUS);?}"},
+    {LIBRARY_HDF5_FORTRAN,
+     "{?call h5pset_chunk_f(dcpl, {rank}, [integer(hsize_t) :: {lengths}], status)?}"
+     "{?{unchunked}call h5pset_layout_f(dcpl, H5D_CONTIGUOUS_F, status)?}"},
+    {LIBRARY_NETCDF_C, "status = nc_def_var_chunking(ncid, varid, "
+                       "{?NC_CHUNKED, (size_t[]){{lengths}}?}{?{unchunked}NC_CONTIGUOUS, NULL?});"},
+    {LIBRARY_NETCDF_FORTRAN,
+     "{?status = nf90_def_var_chunking(ncid, varid, NF90_CHUNKED, [{lengths}])?}"},
+    {LIBRARY_HDF5_TOOLS,
+     "h5repack -l {absolute}:{?CHUNK={lengths}?}{?{unchunked}CONTI?} {path} new.h5"},
+    {LIBRARY_NETCDF_TOOLS,
+     "nccopy -c {quoted}:{?{lengths}?}{?{unchunked}contiguous?} {path} new.nc"},
+    {0},
+};
+
+static const Snippet zarr_layouts[] = {
+    {LIBRARY_ZARR,
+     "z = zarr.create_array(path, data=values, {?{sharded}chunks=chunks, ?}{chunk}s={shape})"},
+    {LIBRARY_XARRAY, "ds.to_zarr(path, encoding={{variable}: {\"{chunk}s\": {shape}}})"},
+    {0},
+};
 
 const Cure rechunk_cure = {
-    .sentence = "Give it chunks of {shape}.",
+    .sentence = "Give {them} chunks of {shape}.",
+    .action = "rechunk",
+    .title = "Give {objects} chunks of {shape}",
+    .place = AT_CREATION,
+    .settles = "rechunk",
+    .snippets = layouts,
+    .zarr_snippets = zarr_layouts,
 };
 
 static void say_layouts(const Phrase *phrase, GString *text)
@@ -29,20 +65,22 @@ static void say_layouts(const Phrase *phrase, GString *text)
 
 const Cure fewer_chunks_cure = {
     .say = say_layouts,
+    .action = "rechunk",
+    .title = "Store {objects} {?in chunks of {shape}?}{?{unchunked}without chunks?}",
+    .place = AT_CREATION,
+    .settles = "rechunk",
+    .snippets = layouts,
+    .zarr_snippets = zarr_layouts,
 };
 
-static void say_chunk_files(const Phrase *phrase, GString *text)
-{
-    const Advice *advice = phrase->advice;
-    const char *filters = phrase->dataset->filters;
-    g_string_append_printf(text, "Use %s of %s, which makes %s, and write whole ones at a time.",
-                           filters && strstr(filters, "sharding") ? "shards" : "chunks",
-                           say_shape(phrase->workflow, advice->rank, advice->shape),
-                           say_count(advice->count, "file").text);
-    if (advice->flags)
-        g_string_append(text, " Divide the work anew first: two writers must never share one.");
-}
-
 const Cure fewer_chunk_files_cure = {
-    .say = say_chunk_files,
+    .sentence =
+        "Use {chunk}s of {shape}, and write whole ones at a time: the files shrink to {number}."
+        "{?{flagged} Divide the work anew first: two writers must never share one.?}",
+    .action = "rechunk",
+    .title = "Give {objects} {chunk}s of {shape}",
+    .place = AT_CREATION,
+    .settles = "rechunk",
+    .snippets = layouts,
+    .zarr_snippets = zarr_layouts,
 };

@@ -38,7 +38,7 @@ static void say_clauses(const Clause *clauses, unsigned flags, GString *text)
 static const char *substitute(const Phrase *phrase)
 {
     bool of_pieces = phrase->advice->flags & COPY_OF_PIECES;
-    if (phrase->dataset->file->format->is_store)
+    if (phrase_is_about_zarr(phrase))
         return ", or let the producers write their own regions of one store.";
     if (phrase->dataset->kind == DATASET_BYTES)
         return of_pieces ? "." : ", or a link to it.";
@@ -61,8 +61,22 @@ static void say_remedy(const Phrase *phrase, GString *text)
 
 const Cure remove_step_cure = {
     .say = say_remedy,
+    .action = "remove-step",
+    .title = "Remove {steps}, which only copies",
+    .place = AT_WRITES,
+    .drops_data = true,
+    .drops_steps = true,
+
 };
 
 const Cure read_sources_cure = {
+    .say = say_remedy,
+    .action = "read-sources",
+    .title = "Stop copying into {objects}",
+    .place = AT_WRITES,
+    .drops_data = true,
+};
+
+const Cure mind_copy_cure = {
     .say = say_remedy,
 };

@@ -11,4 +11,8 @@ static void say_run_together(const Phrase *phrase, GString *text)
 
 const Cure run_together_cure = {
     .say = say_run_together,
+    .action = "run-together",
+    .title = "Run {steps} at the same time",
+    .place = AT_CALLS,
+    .in_run_time = true,
 };

@@ -5,20 +5,36 @@
     "{? Its source, {size} from {text}, is read by no task but the one that copies it.?}"
 
 const Cure stop_writing_cure = {
-    .sentence = "Stop writing it, or declare it a result with --keep." ITS_SOURCE,
+    .sentence = "Stop writing {them}, or declare {them} with --keep." ITS_SOURCE,
+    .action = "stop-writing",
+    .title = "Stop writing {objects}",
+    .place = AT_WRITES,
+    .drops_data = true,
 };
 
 const Cure stop_losing_cure = {
-    .sentence =
-        "Stop writing it; or, if it was meant to be read, give it a name of its own." ITS_SOURCE,
+    .sentence = "Stop writing {them}, or keep {them} until the reader has run." ITS_SOURCE,
+    .action = "stop-writing",
+    .title = "Stop writing {objects}",
+    .place = AT_WRITES,
+    .drops_data = true,
 };
 
 const Cure stop_unless_moved_cure = {
-    .sentence = "Stop writing it, unless a step that was not traced moves it away." ITS_SOURCE,
+    .sentence =
+        "Stop writing {them}, unless a step that was not traced moves {them} away." ITS_SOURCE,
+    .action = "stop-writing",
+    .title = "Stop writing {objects}",
+    .place = AT_WRITES,
+    .drops_data = true,
 };
 
 const Cure write_region_cure = {
     .sentence = "Write only {text}, unless the rest is a result.",
+    .action = "stop-writing",
+    .title = "Write only the part of {objects} that is read",
+    .place = AT_WRITES,
+    .drops_data = true,
 };
 
 const Cure keep_or_stop_cure = {

@@ -192,11 +192,16 @@ void word_copies(const Inquiry *inquiry, const CopyGroup *group, bool removable,
     if (removable && !workflow->plain_files)
         finding_add_unseen(finding, "Plain files were not traced, and the task may write some.");
 
-    unsigned flags = how_to_settle(group->copies->pdata[0]) | find_gains(inquiry, group, finding) |
+    unsigned gains = find_gains(inquiry, group, finding);
+    unsigned flags = gains | how_to_settle(group->copies->pdata[0]) |
                      (group->sources->len > 1 ? COPY_OF_SEVERAL : 0) |
                      (group->of_several ? COPY_OF_PIECES : 0);
-    finding_advise(finding, (Advice){.kind = removable ? ADVICE_REMOVE_STEP : ADVICE_READ_SOURCES,
-                                     .flags = flags});
+    /* A copy that nobody reads may be the result, and one that buys something is meant. */
+    bool is_waste = !gains && list_length(((Copy *)group->copies->pdata[0])->target->uses);
+    AdviceKind kind = removable  ? ADVICE_REMOVE_STEP
+                      : is_waste ? ADVICE_READ_SOURCES
+                                 : ADVICE_MIND_COPY;
+    finding_advise(finding, (Advice){.kind = kind, .flags = flags});
 
     /* Steps that can go must not read as one with steps that cannot. */
     const Dataset *target = group->targets->pdata[0];

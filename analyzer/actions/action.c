@@ -1,0 +1,122 @@
+#include "actions/passes.h"
+
+static void action_free(void *pointer)
+{
+    Action *action = pointer;
+    g_ptr_array_unref(action->findings);
+    g_clear_pointer(&action->settled, g_ptr_array_unref);
+    g_ptr_array_unref(action->steps);
+    g_array_unref(action->subjects);
+    g_clear_pointer(&action->sites, g_ptr_array_unref);
+    g_free(action->id);
+    g_free(action->title);
+    g_free(action->sentence);
+    g_free(action->code);
+    g_free(action);
+}
+
+/* The most thorough advice leads, and of that the costliest case. */
+static int compare_findings(const void *first, const void *second)
+{
+    const Finding *a = *(Finding *const *)first, *b = *(Finding *const *)second;
+    if (first_advice(a)->kind != first_advice(b)->kind)
+        return COMPARE(first_advice(a)->kind, first_advice(b)->kind);
+    return COMPARE(b->seconds_alone, a->seconds_alone);
+}
+
+/* Takes over the list. */
+static Action *action_new(GPtrArray *findings)
+{
+    Action *action = g_new0(Action, 1);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    action->findings = findings;
+    action->steps = g_ptr_array_new();
+    action->subjects = g_array_new(FALSE, FALSE, sizeof(Subject));
+    action->confidence = CONFIDENCE_CERTAIN;
+    g_ptr_array_sort(findings, compare_findings);
+    action->cure = cure_of(first_advice(findings->pdata[0]));
+    FOR_EACH (Finding, finding, findings) {
+        action->confidence = MIN(action->confidence, finding->confidence);
+        FOR_EACH (Step, step, finding->steps)
+            if (g_hash_table_add(seen, step))
+                g_ptr_array_add(action->steps, step);
+        FOR_EACH_VALUE (Subject, subject, finding->subjects)
+            if (g_hash_table_add(seen, subject_entity(subject)))
+                g_array_append_vals(action->subjects, subject, 1);
+    }
+    return action;
+}
+
+/* An action for each edit that no earlier one makes pointless. */
+static GPtrArray *find_candidates(const Workflow *workflow, const GPtrArray *findings)
+{
+    GPtrArray *candidates = g_ptr_array_new();
+    g_autoptr(GPtrArray) groups = group_by_edit(workflow, findings);
+    g_autoptr(Claims) claims = claims_new(workflow);
+    FOR_EACH (GPtrArray, group, groups) {
+        GPtrArray *own = NULL;
+        FOR_EACH (Finding, finding, group) {
+            Action *earlier = claims_find(claims, finding);
+            list_add(earlier ? &earlier->settled : &own, finding);
+        }
+        if (own) {
+            Action *action = action_new(own);
+            g_ptr_array_add(candidates, action);
+            claims_add(claims, action);
+        }
+    }
+    return candidates;
+}
+
+static int compare_actions(const void *first, const void *second)
+{
+    const Action *a = *(Action *const *)first, *b = *(Action *const *)second;
+    if (a->cure->urgent != b->cure->urgent)
+        return COMPARE(b->cure->urgent, a->cure->urgent);
+    return a->seconds != b->seconds ? COMPARE(b->seconds, a->seconds) : COMPARE(b->bytes, a->bytes);
+}
+
+static char *next_id(GHashTable *counts, const char *kind)
+{
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(counts, kind)) + 1;
+    g_hash_table_insert(counts, (char *)kind, GUINT_TO_POINTER(number));
+    return number > 1 ? g_strdup_printf("%s-%u", kind, number) : g_strdup(kind);
+}
+
+Actions *actions_choose(const Facts *facts, const GPtrArray *findings)
+{
+    Whole whole = measure_run(facts->workflow);
+    Actions *actions = g_new(Actions, 1);
+    *actions = (Actions){.list = g_ptr_array_new_with_free_func(action_free),
+                         .by_finding = g_hash_table_new(NULL, NULL),
+                         .run_seconds = whole.seconds,
+                         .io_seconds = whole.io_seconds};
+
+    g_autoptr(GPtrArray) candidates = find_candidates(facts->workflow, findings);
+    FOR_EACH (Action, action, candidates) {
+        if (weigh_action(facts, &whole, action))
+            g_ptr_array_add(actions->list, action);
+        else
+            action_free(action);
+    }
+    g_ptr_array_sort(actions->list, compare_actions);
+
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (Action, action, actions->list) {
+        action->id = next_id(counts, action->cure->action);
+        word_action(facts->workflow, action);
+        actions->saved_seconds = MIN(whole.seconds, actions->saved_seconds + action->seconds);
+        FOR_EACH (Finding, finding, action->findings)
+            g_hash_table_insert(actions->by_finding, finding, action);
+        FOR_EACH (Finding, finding, action->settled)
+            g_hash_table_insert(actions->by_finding, finding, action);
+    }
+    return actions;
+}
+
+void actions_free(Actions *actions)
+{
+    g_ptr_array_unref(actions->list);
+    g_hash_table_unref(actions->by_finding);
+    g_free(actions);
+}

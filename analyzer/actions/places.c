@@ -1,0 +1,33 @@
+#include "actions/places.h"
+
+#include "base/names.h"
+
+#include <string.h>
+
+GPtrArray *sites_to_change(const Workflow *workflow G_GNUC_UNUSED,
+                           const Finding *finding G_GNUC_UNUSED)
+{
+    return g_ptr_array_new();
+}
+
+const char *step_command(const Step *step)
+{
+    const Process *process = step->processes->pdata[0];
+    return process->command ? process->command : "";
+}
+
+Library library_at(const Site *site, const Step *step)
+{
+    if (site)
+        return site->library;
+    return g_regex_match_simple("^(\\S*/)?cdo ", step_command(step), 0, 0) ? LIBRARY_CDO
+                                                                           : LIBRARY_NONE;
+}
+
+const char *path_for_shell(const Step *step, const char *path)
+{
+    const char *folder = ((const Process *)step->processes->pdata[0])->directory;
+    size_t length = folder ? strlen(folder) : 0;
+    bool is_below = length && strncmp(path, folder, length) == 0 && path[length] == '/';
+    return is_below && path[length + 1] != '-' ? path + length + 1 : path;
+}

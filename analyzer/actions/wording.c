@@ -1,0 +1,70 @@
+/* An action's title, sentence and code, from its leading finding. */
+#include "actions/passes.h"
+#include "actions/places.h"
+#include "actions/spelling.h"
+
+static GPtrArray *gather_sites(const Workflow *workflow, const Action *action)
+{
+    GPtrArray *all = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Finding, finding, action->findings) {
+        g_autoptr(GPtrArray) sites = sites_to_change(workflow, finding);
+        FOR_EACH (Site, site, sites)
+            if (g_hash_table_add(seen, site))
+                g_ptr_array_add(all, site);
+    }
+    return all;
+}
+
+static bool rewrites_input(const Phrase *phrase)
+{
+    const Step *maker = phrase->dataset ? phrase->dataset->creator
+                        : phrase->file  ? phrase->file->creator
+                                        : NULL;
+    return cure_of(phrase->advice)->place == AT_CREATION && phrase->file && !maker;
+}
+
+/* h5repack breaks what netCDF keeps in a file, and nccopy drops what it does not know. */
+static Library tool_for(Library reader)
+{
+    switch (reader) {
+    case LIBRARY_NETCDF4_PYTHON:
+    case LIBRARY_XARRAY:
+    case LIBRARY_NETCDF_C:
+    case LIBRARY_NETCDF_FORTRAN:
+    case LIBRARY_CDO:
+    case LIBRARY_NCO:
+    case LIBRARY_NETCDF_TOOLS:
+        return LIBRARY_NETCDF_TOOLS;
+    default:
+        return LIBRARY_HDF5_TOOLS;
+    }
+}
+
+void word_action(const Workflow *workflow, Action *action)
+{
+    const Finding *lead = action->findings->pdata[0];
+    action->sites = gather_sites(workflow, action);
+    const Site *site = action->sites->len ? action->sites->pdata[0] : NULL;
+
+    Phrase phrase = phrase_of_finding(workflow, lead, first_advice(lead));
+    phrase.steps = action->steps;
+    phrase.subjects = action->subjects;
+    phrase.function = site && site->frame ? site->frame->function : NULL;
+    phrase.library = library_at(site, lead->steps->pdata[0]);
+
+    GString *title = g_string_new(NULL), *sentence = g_string_new(NULL), *code = g_string_new(NULL);
+    phrase_fill(&phrase, action->cure->title, title);
+    cure_say(&phrase, sentence);
+    if (rewrites_input(&phrase)) {
+        g_string_append(sentence, " This is an input: rewrite it once, or change what makes it.");
+        if (!phrase_is_about_zarr(&phrase))
+            phrase.library = tool_for(phrase.library);
+    }
+    cure_write(&phrase, code);
+
+    action->library = phrase.library;
+    action->title = g_string_free(title, FALSE);
+    action->sentence = g_string_free(sentence, FALSE);
+    action->code = g_string_free(code, code->len == 0);
+}

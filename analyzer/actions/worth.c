@@ -1,0 +1,122 @@
+/* What an action takes off the run's length and off the disk. */
+#include "actions/passes.h"
+#include "facts/overlap.h"
+
+static void add_stretch(GArray *stretches, const Step *step, const Process *process)
+{
+    Stretch stretch = {MAX(step->began, process->began), MIN(step->ended, process->ended), 1};
+    g_array_append_val(stretches, stretch);
+}
+
+/* How many of the steps' processes were at work at once, on average. Only those count that opened
+ * one of `files`, or anything if that is NULL. */
+static double count_lanes(const GPtrArray *steps, GHashTable *files)
+{
+    g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Step, step, steps) {
+        g_hash_table_remove_all(seen);
+        FOR_EACH (Opening, opening, step->openings) {
+            const File *file = opening->file->whole ? opening->file->whole : opening->file;
+            if ((!files || g_hash_table_contains(files, file)) &&
+                g_hash_table_add(seen, opening->process))
+                add_stretch(stretches, step, opening->process);
+        }
+    }
+    double sum = 0;
+    FOR_EACH_VALUE (Stretch, stretch, stretches)
+        sum += (double)(stretch->ended - stretch->began);
+    return MAX(1, sum / (double)MAX(1, stretches_covered(stretches)));
+}
+
+static double time_covered(const GPtrArray *steps)
+{
+    g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
+    FOR_EACH (Step, step, steps)
+        g_array_append_vals(stretches, &(Stretch){step->began, step->ended, 1}, 1);
+    return time_seconds(stretches_covered(stretches));
+}
+
+/* The bytes on disk for each that was written. */
+static double packing_of(const Dataset *dataset)
+{
+    double written = 0, stored = 0;
+    FOR_EACH (Access, access, dataset && dataset->filters ? dataset->accesses : NULL) {
+        written += (double)access->calls[TRACE_WRITE].bytes;
+        stored += (double)access->traffic.of[TRACE_WRITE][TRACE_RAW].bytes;
+    }
+    return stored > 0 && stored < written ? stored / written : 1;
+}
+
+Whole measure_run(const Workflow *workflow)
+{
+    /* Not the duration: between commands that were typed one by one, nothing runs. */
+    g_autoptr(GArray) lives = g_array_new(FALSE, FALSE, sizeof(Stretch));
+    FOR_EACH (Process, process, workflow->processes)
+        g_array_append_vals(lives, &(Stretch){process->began, process->ended, 1}, 1);
+    Whole whole = {.seconds = time_seconds(stretches_covered(lives))};
+
+    FOR_EACH (Stage, stage, workflow->stages) {
+        Time io_time = 0;
+        FOR_EACH (Step, step, stage->steps)
+            io_time += step->io_time;
+        whole.io_seconds += time_seconds(io_time) / count_lanes(stage->steps, NULL);
+    }
+    whole.io_seconds = MIN(whole.io_seconds, whole.seconds);
+
+    FOR_EACH (Dataset, dataset, workflow->datasets) {
+        double packing = dataset->mappings ? 0 : packing_of(dataset);
+        FOR_EACH (Access, access, dataset->accesses)
+            whole.stored_bytes += packing * (double)access->calls[TRACE_WRITE].bytes;
+    }
+    return whole;
+}
+
+typedef struct {
+    double summed, in_run_time; /* seconds */
+} Gain;
+
+static void add_gains(Gain *gain, const GPtrArray *findings)
+{
+    FOR_EACH (Finding, finding, findings) {
+        const Cure *cure = cure_of(first_advice(finding));
+        *(cure->in_run_time ? &gain->in_run_time : &gain->summed) += finding->seconds;
+    }
+}
+
+static double seconds_saved(const Action *action, double least)
+{
+    if (action->cure->drops_steps)
+        return time_covered(action->steps);
+    Gain gain = {0};
+    add_gains(&gain, action->findings);
+    add_gains(&gain, action->settled);
+    /* Most candidates are trifles, and counting lanes goes through all of a step's openings. */
+    if (gain.summed + gain.in_run_time < least && !action->cure->drops_data)
+        return 0;
+    g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
+    FOR_EACH_VALUE (Subject, subject, action->subjects)
+        g_hash_table_add(files, subject->file);
+    return MIN(gain.in_run_time + gain.summed / count_lanes(action->steps, files),
+               time_covered(action->steps));
+}
+
+bool weigh_action(const Facts *facts, const Whole *whole, Action *action)
+{
+    double least = MAX(facts_threshold(facts, ACTION_MIN_SECONDS),
+                       facts_threshold(facts, ACTION_MIN_SHARE) * whole->seconds);
+    action->seconds = seconds_saved(action, least);
+    action->share = whole->seconds > 0 ? MIN(1, action->seconds / whole->seconds) : 0;
+
+    FOR_EACH (Finding, finding, action->findings) {
+        action->bytes += finding->bytes;
+        double packing = action->cure->drops_data
+                             ? packing_of(g_array_index(finding->subjects, Subject, 0).dataset)
+                             : 0;
+        action->stored_bytes += (int64_t)(packing * (double)finding->bytes);
+    }
+    return action->cure->urgent || action->seconds >= least ||
+           (double)action->stored_bytes >=
+               MAX(facts_threshold(facts, ACTION_MIN_BYTES),
+                   facts_threshold(facts, ACTION_MIN_STORED) * whole->stored_bytes);
+}

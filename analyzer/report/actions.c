@@ -1,0 +1,153 @@
+#include "report/actions.h"
+
+#include "actions/places.h"
+#include "actions/spelling.h"
+#include "facts/blind/spots.h"
+
+enum { INDENT = 12, MOST_EXPLAINED = 3, MOST_NAMED = 6, MOST_COMMAND_CHARACTERS = 160 };
+
+/* From here on, a run with no action is not told that its time is elsewhere. */
+#define MUCH_IO 0.25
+
+static json_t *change_json(const Action *action)
+{
+    g_autofree char *change = g_strjoin("\n", action->sentence, action->code, NULL);
+    return text_json(change);
+}
+
+json_t *action_json(const Action *action)
+{
+    json_t *objects = json_array(), *steps = json_array(), *sites = json_array();
+    FOR_EACH_VALUE (Subject, subject, action->subjects)
+        json_array_append_new(objects, subject_json(subject->file, subject->dataset));
+    FOR_EACH (Step, step, action->steps)
+        json_array_append_new(steps, text_json(step->id));
+    const Finding *lead = action->findings->pdata[0];
+    return json_pack("{ss ss so so so so ss sf sf sI sb so so so}", "id", action->id, "kind",
+                     action->cure->action, "title", text_json(action->title), "change",
+                     change_json(action), "code", text_json(action->code), "why",
+                     text_json(lead->message), "confidence", confidence_name(action->confidence),
+                     "seconds", action->seconds, "share", action->share, "bytes",
+                     (json_int_t)action->bytes, "tunable", action->tunable, "objects", objects,
+                     "steps", steps, "sites", sites);
+}
+
+static Words say_share(double share)
+{
+    Words words;
+    if (share < 0.01)
+        g_strlcpy(words.text, "under 1%", sizeof words.text);
+    else
+        g_snprintf(words.text, sizeof words.text, "%.0f%%", MIN(100 * share, 99));
+    return words;
+}
+
+char *say_saving(const Action *action)
+{
+    GString *text = g_string_new(NULL);
+    if (action->share >= 0.01)
+        g_string_printf(text, "saves %s (%s)", say_seconds(action->seconds).text,
+                        say_share(action->share).text);
+    if (action->stored_bytes > 0)
+        g_string_append_printf(text, "%s %s on disk", text->len ? " and" : "saves",
+                               say_bytes(action->stored_bytes).text);
+    return g_string_free(text, FALSE);
+}
+
+void actions_put_verdict(const Analysis *analysis, Terminal *terminal)
+{
+    const Actions *actions = analysis->actions;
+    double run = actions->run_seconds, share = run > 0 ? actions->io_seconds / run : 0;
+    guint count = actions->list->len;
+    terminal_put(terminal, STYLE_BOLD, "I/O takes %s (%s) of this run's %s. ",
+                 say_seconds(actions->io_seconds).text, say_share(share).text,
+                 say_seconds(run).text);
+    if (!count && facts_blind_spots(analysis->facts)->len)
+        terminal_put(terminal, STYLE_BOLD, "What was seen is not enough to advise a change.");
+    else if (!count && share < MUCH_IO)
+        terminal_put(terminal, STYLE_GOOD, "No change to it would pay: the time is elsewhere.");
+    else if (!count)
+        terminal_put(terminal, STYLE_BOLD, "No known change would shorten that.");
+    else if (actions->saved_seconds < 0.01 * run)
+        terminal_put(terminal, STYLE_BOLD, "%s worth making, though not for time.",
+                     count > 1 ? "These changes are" : "This change is");
+    else
+        terminal_put(terminal, STYLE_BOLD, "After %s the run would take about %s.",
+                     say_count(count, "change").text,
+                     say_seconds(run - actions->saved_seconds).text);
+    terminal_end(terminal);
+}
+
+static void put_title(Terminal *terminal, const Action *action, guint number)
+{
+    g_autofree char *label = g_strdup_printf("%u.", number), *saving = say_saving(action);
+    terminal_begin(terminal, 3, STYLE_WARNING, label);
+    terminal_put(terminal, STYLE_BOLD, "%s", action->title);
+    if (*saving)
+        terminal_put(terminal, STYLE_GOOD, ": %s", saving);
+    terminal_end(terminal);
+}
+
+static void put_place(Terminal *terminal, const Action *action)
+{
+    const char *command = step_command(action->steps->pdata[0]);
+    g_autofree char *valid = text_printable(command);
+    g_autofree char *start =
+        g_utf8_substring(valid, 0, MIN(g_utf8_strlen(valid, -1), MOST_COMMAND_CHARACTERS));
+    terminal_begin(terminal, INDENT, STYLE_DIM, "   in");
+    terminal_put(terminal, STYLE_PLAIN, "%s%s", start, strlen(start) < strlen(valid) ? "..." : "");
+    terminal_end(terminal);
+}
+
+static void put_change(Terminal *terminal, const Action *action)
+{
+    terminal_begin(terminal, INDENT, STYLE_DIM, "   change");
+    terminal_put(terminal, STYLE_PLAIN, "%s%s", action->sentence,
+                 action->tunable ? " Or edit nothing, and run it with dayu-run --tune." : "");
+    terminal_end(terminal);
+    g_auto(GStrv) lines = g_strsplit(action->code ? action->code : "", "\n", -1);
+    for (char **line = lines; *line; line++)
+        terminal_put_code(terminal, INDENT + 2, *line);
+}
+
+static void put_evidence(Terminal *terminal, const Action *action)
+{
+    const Finding *lead = action->findings->pdata[0];
+    terminal_begin(terminal, INDENT, STYLE_DIM, "   why");
+    terminal_put(terminal, STYLE_PLAIN, "%s", lead->message);
+    if (lead->evidence->len)
+        terminal_put(terminal, STYLE_PLAIN, " %s", (char *)lead->evidence->pdata[0]);
+    if (action->findings->len > 1)
+        terminal_put(terminal, STYLE_DIM, " (%s like this.)",
+                     say_count(action->findings->len, "finding").text);
+    terminal_end(terminal);
+    FOR_EACH (Finding, finding, action->findings) {
+        if (finding->confidence != CONFIDENCE_CERTAIN && finding->unseen->len) {
+            terminal_put_line(terminal, INDENT, STYLE_DIM, "   not seen",
+                              finding->unseen->pdata[0]);
+            break;
+        }
+    }
+}
+
+void actions_put_text(const Analysis *analysis, bool in_full, Terminal *terminal)
+{
+    const GPtrArray *list = analysis->actions->list;
+    FOR_EACH (Action, action, list) {
+        bool explained = in_full || action_index < MOST_EXPLAINED;
+        if (!in_full && action_index == MOST_NAMED) {
+            terminal_put(terminal, STYLE_DIM, "And %s more.",
+                         say_number(list->len - MOST_NAMED).text);
+            terminal_end(terminal);
+            break;
+        }
+        if (explained || action_index == MOST_EXPLAINED)
+            terminal_end(terminal);
+        put_title(terminal, action, action_index + 1);
+        put_place(terminal, action);
+        if (explained) {
+            put_change(terminal, action);
+            put_evidence(terminal, action);
+        }
+    }
+}

@@ -1,0 +1,19 @@
+/* Actions as text and as JSON. */
+#ifndef DAYU_REPORT_ACTIONS_H
+#define DAYU_REPORT_ACTIONS_H
+
+#include "pipeline/analysis.h"
+#include "report/terminal.h"
+
+json_t *action_json(const Action *action);
+
+/* "saves 8.1 s (81%) and 82 MiB of disk". The caller frees it. */
+char *say_saving(const Action *action);
+
+/* How much of the run is I/O, and what it would take after the changes. */
+void actions_put_verdict(const Analysis *analysis, Terminal *terminal);
+
+/* Brief, it explains the first few and names the next. */
+void actions_put_text(const Analysis *analysis, bool in_full, Terminal *terminal);
+
+#endif
