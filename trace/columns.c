@@ -29,8 +29,9 @@ static const struct trace_column process_columns[] = {
 };
 
 static const struct trace_column task_columns[] = {
-    COLUMN(task, id),    COLUMN(task, key),   COLUMN(task, name),
-    COLUMN(task, began), COLUMN(task, ended), COLUMN(task, declared),
+    COLUMN(task, id),     COLUMN(task, key),      COLUMN(task, name),         COLUMN(task, began),
+    COLUMN(task, ended),  COLUMN(task, declared), COLUMN(task, named),        COLUMN(task, program),
+    COLUMN(task, family), COLUMN(task, started),  COLUMN_OR(task, launch, 0),
 };
 
 static const struct trace_column file_columns[] = {
@@ -148,7 +149,7 @@ static const struct trace_column frame_columns[] = {
 
 const struct trace_columns trace_tables[TRACE_TABLE_END] = {
     [TRACE_PROCESS] = TABLE(process, 7, 0),
-    [TRACE_TASK] = TABLE(task, 2, offsetof(struct trace_task, id)),
+    [TRACE_TASK] = TABLE(task, 3, offsetof(struct trace_task, id)),
     [TRACE_FILE] = TABLE(file, 2, offsetof(struct trace_file, id)),
     [TRACE_DATASET] = TABLE(dataset, 5, offsetof(struct trace_dataset, id)),
     [TRACE_MAPPING] = TABLE(mapping, 4, 0),

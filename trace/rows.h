@@ -79,10 +79,15 @@ struct trace_process {
 struct trace_task {
     const char *key;
     const char *name;
+    const char *program; /* the script or program that the process runs; NULL in a declared task */
+    int64_t family;      /* shared by a process, its forked children and its pool's workers */
+    int64_t launch;      /* shared by the ranks of one launch; 0: none */
+    int64_t started;     /* when the process began to run that program */
     int64_t began;
     int64_t ended; /* 0: with the process */
     int32_t id;
     int32_t declared; /* 1: begun through dayu/task.h */
+    int32_t named;    /* 1: the user or the workflow manager chose the name */
 };
 
 enum trace_layer { TRACE_LAYER_HDF5, TRACE_LAYER_PLAIN };

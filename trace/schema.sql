@@ -33,7 +33,12 @@ CREATE TABLE task (
   name TEXT,
   began INT,
   ended INT, -- 0: with the process
-  declared INT -- 1: begun through dayu/task.h
+  declared INT, -- 1: begun through dayu/task.h
+  named INT, -- 1: the user chose the name
+  program TEXT,
+  family INT, -- shared with forked children and a pool's workers
+  started INT, -- the program's exec
+  launch INT DEFAULT 0 -- shared by the ranks of one launch
 );
 
 CREATE TABLE file (

@@ -21,6 +21,7 @@ static struct identity_task task;
 static char given_name[OPTIONS_MAX_NAME]; /* the user's, when `task` was worked out */
 static struct lineage_process self;       /* pid 0: not read */
 static bool forked;
+static int64_t loading_time;
 static enum trace_ending noted_ending;
 static struct lineage_command command;
 
@@ -33,6 +34,11 @@ const char *identity_name_in_key(const char *key)
 {
     const char *colon = strchr(key, ':');
     return colon ? colon + 1 : key;
+}
+
+__attribute__((constructor)) static void note_loading_time(void)
+{
+    loading_time = system_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 void identity_configure(const char *name, const char *run)
@@ -114,15 +120,25 @@ static bool inherit_task(void)
     return true;
 }
 
+/* A forked child keeps what its parent found. */
+static void identify_program(struct identity_program *program)
+{
+    program->family = find_root();
+    naming_from_command(command.words, program->name);
+    if (!launch_identify(&program->launch))
+        program->launch = 0;
+}
+
 static void derive_task(void)
 {
-    uint64_t number = find_root();
-    memcpy(task.name, given_name, strlen(given_name) + 1);
-    if (!task.name[0] && !naming_from_scheduler(task.name))
-        naming_from_command(command.words, task.name);
+    const struct identity_program *program = &task.program;
+    if (!task.named && !naming_from_scheduler(task.name))
+        memcpy(task.name, program->name, strlen(program->name) + 1);
     /* An exec changes the program's name, but not the task. */
-    bool launched = launch_identify(&number);
-    identity_format_key(task.key, number, launched ? task.name : given_name);
+    if (program->launch)
+        identity_format_key(task.key, program->launch, task.name);
+    else
+        identity_format_key(task.key, program->family, given_name);
 }
 
 /* Programs set the task's variable themselves, also after they have loaded HDF5 or were forked, so
@@ -134,6 +150,10 @@ const struct identity_task *identity_task(void)
     if (task.key[0] && !strcmp(name, given_name))
         return &task;
     memcpy(given_name, name, strlen(name) + 1);
+    if (!task.program.name[0])
+        identify_program(&task.program);
+    memcpy(task.name, given_name, strlen(given_name) + 1);
+    task.named = task.name[0] || naming_from_nextflow(task.name);
     if (!inherit_task())
         derive_task();
     return &task;
@@ -147,6 +167,13 @@ int64_t identity_born(void)
     int64_t age = system_clock(CLOCK_BOOTTIME) - ((int64_t)self.start_ticks + 1) * tick;
     int64_t born = dayu_record_now() - age;
     return born < 0 ? born : 0;
+}
+
+/* A preloaded tracer starts its clock at the exec, but for the loader's work. */
+int64_t identity_started(void)
+{
+    int64_t born = identity_born();
+    return recorder.plain_files && born < -loading_time ? -loading_time : born;
 }
 
 static const char *read_command_line(void)
@@ -208,7 +235,7 @@ const char *dayu_record_default_name(const char *const *words)
     static char name[OPTIONS_MAX_NAME];
     struct system_guard guard;
     system_lock(&guard);
-    if (!read_given_name(name) && !naming_from_scheduler(name))
+    if (!read_given_name(name) && !naming_from_nextflow(name) && !naming_from_scheduler(name))
         naming_from_command(words, name);
     system_unlock(&guard);
     return name;

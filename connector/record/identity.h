@@ -8,7 +8,15 @@
 /* A key is "NUMBER:NAME", so that it alone lets another thread or process join the task. */
 #define IDENTITY_MAX_KEY (OPTIONS_MAX_NAME + 32)
 
+/* See struct trace_task. */
+struct identity_program {
+    char name[OPTIONS_MAX_NAME];
+    uint64_t family, launch;
+};
+
 struct identity_task {
+    bool named;
+    struct identity_program program;
     char name[OPTIONS_MAX_NAME];
     char key[IDENTITY_MAX_KEY];
 };
@@ -26,6 +34,9 @@ bool identity_has_worker(int pid);
 
 /* When the process began, on its own clock. */
 int64_t identity_born(void);
+
+/* Likewise, when it began to run its present program. */
+int64_t identity_started(void);
 
 const struct trace_process *identity_describe_process(void);
 void identity_note_fork(void);

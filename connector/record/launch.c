@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MAX_ANCESTORS 32
 
@@ -23,7 +24,7 @@ static const struct launcher launchers[] = {
      "OMPI_COMM_WORLD_SIZE",
      {"OMPI_MCA_orte_precondition_transports", "OMPI_MCA_ess_base_jobid"}},
     {"PALS_RANKID", NULL, {"PALS_APID"}},
-    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", {"FLUX_JOB_ID"}},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", {"FLUX_JOB_ID", "FLUX_JOB_ID_PATH"}},
     {"SLURM_PROCID",
      "SLURM_STEP_NUM_TASKS",
      {"SLURM_STEP_ID", "SLURM_JOB_ID", "SLURM_CLUSTER_NAME", "SLURM_RESTART_COUNT"}},
@@ -101,10 +102,20 @@ static const struct launcher *find_launcher(void)
     return NULL;
 }
 
+/* The shell of an interactive step hands its rank to every command. A true rank's parent is Slurm.
+ */
+static bool is_typed_into_slurm_shell(const struct launcher *launcher)
+{
+    struct lineage_process parent;
+    return !strcmp(launcher->rank, "SLURM_PROCID") && getenv("SLURM_PTY_PORT") &&
+           !(lineage_read_process(getppid(), &parent) && !strcmp(parent.name, "slurmstepd"));
+}
+
 /* A launch of one is often a shell, as from `srun --pty`, whose commands are tasks of their own. */
 static bool has_several_ranks(const struct launcher *launcher)
 {
-    return launcher && (!launcher->size || number_in(launcher->size) > 1);
+    return launcher && !is_typed_into_slurm_shell(launcher) &&
+           (!launcher->size || number_in(launcher->size) > 1);
 }
 
 bool launch_identify(uint64_t *identity)

@@ -22,8 +22,9 @@ static const char *const script_endings[] = {".py", ".pyc", ".sh", ".bash", ".R"
                                              ".r",  ".jl",  ".pl", ".rb",   NULL};
 
 /* What schedulers call a job that was given no name. */
-static const char *const untelling_names[] = {"wrap", "sbatch", "interactive", "bash",   "sh",
-                                              "zsh",  "tcsh",   "STDIN",       "(null)", NULL};
+static const char *const untelling_names[] = {"wrap",   "sbatch",   "interactive", "bash",
+                                              "sh",     "zsh",      "tcsh",        "STDIN",
+                                              "(null)", "dayu-run", NULL};
 
 static const char *const launchers[] = {"mpiexec", "mpiexec.hydra", "mpirun", "srun", NULL};
 
@@ -35,7 +36,7 @@ static bool is_among(const char *word, const char *const *choices)
 }
 
 /* Nextflow writes "align (sample 3)" at the top of the wrapper in each task's folder. */
-static bool from_nextflow(char name[OPTIONS_MAX_NAME])
+bool naming_from_nextflow(char name[OPTIONS_MAX_NAME])
 {
     static const char *const markers[] = {"\n### name: '", "\n# NEXTFLOW TASK: ", NULL};
     static char path[PATH_MAX];
@@ -67,8 +68,6 @@ static void strip_nextflow_decoration(char *name)
 
 bool naming_from_scheduler(char name[OPTIONS_MAX_NAME])
 {
-    if (from_nextflow(name))
-        return true;
     bool found = options_read_name("SLURM_JOB_NAME", name) ||
                  options_read_name("PBS_JOBNAME", name) || options_read_name("LSB_JOBNAME", name) ||
                  (getenv("SGE_ROOT") && options_read_name("JOB_NAME", name));

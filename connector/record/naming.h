@@ -4,8 +4,8 @@
 
 #include "record/options.h"
 
-/* From Nextflow or the batch scheduler. Returns false if they have no telling name. Called under
- * the lock. */
+/* These return false if there is no telling name. Called under the lock. */
+bool naming_from_nextflow(char name[OPTIONS_MAX_NAME]);
 bool naming_from_scheduler(char name[OPTIONS_MAX_NAME]);
 
 /* The script's or module's name for an interpreter, else the program's. */
