@@ -1,7 +1,9 @@
 # A layer sees the headers of those that it names, and of theirs.
 dayu_layer(base base dayu_trace PkgConfig::GLIB PkgConfig::JANSSON m)
 dayu_layer(region region dayu_base)
-dayu_layer(model model dayu_region)
+dayu_layer(sites sites dayu_base ${LIBDW_LIBRARY} ${LIBELF_LIBRARY})
+target_include_directories(dayu_sites SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})
+dayu_layer(model model dayu_region dayu_sites)
 dayu_layer(load load dayu_model)
 dayu_layer(formats formats dayu_model ${HDF5_LIBRARY})
 target_include_directories(dayu_formats SYSTEM PUBLIC ${HDF5_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})

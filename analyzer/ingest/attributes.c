@@ -116,15 +116,17 @@ static void add_operation(Workflow *workflow, GHashTable *attributes, GHashTable
         set->shape[0]++;
     }
     Time time = recording_time(recording, row->time);
-    access_add(workflow_access(workflow, step, set),
-               &(Operation){.selection = attribute->element,
-                            .began = time,
-                            .ended = time + row->busy,
-                            .bytes = row->bytes,
-                            .seconds = (float)time_seconds(row->busy),
-                            .calls = 1,
-                            .thread = recording_thread(workflow, recording, 0),
-                            .action = (guint8)row->action});
+    access_add(
+        workflow_access(workflow, step, set),
+        &(Operation){.selection = attribute->element,
+                     .began = time,
+                     .ended = time + row->busy,
+                     .bytes = row->bytes,
+                     .seconds = (float)time_seconds(row->busy),
+                     .calls = 1,
+                     .thread = recording_thread(workflow, recording, 0),
+                     .site = site_index(recording_site(recording, row->stack, opening->site)),
+                     .action = (guint8)row->action});
 }
 
 void ingest_follow_attributes(Workflow *workflow)

@@ -147,6 +147,8 @@ static void replay_open(Replay *replay, Recording *recording, const struct trace
     Access *access = workflow_access(replay->workflow, step, dataset);
     access->opens += !(row->flags & TRACE_DATASET_INHERITED);
     access->open_time += row->busy;
+    if (!access->opened_at)
+        access->opened_at = recording_site(recording, row->stack, opening->site);
     access->opened = MIN(access->opened, replay->now);
     access->closed =
         MAX(access->closed, row->closed ? recording_time(recording, row->closed) : opening->closed);

@@ -47,6 +47,14 @@ static void judge_completeness(Workflow *workflow)
     }
 }
 
+static void name_sites(Workflow *workflow)
+{
+    workflow->sites = workflow_own(workflow, sites_new(), (GDestroyNotify)sites_free);
+    FOR_EACH (Recording, recording, workflow->recordings)
+        recording->site_of =
+            sites_name(workflow->sites, &recording->row, recording->codes, recording->frames);
+}
+
 Workflow *ingest(Recordings *recordings, const IngestOptions *options, GError **error)
 {
     g_autoptr(Workflow) workflow = workflow_new();
@@ -59,6 +67,7 @@ Workflow *ingest(Recordings *recordings, const IngestOptions *options, GError **
     ingest_align_clocks(workflow);
     if (!ingest_choose_run(workflow, options->run, error))
         return NULL;
+    name_sites(workflow);
     ingest_gather_steps(workflow);
     ingest_identify_files(workflow);
     ingest_identify_datasets(workflow);

@@ -30,6 +30,10 @@ static void attach_batch(Workflow *workflow, Recording *recording, Batch *batch,
         recording->process->lossy = true;
         return;
     }
+    const struct trace_dataset *row =
+        &g_array_index(recording->datasets, struct trace_dataset, batch->dataset - 1);
+    const Site *opened_at =
+        recording_site(recording, row->stack, recording_opening(recording, row->file)->site);
     const Operation *last_resize = NULL;
     guint number = 0, thread = G_MAXUINT;
     FOR_EACH_VALUE (Operation, operation, batch->operations) {
@@ -40,6 +44,8 @@ static void attach_batch(Workflow *workflow, Recording *recording, Batch *batch,
             thread = recording_thread(workflow, recording, (int32_t)number);
         }
         operation->thread = thread;
+        operation->site =
+            site_index(recording_site(recording, (int32_t)operation->site, opened_at));
         if (operation->content)
             operation->content += first_content;
         if (operation->action == TRACE_RESIZE)

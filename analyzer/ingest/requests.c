@@ -49,7 +49,6 @@ static void deliver(const Pass *pass, Recording *recording, const struct trace_r
         .opening = recording_opening(recording, row->file),
         .step = recording_step(recording, row->task),
         .peer = recording_opening(recording, row->peer),
-        .token = row->token,
         .offset = row->offset,
         .size = row->offset < 0 ? 0 : row->size,
         .stride = row->offset < 0 ? 0 : row->stride,
@@ -71,9 +70,13 @@ static void deliver(const Pass *pass, Recording *recording, const struct trace_r
         return;
     request.thread = recording_thread(pass->workflow, recording, row->thread);
     const Opening *whole = request.opening->whole ? request.opening->whole : request.opening;
-    if (request.token)
+    if (request.opening->layer == TRACE_LAYER_PLAIN)
+        request.site = recording_site(recording, row->stack, request.opening->site);
+    else
+        request.token = row->token;
+    if (row->token)
         request.dataset =
-            workflow_dataset_at(pass->workflow, whole->file, request.token, request.ended);
+            workflow_dataset_at(pass->workflow, whole->file, row->token, request.ended);
     const File *file = request.opening->file;
     if (request.opening->layer == TRACE_LAYER_PLAIN && (file->extents || file->chunk_of))
         deliver_by_owner(pass, &request);

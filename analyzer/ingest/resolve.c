@@ -21,6 +21,12 @@ Dataset *recording_dataset(const Recording *recording, int32_t id)
     return entity_of(recording->dataset_of, id);
 }
 
+const Site *recording_site(const Recording *recording, int32_t stack, const Site *otherwise)
+{
+    const Site *site = entity_of(recording->site_of, stack);
+    return !site || (!site->frame && otherwise && otherwise->frame) ? otherwise : site;
+}
+
 guint recording_thread(Workflow *workflow, Recording *recording, int32_t number)
 {
     if (!recording->thread_of)

@@ -9,6 +9,10 @@ Step *recording_step(const Recording *recording, int32_t id);
 Opening *recording_opening(const Recording *recording, int32_t id);
 Dataset *recording_dataset(const Recording *recording, int32_t id);
 
+/* The site of a row's `stack`. Where that has no frame of the user's, as in a library's thread,
+ * `otherwise` stands in if it has one. */
+const Site *recording_site(const Recording *recording, int32_t stack, const Site *otherwise);
+
 /* The place in workflow->threads of one of the process's threads. */
 guint recording_thread(Workflow *workflow, Recording *recording, int32_t number);
 

@@ -95,6 +95,7 @@ static Opening *make_opening(Workflow *workflow, Recording *recording, const str
     *opening = (Opening){
         .step = step,
         .process = recording->process,
+        .site = recording_site(recording, row->stack, NULL),
         .path = workflow_intern(workflow, row->path),
         .driver = row->driver,
         .layer = row->layer,

@@ -10,7 +10,8 @@ void recording_shed_rows(Recording *recording)
         g_clear_pointer(&batch->operations, g_array_unref);
     GArray **tables[] = {&recording->tasks,    &recording->files,      &recording->datasets,
                          &recording->mappings, &recording->attributes, &recording->events,
-                         &recording->batches,  &recording->contents};
+                         &recording->batches,  &recording->contents,   &recording->codes,
+                         &recording->frames};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_clear_pointer(tables[i], g_array_unref);
     g_clear_pointer(&recording->dataset_of, g_ptr_array_unref);
@@ -21,6 +22,7 @@ void recording_free(Recording *recording)
     recording_shed_rows(recording);
     g_clear_pointer(&recording->step_of, g_ptr_array_unref);
     g_clear_pointer(&recording->opening_of, g_ptr_array_unref);
+    g_clear_pointer(&recording->site_of, g_ptr_array_unref);
     g_clear_pointer(&recording->thread_of, g_hash_table_unref);
     g_string_chunk_free(recording->strings);
     g_free(recording);

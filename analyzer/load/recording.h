@@ -22,12 +22,12 @@ typedef struct {
     int64_t last_time;
     GStringChunk *strings;
     /* Rows with ids sit at id - 1, and a gap has id 0. References are not checked. */
-    GArray *tasks, *files, *datasets;
+    GArray *tasks, *files, *datasets, *codes, *frames;
     GArray *mappings, *attributes, *events, *batches, *contents;
 
     /* What ingest/ made of them, by id - 1. */
     Process *process;
-    GPtrArray *step_of, *opening_of, *dataset_of;
+    GPtrArray *step_of, *opening_of, *dataset_of, *site_of;
     GHashTable *thread_of;
 } Recording;
 

@@ -54,6 +54,8 @@ static bool take_process(Intake *intake, const void *given)
     recording->tasks = g_array_new(FALSE, TRUE, sizeof(struct trace_task));
     recording->files = g_array_new(FALSE, TRUE, sizeof(struct trace_file));
     recording->datasets = g_array_new(FALSE, TRUE, sizeof(struct trace_dataset));
+    recording->codes = g_array_new(FALSE, TRUE, sizeof(struct trace_code));
+    recording->frames = g_array_new(FALSE, TRUE, sizeof(struct trace_frame));
     recording->mappings = g_array_new(FALSE, FALSE, sizeof(struct trace_mapping));
     recording->attributes = g_array_new(FALSE, FALSE, sizeof(struct trace_attribute));
     recording->events = g_array_new(FALSE, FALSE, sizeof(struct trace_event));
@@ -176,6 +178,7 @@ static bool take_operation(Intake *intake, const void *given)
         .calls = row->calls,
         .advance = row->step,
         .thread = (guint)row->thread,
+        .site = (guint)row->stack,
         .transfer = row->transfer,
         .action = (guint8)row->action,
         .route = (guint8)row->route,
@@ -213,6 +216,23 @@ static bool take_event(Intake *intake, const void *given)
     return take_time(recording, row.time, row.busy);
 }
 
+static bool take_code(Intake *intake, const void *given)
+{
+    Recording *recording = intake->current;
+    struct trace_code row = *(const struct trace_code *)given;
+    row.path = keep(recording, row.path);
+    row.build_id = keep(recording, row.build_id);
+    return row.path && place(recording->codes, row.id, &row);
+}
+
+static bool take_frame(Intake *intake, const void *given)
+{
+    Recording *recording = intake->current;
+    struct trace_frame row = *(const struct trace_frame *)given;
+    row.function = share(recording, row.function);
+    return row.line >= 0 && place(recording->frames, row.id, &row);
+}
+
 static const struct {
     const char *name;
     bool (*take)(Intake *intake, const void *row);
@@ -225,6 +245,8 @@ static const struct {
     [TRACE_OPERATION] = {"operation", take_operation},
     [TRACE_ATTRIBUTE] = {"attribute", take_attribute},
     [TRACE_EVENT] = {"event", take_event},
+    [TRACE_CODE] = {"code", take_code},
+    [TRACE_FRAME] = {"frame", take_frame},
 };
 
 static bool take_row(void *context, enum trace_table table, const void *row)

@@ -23,6 +23,7 @@ typedef struct {
     int32_t calls;    /* 0: the rest of the selection of the operation before it */
     int32_t advance;  /* along `axis`, from one call to the next */
     guint thread;     /* in workflow->threads */
+    guint site;       /* see operation_site() */
     guint content;    /* 1 + its place in workflow->contents; 0: none */
     int32_t transfer; /* enum trace_transfer bits */
     guint8 action;    /* enum trace_action */
@@ -44,8 +45,9 @@ struct Access {
     GArray *operations; /* Operation, by time */
     Tally calls[3];     /* by action: what the operations add up to */
     int64_t opens;
-    Time open_time;   /* opening and closing, which flushes deferred writes */
-    Time first, last; /* of operations; without any, of openings */
+    const Site *opened_at; /* its first opening or creation; may be NULL */
+    Time open_time;        /* opening and closing, which flushes deferred writes */
+    Time first, last;      /* of operations; without any, of openings */
     Time opened, closed;
     int64_t cache_bytes;    /* the chunk cache's size; 0: unknown */
     Traffic traffic;        /* the requests that were attributed to the dataset */
@@ -57,6 +59,27 @@ void access_add(Access *access, const Operation *operation);
 
 /* The same for an array of them, which it takes over. */
 void access_take(Access *access, GArray *operations);
+
+/* Where its first call was made or, failing that, its dataset or file opened; may be NULL. */
+const Site *operation_site(const Workflow *workflow, const Operation *operation);
+
+typedef struct {
+    const Site *site;
+    Tally calls;
+} SiteTally;
+
+/* Adds to the site's SiteTally in the list, unless the site is NULL. */
+void site_tallies_add(GArray *tallies, const Site *site, Tally calls);
+
+/* Puts those first that took the most time. */
+void site_tallies_rank(GArray *tallies);
+
+/* Adds the sites of the access's reads, writes or resizes to such a list. */
+void access_tally_sites(const Workflow *workflow, const Access *access, enum trace_action action,
+                        GArray *tallies);
+
+/* The costliest of them; NULL if none is known. */
+const Site *access_site(const Workflow *workflow, const Access *access, enum trace_action action);
 
 /* An access may hold nothing but openings and requests. */
 bool access_moved_data(const Access *access);

@@ -3,6 +3,7 @@
 #define DAYU_MODEL_ENTITIES_H
 
 #include "base/base.h"
+#include "sites/sites.h"
 
 typedef struct Access Access;
 typedef struct Dataset Dataset;

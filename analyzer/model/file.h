@@ -83,7 +83,10 @@ typedef struct {
     Step *step;
     Dataset *dataset; /* NULL: none or unknown */
     Opening *peer;
-    int64_t token;
+    union {
+        int64_t token;    /* of an HDF5 opening's request */
+        const Site *site; /* of a plain opening's; may be NULL */
+    };
     int64_t offset, size, stride; /* offset -1: unknown */
     Time began, ended, busy;
     int32_t count;
@@ -103,6 +106,7 @@ struct Opening {
     File *file;
     Step *step;
     Process *process;
+    const Site *site;   /* may be NULL */
     const char *path;   /* the file's name at the time */
     const char *driver; /* NULL: sec2, or a plain opening */
     Opening *whole;     /* for a member of a family or split file */

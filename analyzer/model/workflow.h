@@ -29,6 +29,7 @@ struct Workflow {
     /* Datasets of the kind DATASET_ATTRIBUTES. They and their accesses are in no other list. */
     GPtrArray *attribute_sets;
     GArray *threads, *contents, *documents;
+    Sites *sites;
     GArray *missing_reads; /* MissingRead, by time */
 
     GArray *skipped;     /* Skipped: trace files that could not be read */

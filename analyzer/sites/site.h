@@ -15,7 +15,7 @@ typedef enum {
 typedef enum {
     LIBRARY_NONE, /* the language's own I/O, or a library that is not listed here */
     LIBRARY_H5PY,
-    LIBRARY_NETCDF4_PYTHON, /* and h5netcdf, which has its interface */
+    LIBRARY_NETCDF4_PYTHON,
     LIBRARY_XARRAY,
     LIBRARY_ZARR,
     LIBRARY_PANDAS,

@@ -34,6 +34,7 @@ outputs:
         - libsqlite
         - graphviz 14.*
         - jansson
+        - elfutils
         - glib
         - xxhash
         # Named by the pkg-config files of GLib and Graphviz.

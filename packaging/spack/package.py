@@ -30,6 +30,7 @@ class Dayu(CMakePackage):
         depends_on("pkgconfig", type="build")
         depends_on("glib@2.68:")
         depends_on("jansson")
+        depends_on("elfutils")
         depends_on("graphviz+pangocairo+expat")
 
     def cmake_args(self):

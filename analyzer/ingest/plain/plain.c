@@ -14,6 +14,7 @@ Operation plain_operation(const Request *request)
         .seconds = (float)time_seconds(request->busy),
         .calls = request->count,
         .thread = request->thread,
+        .site = site_index(request->site),
         .action = request->action,
         .route = ROUTE_PLAIN,
         .inexact = request->basis == TRACE_BASIS_MAPPED,
@@ -154,6 +155,8 @@ Access *plain_add(Workflow *workflow, Step *step, Dataset *dataset, const Operat
 void plain_note_opening(Access *access, const Opening *opening)
 {
     access->opens += !(opening->mode & TRACE_MODE_INHERITED);
+    if (!access->opened_at)
+        access->opened_at = opening->site;
     access->opened = MIN(access->opened, opening->opened);
     access->closed = MAX(access->closed, opening->closed);
 }
@@ -228,6 +231,7 @@ static void presume(Workflow *workflow, Opening *opening, enum trace_action acti
     Recording *recording = g_ptr_array_index(workflow->recordings, opening->process->index);
     Request request = {
         .opening = opening,
+        .site = opening->site,
         .step = opening->step,
         .size = size,
         .began = opening->opened,

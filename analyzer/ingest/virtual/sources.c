@@ -65,7 +65,8 @@ typedef struct {
 
 static void note_token(const Request *request, void *by_file)
 {
-    if (request->dataset || !request->token || request->kind != TRACE_RAW)
+    if (request->opening->layer == TRACE_LAYER_PLAIN || request->dataset || !request->token ||
+        request->kind != TRACE_RAW)
         return;
     Adoption *adoption = g_hash_table_lookup(by_file, request->opening->file);
     if (!adoption)

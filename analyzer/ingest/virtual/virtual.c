@@ -173,6 +173,7 @@ static void reach_source(Virtuals *virtuals, const Call *call, Mapping *mapping,
                        .bytes = (int64_t)MIN(bytes + 0.5, (double)TRACE_MAX_COORDINATE),
                        .calls = (int32_t)MIN(ceil(outer->calls * share - 1e-9), outer->calls),
                        .thread = outer->thread,
+                       .site = outer->site,
                        .action = outer->action,
                        .route = ROUTE_VIRTUAL,
                        .inexact = !region_is_exact(region)};
@@ -251,8 +252,11 @@ static void list_calls(Virtuals *virtuals, Dataset *view, GArray *calls)
             Call call = {access->step, view, *operation};
             Operation *span = &passage_of(virtuals, access->step)->span[operation->action];
             if (!span->calls)
-                *span = (Operation){
-                    .began = TIME_NEVER, .calls = 1, .thread = operation->thread, .inexact = true};
+                *span = (Operation){.began = TIME_NEVER,
+                                    .calls = 1,
+                                    .thread = operation->thread,
+                                    .site = operation->site,
+                                    .inexact = true};
             span->began = MIN(span->began, operation->began);
             span->ended = MAX(span->ended, operation->ended);
             if (view->mappings)
