@@ -6,7 +6,7 @@
 
 #define NOTE_SIZE (sizeof(struct tuned_dataset) + 256) /* with its first read and table entries */
 #define MANY_ELEMENTS 65536 /* beside reading so many, describing a dataset costs nothing */
-#define REQUEST_WORTH 4096  /* the bytes that one could copy in the time of a request */
+#define REQUEST_WORTH 65536 /* in bytes: the sieve buffer, which HDF5 2 fills for each crumb */
 #define SMALL_PART 4
 
 static void free_dataset(void *value)
