@@ -112,6 +112,10 @@ static Outcome test_condition(const Phrase *phrase, const char *name, GString *t
         return put(text, phrase->advice->flags, "");
     if (g_str_equal(name, "several"))
         return put(text, phrase->subjects->len > 1, "");
+    if (g_str_equal(name, "reading"))
+        return put(text, phrase->advice->op == TRACE_READ, "");
+    if (g_str_equal(name, "writing"))
+        return put(text, phrase->advice->op == TRACE_WRITE, "");
     if (g_str_equal(name, "unchunked"))
         return put(text, !phrase->advice->shape, "");
     if (g_str_equal(name, "hdf"))

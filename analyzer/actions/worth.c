@@ -105,7 +105,12 @@ bool weigh_action(const Facts *facts, const Whole *whole, Action *action)
 {
     double least = MAX(facts_threshold(facts, ACTION_MIN_SECONDS),
                        facts_threshold(facts, ACTION_MIN_SHARE) * whole->seconds);
-    action->seconds = seconds_saved(action, least);
+    /* What ranks waste grows with their number and with the way to the storage, so a trial on one
+     * node may show little of it. */
+    double at_scale = 0;
+    FOR_EACH (Finding, finding, action->findings)
+        at_scale += finding->seconds_at_scale;
+    action->seconds = seconds_saved(action, at_scale >= least ? 0 : least);
     action->share = whole->seconds > 0 ? MIN(1, action->seconds / whole->seconds) : 0;
 
     FOR_EACH (Finding, finding, action->findings) {
@@ -115,7 +120,7 @@ bool weigh_action(const Facts *facts, const Whole *whole, Action *action)
                              : 0;
         action->stored_bytes += (int64_t)(packing * (double)finding->bytes);
     }
-    return action->cure->urgent || action->seconds >= least ||
+    return action->cure->urgent || MAX(action->seconds, at_scale) >= least ||
            (double)action->stored_bytes >=
                MAX(facts_threshold(facts, ACTION_MIN_BYTES),
                    facts_threshold(facts, ACTION_MIN_STORED) * whole->stored_bytes);

@@ -32,9 +32,21 @@ THRESHOLD(THREADS_WARNING_SECONDS, "serialized-threads.warning-seconds", 0.25, U
 THRESHOLD(THREADS_WARNING_SHARE, "serialized-threads.warning-share", 0.4, UNIT_RATIO, "if HDF5 is busy for this share of the time")
 THRESHOLD(SERIAL_MIN_BYTES, "serial-writer.min-bytes", 1024 * 1024, UNIT_BYTES, "smaller outputs are not reported")
 THRESHOLD(SERIAL_MIN_CARRIED, "serial-writer.min-carried", 0.9, UNIT_RATIO, "the share of the bytes that one process must write")
+THRESHOLD(SERIAL_MIN_IMBALANCE, "serial-writer.min-imbalance", 3, UNIT_COUNT, "or an MPI rank writes over half, and so many times the others' mean")
 THRESHOLD(SERIAL_MIN_OUTPUT, "serial-writer.min-output", 0.25, UNIT_RATIO, "a smaller output, against what the workers read, is a summary and may have one writer")
 THRESHOLD(SERIAL_MIN_QUEUE, "serial-writer.min-queue", 0.25, UNIT_RATIO, "time spent behind others' turns at a file, against the time that it was held")
 THRESHOLD(SERIAL_MIN_SHARE, "serial-writer.min-share", 0.05, UNIT_RATIO, "writes that take less of the stage's time are a note")
+
+/* the rules for MPI */
+THRESHOLD(INDEPENDENT_IO_MIN_REQUESTS, "independent-io.min-requests", 1000, UNIT_COUNT, "a step's ranks make so many requests for interleaved pieces")
+THRESHOLD(INDEPENDENT_IO_MAX_BYTES, "independent-io.max-bytes", 256 * 1024, UNIT_BYTES, "longer pieces make good requests")
+THRESHOLD(FALLBACK_MIN_BYTES, "collective-fallback.min-bytes", 256 * 1024, UNIT_BYTES, "smaller transfers are not reported")
+THRESHOLD(RANK_FILES_MIN_BYTES, "rank-files.min-bytes", 1024 * 1024, UNIT_BYTES, "smaller merges are not reported")
+THRESHOLD(SAME_DATA_MIN_BYTES, "same-data.min-bytes", 1024 * 1024, UNIT_BYTES, "all the ranks read this much alike")
+THRESHOLD(SAME_DATA_MIN_CALLS, "same-data.min-calls", 1000, UNIT_COUNT, "or make so many calls that one rank could spare them")
+THRESHOLD(SAME_METADATA_MIN_READS, "same-metadata.min-reads", 1000, UNIT_COUNT, "so many reads fetch what another rank fetches too")
+THRESHOLD(STRIPES_MIN_BYTES, "lustre-stripes.min-bytes", 256 * 1024 * 1024, UNIT_BYTES, "a smaller file may have one stripe")
+THRESHOLD(STRIPES_MIN_SHARED, "lustre-stripes.min-shared", 0.25, UNIT_RATIO, "this share of the stripes has several writers")
 
 /* the tuning rules */
 THRESHOLD(WARNING_MIN_SECONDS, "warning.min-seconds", 0.01, UNIT_SECONDS, "tuning advice that saves less, with all like it, is a note")

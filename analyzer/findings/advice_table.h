@@ -7,12 +7,28 @@
 ADVICE(RESTORE_SOURCES, restore_sources)
 
 /* Work that need not be done */
+ADVICE(SHARE_FILE, share_file)                 /* dataset: the merged one */
 ADVICE(REMOVE_STEP, remove_step)               /* flags */
 ADVICE(STOP_WRITING, stop_writing)             /* [bytes of its source, text: their writers] */
 ADVICE(STOP_LOSING, stop_losing)               /* likewise */
 ADVICE(STOP_UNLESS_MOVED, stop_unless_moved)   /* likewise */
 ADVICE(READ_SOURCES, read_sources)             /* flags */
 ADVICE(WRITE_REGION, write_region)             /* text: the region */
+
+/* MPI */
+ADVICE(BROADCAST, broadcast)                   /* dataset, [flags: 1 if only a part is common] */
+ADVICE(COLLECTIVE_METADATA, collective_metadata) /* [flags: 1 if not opened through MPI-IO] */
+ADVICE(USE_COLLECTIVE, use_collective)         /* op, text: a rank's slices, [flags: 1 to batch] */
+ADVICE(CONVERT_FIRST, convert_first)           /* op, text: likewise, [bytes of a buffer] */
+ADVICE(DROP_TRANSFORM, drop_transform)         /* likewise */
+ADVICE(ALLOW_COLLECTIVE, allow_collective)     /* op */
+ADVICE(PLAIN_LAYOUT, plain_layout)             /* op */
+ADVICE(DEFAULT_TRANSFER, default_transfer)     /* op */
+ADVICE(ASK_CAUSE, ask_cause)                   /* op */
+ADVICE(WRITE_FROM_RANKS, write_from_ranks)     /* dataset */
+ADVICE(BALANCE_RANKS, balance_ranks)           /* dataset, bytes: of an even share */
+ADVICE(MORE_STRIPES, more_stripes)             /* count */
+ADVICE(ALIGN_WRITES, align_writes)             /* bytes: of a stripe */
 
 /* Reading again */
 ADVICE(CACHE_LOADER, cache_loader)             /* dataset, bytes, [text: the region] */

@@ -1,4 +1,5 @@
 /* small-io: a step moves its data in very many small calls. */
+#include "facts/ranks.h"
 #include "findings/savings.h"
 #include "rules/rule.h"
 
@@ -119,7 +120,7 @@ static void judge(Inquiry *inquiry, Step *step, int action)
         SmallCalls small = count_small(inquiry, access, action);
         /* A process cannot batch another's calls. */
         double calls = (double)small.calls / small.processes;
-        if (calls < MAX(2, least / SPREAD))
+        if (calls < MAX(2, least / SPREAD) || ranks_interleave(inquiry->facts, access, action))
             continue;
         g_array_append_val(many, small);
         if (calls >= least)

@@ -3,6 +3,7 @@
 
 /* Waste */
 RULE(unused_output)
+RULE(rank_files)
 RULE(redundant_aggregation)
 RULE(redundant_copy)
 
@@ -12,6 +13,12 @@ RULE(missing_source)
 /* Writers and readers */
 RULE(serial_writer)
 RULE(serialized_threads)
+
+/* MPI */
+RULE(same_data)
+RULE(independent_io)
+RULE(collective_fallback)
+RULE(lustre_stripes)
 
 /* Placement and scheduling */
 RULE(partly_used)

@@ -1,6 +1,6 @@
 /* Usage: patterns NAME [cured]. Each pattern moves one table on all ranks: slowly, or as DaYu
  * advises. The writers make out.h5, alike either way. The readers check in.h5, which "input" makes.
- * A comment marks each line that a finding must name. */
+ * A comment marks each line that a finding must name. Prints the seconds that it took. */
 #include "../vol/programs/cases.h"
 
 #include <mpi.h>
@@ -298,7 +298,12 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     cured = argc > 2;
+    MPI_Barrier(MPI_COMM_WORLD);
+    double began = MPI_Wtime();
     int status = run_case(cases, argc - cured, argv);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 0)
+        printf("%f\n", MPI_Wtime() - began);
     MPI_Finalize();
     return status;
 }

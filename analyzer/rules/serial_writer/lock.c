@@ -102,7 +102,8 @@ static void examine(Inquiry *inquiry, File *file, const Queue *queue)
 
     const Workflow *workflow = inquiry->workflow;
     Time span = contention.ended - contention.began;
-    Finding *finding = serial_writer_add(inquiry, "lock", contention.held, span, contention.lanes);
+    Finding *finding = serial_writer_add(inquiry, "lock", contention.held, span, contention.lanes,
+                                         (Advice){.kind = ADVICE_FILE_FOR_EACH});
     finding->seconds = MIN(finding->seconds, time_seconds(contention.waited));
     FOR_EACH (Opening, turn, queue->turns)
         finding_add_step(finding, turn->step);

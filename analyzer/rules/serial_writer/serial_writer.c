@@ -1,9 +1,9 @@
 /* serial-writer: one process, or one lock, carries the writes of parallel work. This file finds the
- * lone process, and serial_writer_lock.c the lock. */
+ * lone process, ranks.c the lone MPI rank, and lock.c the lock. */
 #include "rules/serial_writer/serial_writer.h"
 
 Finding *serial_writer_add(Inquiry *inquiry, const char *bottleneck, Time serial, Time span,
-                           guint lanes)
+                           guint lanes, Advice advice)
 {
     bool matters = (double)serial >= threshold(inquiry, SERIAL_MIN_SHARE) * (double)span;
     Finding *finding =
@@ -11,13 +11,13 @@ Finding *serial_writer_add(Inquiry *inquiry, const char *bottleneck, Time serial
     finding->seconds = time_seconds(serial) * (1 - 1.0 / lanes);
     finding->likeness = g_strdup(bottleneck);
     finding->timed = true;
-    finding_advise(finding, (Advice){.kind = ADVICE_FILE_FOR_EACH});
+    finding_advise(finding, advice);
     json_object_set_new(finding->details, "bottleneck", json_string(bottleneck));
     json_object_set_new(finding->details, "workers", json_integer(lanes));
     return finding;
 }
 
-/* What a stage moved in arrays. Plain files are logs and settings as often as not. */
+/* What a stage moved in arrays. */
 typedef struct {
     Stage *stage;
     double read, written;
@@ -26,11 +26,6 @@ typedef struct {
     Time write_time, last_write;
     guint lanes; /* how many of its declared steps ran at once */
 } Output;
-
-static bool counts(const Access *access)
-{
-    return access->dataset->kind != DATASET_BYTES && !access->dataset->file->in_memory;
-}
 
 static void add_writes(Output *output, const Workflow *workflow, const Access *access,
                        GHashTable *by_process)
@@ -83,9 +78,9 @@ static Output measure(const Workflow *workflow, Stage *stage)
     g_autoptr(GHashTable) by_process = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     FOR_EACH (Step, step, stage->steps) {
         FOR_EACH (Access, access, step->accesses) {
-            if (counts(access) && !access->dataset->mappings)
+            if (serial_writer_counts(access) && !access->dataset->mappings)
                 output.read += (double)access->calls[TRACE_READ].bytes;
-            if (counts(access) && access->calls[TRACE_WRITE].bytes)
+            if (serial_writer_counts(access) && access->calls[TRACE_WRITE].bytes)
                 add_writes(&output, workflow, access, by_process);
         }
     }
@@ -147,10 +142,11 @@ static void report(Inquiry *inquiry, const Output *output, const Stage *parallel
 {
     const Workflow *workflow = inquiry->workflow;
     Time span = output->last_write - parallel->began;
-    Finding *finding = serial_writer_add(inquiry, "process", output->write_time, span, lanes);
+    Finding *finding = serial_writer_add(inquiry, "process", output->write_time, span, lanes,
+                                         (Advice){.kind = ADVICE_FILE_FOR_EACH});
     FOR_EACH (Step, step, output->stage->steps) {
         FOR_EACH (Access, access, step->accesses) {
-            if (counts(access) && access->calls[TRACE_WRITE].bytes) {
+            if (serial_writer_counts(access) && access->calls[TRACE_WRITE].bytes) {
                 finding_add_step(finding, step);
                 finding_add_dataset(finding, access->dataset);
             }
@@ -173,6 +169,8 @@ static void examine(Inquiry *inquiry, const Output *output, const GPtrArray *par
 {
     if (!output->writer || output->written < threshold(inquiry, SERIAL_MIN_BYTES) ||
         output->writer_bytes < threshold(inquiry, SERIAL_MIN_CARRIED) * output->written)
+        return;
+    if (output->writer->rank >= 0 && !((Step *)output->stage->steps->pdata[0])->declared)
         return;
     guint idle = count_idle_processes(output);
     if (idle >= (output->writer->rank >= 0 ? 1 : 2) && is_bulk_of(inquiry, output, output)) {
@@ -201,6 +199,7 @@ static void run(Inquiry *inquiry)
             g_ptr_array_add(parallel, output);
     FOR_EACH_VALUE (Output, output, outputs)
         examine(inquiry, output, parallel);
+    serial_writer_find_ranks(inquiry);
     serial_writer_find_locks(inquiry);
 }
 
@@ -208,10 +207,11 @@ const Rule serial_writer_rule = {
     .name = "serial-writer",
     .finds = "One process or one lock carries the writes of a parallel stage",
     .advises = "A file for each worker, joined by a virtual dataset",
-    .explanation =
-        "Finds one process that writes nearly everything while its ranks, its pool or a "
-        "scheduler's tasks run in parallel and write nothing; and tasks or processes that run at "
-        "once but open one file for writing strictly in turn. Workers that do no I/O at all leave "
-        "no trace, and are not seen. It is a note if the writes take little of the time.",
+    .explanation = "Finds one process that writes nearly everything while its pool or a "
+                   "scheduler's tasks run in parallel and write nothing; "
+                   "one MPI rank that writes all or most; and tasks or processes that run at once "
+                   "but open one file for writing strictly in turn. Workers "
+                   "that do no I/O at all are not seen, unless they are ranks. It is a note if the "
+                   "writes take little of the time.",
     .run = run,
 };

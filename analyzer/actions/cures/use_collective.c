@@ -1,0 +1,79 @@
+/* use-collective: let MPI-IO join the ranks' pieces. tests/matrix/check_mpi_snippets.py runs the
+ * code of this and of the other cures for MPI. */
+#include "actions/cure.h"
+#include "actions/cures/mpi_code.h"
+
+const Cure use_collective_cure = {
+    .sentence = "{?{flagged}Move each rank's whole share in one call, with a strided selection. ?}"
+                "Make the transfer collective, so that MPI-IO joins the ranks' pieces. Every rank "
+                "must then make the call, equally often.",
+    .action = "use-collective",
+    .title = "{?{reading}Read?}{?{writing}Write?} {objects} collectively",
+    .place = AT_CALLS,
+    .settles = SERIAL_CURES,
+    .snippets = SNIPPETS(
+        {LIBRARY_H5PY,
+         "with x.collective:\n    {?{reading}values = x{slices}?}{?{writing}x{slices} = values?}"},
+        {LIBRARY_HDF5_C, C_COLLECTIVE
+         "{?{flagged}H5Sselect_hyperslab(space, H5S_SELECT_SET, start, stride, count, NULL);\n?}"
+         "{?{reading}H5Dread?}{?{writing}H5Dwrite?}(dataset, type, memory, space, transfer, "
+         "values);"},
+        {LIBRARY_HDF5_FORTRAN,
+         FORTRAN_COLLECTIVE "{?{flagged}call h5sselect_hyperslab_f(space, H5S_SELECT_SET_F, start, "
+                            "count, status, stride)\n?}"
+                            "call {?{reading}h5dread_f?}{?{writing}h5dwrite_f?}(dataset, type, "
+                            "values, count, status, memory, space, transfer)"},
+        {LIBRARY_NETCDF4_PYTHON,
+         "x.set_collective(True)\n{?{reading}values = x{slices}?}{?{writing}x{slices} = values?}"},
+        {LIBRARY_NETCDF_C, "status = nc_var_par_access(ncid, varid, NC_COLLECTIVE);"},
+        {LIBRARY_NETCDF_FORTRAN, "status = nf90_var_par_access(ncid, varid, nf90_collective)"}),
+};
+
+/* clang-format off */
+#define FELL_BACK \
+    .action = "use-collective", .place = AT_CALLS, .settles = SERIAL_CURES, \
+    .title = "Keep the {?{reading}reads?}{?{writing}writes?} of {objects} collective"
+
+#define BUFFERS \
+    {LIBRARY_HDF5_C, "{?H5Pset_buffer(transfer, {bytes}, NULL, NULL);?}"}, \
+    {LIBRARY_HDF5_FORTRAN, "{?call h5pset_buffer_f(transfer, {bytes}_hsize_t, status)?}"}
+/* clang-format on */
+
+#define OR_BUFFER "{?, or give HDF5 a buffer of {size}, which holds a whole call?}."
+
+const Cure convert_first_cure = {
+    .sentence = "Hand HDF5 the values in the file's own type" OR_BUFFER,
+    .snippets = SNIPPETS(
+        {LIBRARY_H5PY,
+         "with x.collective:\n    {?{reading}values = x{slices}  # and only then .astype(...)?}"
+         "{?{writing}x{slices} = values.astype(x.dtype)?}"},
+        BUFFERS),
+    FELL_BACK,
+};
+
+const Cure drop_transform_cure = {
+    .sentence = "Compute the transform in the program, without H5Pset_data_transform" OR_BUFFER,
+    .snippets = SNIPPETS(BUFFERS),
+    FELL_BACK,
+};
+
+const Cure allow_collective_cure = {
+    .sentence = "Unset HDF5_MPI_OPT_TYPES in the job's environment.",
+    FELL_BACK,
+};
+
+const Cure plain_layout_cure = {
+    .sentence = "Store it as a contiguous or a chunked dataset.",
+    FELL_BACK,
+};
+
+const Cure default_transfer_cure = {
+    .sentence = "Leave H5Pset_dxpl_mpio_collective_opt and H5Pset_dxpl_mpio_chunk_opt at their "
+                "defaults.",
+    FELL_BACK,
+};
+
+const Cure ask_cause_cure = {
+    .sentence = "Call H5Pget_mpio_no_collective_cause after the transfer, and remove that cause.",
+    FELL_BACK,
+};
