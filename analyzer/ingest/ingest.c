@@ -73,6 +73,7 @@ Workflow *ingest(Recordings *recordings, const IngestOptions *options, GError **
     ingest_identify_datasets(workflow);
     ingest_attach_operations(workflow);
     ingest_follow_attributes(workflow);
+    ingest_count_upkeep(workflow);
     Virtuals *virtuals = virtuals_follow(workflow);
     ingest_find_file_objects(workflow);
     ingest_count_requests(workflow);

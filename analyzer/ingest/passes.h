@@ -18,6 +18,7 @@ void ingest_identify_files(Workflow *workflow);
 void ingest_identify_datasets(Workflow *workflow);
 void ingest_attach_operations(Workflow *workflow);
 void ingest_follow_attributes(Workflow *workflow);
+void ingest_count_upkeep(Workflow *workflow);
 void ingest_find_file_objects(Workflow *workflow);
 void ingest_count_requests(Workflow *workflow);
 void ingest_follow_plain_files(Workflow *workflow);

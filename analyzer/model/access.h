@@ -49,9 +49,11 @@ struct Access {
     Time open_time;        /* opening and closing, which flushes deferred writes */
     Time first, last;      /* of operations; without any, of openings */
     Time opened, closed;
-    int64_t cache_bytes;    /* the chunk cache's size; 0: unknown */
-    Traffic traffic;        /* the requests that were attributed to the dataset */
-    Region *read, *written; /* the unions of its selections; NULL: nothing */
+    int64_t cache_bytes;     /* the chunk cache's size; 0: unknown */
+    int cache_slots;         /* likewise */
+    const char *memory_type; /* that HDF5 converted its values from or to; NULL: none */
+    Traffic traffic;         /* the requests that were attributed to the dataset */
+    Region *read, *written;  /* the unions of its selections; NULL: nothing */
 };
 
 /* Appends an operation, in any order of time, and counts it. */

@@ -36,6 +36,12 @@ Tally traffic_of_kind(const Traffic *traffic, enum trace_request_kind kind)
     return tally_sum(traffic->of[TRACE_READ][kind], traffic->of[TRACE_WRITE][kind]);
 }
 
+Time opening_busy(const Opening *opening)
+{
+    return opening->busy + opening->lookups.busy + opening->flushes.busy +
+           opening->attributes[TRACE_READ].busy + opening->attributes[TRACE_WRITE].busy;
+}
+
 bool stamp_equal(Stamp a, Stamp b)
 {
     return a.size >= 0 && a.size == b.size && a.mtime == b.mtime;

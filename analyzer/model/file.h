@@ -123,9 +123,18 @@ struct Opening {
      * out. */
     Time lent, returned;
     Tally attributes[2]; /* by action */
+    Tally lookups;       /* calls that found, made or changed a group, a link or an attribute */
+    Tally datasets;      /* opening and closing them, which their accesses count too */
+    Tally flushes;
+    const Site *flushed_at;  /* for the last time; may be NULL */
+    int32_t most_attributes; /* of one object; counted only where they are many, and `old_format` */
+    bool old_format;         /* HDF5's, from before 1.8 */
     Traffic traffic;
     GArray *requests; /* Request, of plain openings until they become operations; may be NULL */
 };
+
+/* Inside calls that were not on a dataset: opening and closing, groups, attributes and flushes. */
+Time opening_busy(const Opening *opening);
 
 typedef enum {
     DATASET_ARRAY,     /* a dataset, variable or array of its file's format */
@@ -163,8 +172,9 @@ struct Dataset {
     int64_t element_size;
     double payload; /* the mean bytes of a variable-length element; see dataset_measure_payload() */
     enum trace_layout layout;
-    bool variable;   /* holds variable-length data */
-    bool coordinate; /* a dimension scale, or otherwise an axis of other data */
+    int deflate_level; /* 0: none or unknown */
+    bool variable;     /* holds variable-length data */
+    bool coordinate;   /* a dimension scale, or otherwise an axis of other data */
     int64_t token, address;
     Step *creator; /* NULL: it was there before */
     Time created;  /* or first seen */

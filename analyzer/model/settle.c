@@ -89,8 +89,7 @@ static void sum_io_time(Step *step)
     step->io_time = 0;
     FOR_EACH (Opening, opening, step->openings) {
         if (!opening->whole)
-            step->io_time += opening->busy + opening->attributes[TRACE_READ].busy +
-                             opening->attributes[TRACE_WRITE].busy;
+            step->io_time += opening_busy(opening);
     }
     FOR_EACH (Access, access, step->accesses) {
         step->io_time += access->open_time;
