@@ -99,8 +99,15 @@ enum trace_mode {
     TRACE_MODE_LOCAL = 8,      /* on a file system that other hosts do not see */
     TRACE_MODE_MEMORY = 16,    /* never reaches a disk */
     TRACE_MODE_INHERITED = 32, /* opened before a fork or exec, by the parent */
-    TRACE_MODE_APPEND = 64     /* a plain file whose writes go to its end */
+    TRACE_MODE_APPEND = 64,    /* a plain file whose writes go to its end */
+    TRACE_MODE_HDF5 = 128,     /* a plain opening through which HDF5's signature passed */
+    TRACE_MODE_NETCDF3 = 256,  /* likewise */
+    TRACE_MODE_CALLS = 512     /* a plain opening whose values all moved in recorded operations */
 };
+
+/* An HDF5 file begins with this, or with a user block whose size is a power of two. */
+#define TRACE_HDF5_SIGNATURE "\211HDF\r\n\032\n"
+enum { TRACE_HDF5_SIGNATURE_BYTES = 8, TRACE_HDF5_LEAST_USER_BLOCK = 512 };
 
 enum trace_mpi {
     TRACE_MPI_METADATA_READS = 1, /* are collective */
@@ -164,7 +171,7 @@ struct trace_dataset {
     const char *shape; /* "512,512"; "" for a scalar */
     const char *chunks;
     const char *filters; /* "shuffle,deflate" */
-    int64_t token;       /* the object header's address */
+    int64_t token;       /* the object header's address; for netCDF-3, 1 + the variable's id */
     int64_t address;     /* of contiguous data, from the file's first byte; 0: unknown */
     int64_t cache_bytes; /* the chunk cache's size; 0: unknown */
     int64_t opened;
@@ -314,6 +321,8 @@ enum trace_event_kind {
     TRACE_EVENT_TUNED_CONVERSION, /* in `file`, the dataset `path` is converted directly */
     TRACE_EVENT_TUNING_SHORT, /* in `file`, the dataset `path` needed a cache that takes `number`
                                  bytes, and there was no room */
+    TRACE_EVENT_HEADER /* `text` is the netCDF-3 header of `file`, without attributes, and escaped
+                          as a URL is. Like a document, it comes in pieces; `number` is the place */
 };
 
 struct trace_event {

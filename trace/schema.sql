@@ -45,7 +45,8 @@ CREATE TABLE file (
   process INT,
   id INT,
   path TEXT,
-  mode INT, -- 1 read + 2 write + 4 fresh + 8 node-local + 16 in memory + 32 inherited + 64 append + 64 append
+  mode INT, -- 1 read + 2 write + 4 fresh + 8 node-local + 16 in memory + 32 inherited + 64 append
+  -- + 128 HDF5 or + 256 netCDF-3 by its signature + 512 its netCDF calls are operations
   opened INT,
   closed INT,
   busy INT,

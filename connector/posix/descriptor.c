@@ -113,6 +113,7 @@ static struct descriptor *examine(int number, int mode, int64_t opened, char *pa
     entry->number = number;
     entry->mode = mode | mode_of(flags);
     entry->is_document = document_has_name(path);
+    entry->awaits_netcdf = false;
     entry->recorded = false;
     entry->inode = (int64_t)status.st_ino;
     entry->opened = opened;
@@ -178,6 +179,14 @@ struct trace_file *descriptor_row(struct descriptor *descriptor)
     return current_row(descriptor);
 }
 
+void descriptor_add_mode(struct descriptor *descriptor, enum trace_mode mode)
+{
+    struct trace_file *row = descriptor_row(descriptor);
+    descriptor->mode |= (int)mode;
+    if (row)
+        row->mode |= (int32_t)mode;
+}
+
 /* Takes the row away from its entry, to end it. One that was only inherited has none. */
 static struct trace_file *take_row(struct descriptor *entry)
 {
@@ -206,6 +215,8 @@ static struct trace_file *stamp(struct descriptor *entry)
         dayu_record_file_close(row, entry->number, NULL);
     if (row && wrote_document(entry))
         record_document(entry->number);
+    if ((entry->mode & TRACE_MODE_NETCDF3) && (entry->mode & TRACE_MODE_WRITE))
+        document_record_header(entry, row, true);
     return row;
 }
 
@@ -232,7 +243,7 @@ static void untie_stream(int number)
         entry->stream.file = NULL;
 }
 
-static void trace_opening(int number, bool fresh, int64_t began)
+static void trace_opening(int number, const char *given_path, bool fresh, int64_t began)
 {
     SCOPED_PATH path = dayu_record_borrow_path();
     int64_t busy = dayu_record_now() - began;
@@ -240,6 +251,7 @@ static void trace_opening(int number, bool fresh, int64_t began)
 
     if (!entry)
         return;
+    entry->given_path_hash = path_hash(given_path ? given_path : path);
     describe(entry, path, busy);
     if (entry->is_document && !fresh)
         document_record(path);
@@ -263,7 +275,7 @@ void descriptor_opened(int number, const char *given_path, bool fresh, int64_t b
     if (given_path && filter_rejects_on_sight(given_path))
         descriptor_ignore(number);
     else
-        trace_opening(number, fresh, began);
+        trace_opening(number, given_path, fresh, began);
     tracer_leave();
 }
 

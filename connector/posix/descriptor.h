@@ -30,6 +30,8 @@ struct descriptor {
     int number;
     int mode; /* enum trace_mode bits */
     bool is_document;
+    bool awaits_netcdf; /* its calls will be recorded, once it is known which they are */
+    uint64_t given_path_hash;
     bool recorded; /* this process has made a row for it, if perhaps in an earlier epoch */
     int64_t inode, opened, open_size, open_mtime;
 
@@ -81,6 +83,9 @@ void descriptor_ignore(int number);
 
 /* Its file row in this epoch, made on demand; NULL if nothing can be recorded. */
 struct trace_file *descriptor_row(struct descriptor *descriptor);
+
+/* For what turns out about an opening once it is in use. */
+void descriptor_add_mode(struct descriptor *descriptor, enum trace_mode mode);
 
 /* Ends its row with the file's stamp. Further I/O would begin another. */
 void descriptor_stamp(struct descriptor *descriptor);

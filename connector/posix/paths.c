@@ -59,3 +59,11 @@ bool path_of_entry(int at, const char *name, char *path)
         return false;
     return append_name(path, name + last, end - last);
 }
+
+uint64_t path_hash(const char *path)
+{
+    uint64_t hash = 0;
+    for (; *path; path++)
+        hash = (hash ^ (unsigned char)*path) * 0x100000001b3;
+    return hash;
+}

@@ -4,11 +4,14 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 bool path_of_descriptor(int descriptor, char *path);
 
 /* Of the entry `name` in the folder `at`, as rename and unlink see it: a symbolic link in the last
  * place is not followed. */
 bool path_of_entry(int at, const char *name, char *path);
+
+uint64_t path_hash(const char *path);
 
 #endif

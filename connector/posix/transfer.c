@@ -1,5 +1,8 @@
 #include "transfer.h"
 
+#include "netcdf.h"
+#include "signature.h"
+
 #include "record/runs.h"
 #include "record/watch.h"
 
@@ -16,6 +19,7 @@ void transfer_record(struct descriptor *descriptor, struct trace_request *reques
         return;
 
     request->file = row->id;
+    request->token = netcdf_token;
     request->kind = TRACE_RAW;
     request->count = 1;
     request->stack = DAYU_STACK_WANTED;
@@ -64,8 +68,8 @@ static void record(struct descriptor *descriptor, struct trace_request *request)
         transfer_record(descriptor, request);
 }
 
-ssize_t transfer_end(struct transfer transfer, enum trace_action action, int64_t offset,
-                     ssize_t moved)
+ssize_t transfer_end_with(struct transfer transfer, enum trace_action action, int64_t offset,
+                          ssize_t moved, const void *bytes, const void *caller)
 {
     if (!transfer.descriptor || moved <= 0 || !tracer_enter())
         return moved;
@@ -78,8 +82,16 @@ ssize_t transfer_end(struct transfer transfer, enum trace_action action, int64_t
         .busy = dayu_record_now() - transfer.began,
     };
     record(transfer.descriptor, &request);
+    if (bytes && transfer.descriptor->state == DESCRIPTOR_TRACED)
+        signature_look(transfer.descriptor, &request, bytes, caller);
     tracer_leave();
     return moved;
+}
+
+ssize_t transfer_end(struct transfer transfer, enum trace_action action, int64_t offset,
+                     ssize_t moved)
+{
+    return transfer_end_with(transfer, action, offset, moved, NULL, NULL);
 }
 
 ssize_t transfer_end_copy(struct transfer source, int64_t source_offset, struct transfer target,

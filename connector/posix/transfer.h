@@ -20,6 +20,10 @@ struct transfer transfer_begin(int number);
 ssize_t transfer_end(struct transfer transfer, enum trace_action action, int64_t offset,
                      ssize_t moved);
 
+/* The same, with a look at the `bytes` that the code at `caller` moved. */
+ssize_t transfer_end_with(struct transfer transfer, enum trace_action action, int64_t offset,
+                          ssize_t moved, const void *bytes, const void *caller);
+
 /* The same for a copy made by the kernel. */
 ssize_t transfer_end_copy(struct transfer source, int64_t source_offset, struct transfer target,
                           int64_t target_offset, ssize_t moved);

@@ -17,28 +17,32 @@ DAYU_EXPORT ssize_t read(int number, void *buffer, size_t size)
 {
     struct transfer transfer = transfer_begin(number);
     ssize_t moved = NEXT(read)(number, buffer, size);
-    return transfer_end(transfer, TRACE_READ, AT_CURRENT_OFFSET, moved);
+    return transfer_end_with(transfer, TRACE_READ, AT_CURRENT_OFFSET, moved, buffer,
+                             __builtin_return_address(0));
 }
 
 DAYU_EXPORT ssize_t __read_chk(int number, void *buffer, size_t size, size_t room)
 {
     struct transfer transfer = transfer_begin(number);
     ssize_t moved = NEXT(__read_chk)(number, buffer, size, room);
-    return transfer_end(transfer, TRACE_READ, AT_CURRENT_OFFSET, moved);
+    return transfer_end_with(transfer, TRACE_READ, AT_CURRENT_OFFSET, moved, buffer,
+                             __builtin_return_address(0));
 }
 
 DAYU_EXPORT ssize_t pread(int number, void *buffer, size_t size, off_t offset)
 {
     struct transfer transfer = transfer_begin(number);
     ssize_t moved = NEXT(pread)(number, buffer, size, offset);
-    return transfer_end(transfer, TRACE_READ, offset, moved);
+    return transfer_end_with(transfer, TRACE_READ, offset, moved, buffer,
+                             __builtin_return_address(0));
 }
 
 DAYU_EXPORT ssize_t __pread_chk(int number, void *buffer, size_t size, off_t offset, size_t room)
 {
     struct transfer transfer = transfer_begin(number);
     ssize_t moved = NEXT(__pread_chk)(number, buffer, size, offset, room);
-    return transfer_end(transfer, TRACE_READ, offset, moved);
+    return transfer_end_with(transfer, TRACE_READ, offset, moved, buffer,
+                             __builtin_return_address(0));
 }
 
 DAYU_EXPORT ssize_t readv(int number, const struct iovec *parts, int count)
@@ -67,14 +71,16 @@ DAYU_EXPORT ssize_t write(int number, const void *buffer, size_t size)
 {
     struct transfer transfer = transfer_begin(number);
     ssize_t moved = NEXT(write)(number, buffer, size);
-    return transfer_end(transfer, TRACE_WRITE, AT_CURRENT_OFFSET, moved);
+    return transfer_end_with(transfer, TRACE_WRITE, AT_CURRENT_OFFSET, moved, buffer,
+                             __builtin_return_address(0));
 }
 
 DAYU_EXPORT ssize_t pwrite(int number, const void *buffer, size_t size, off_t offset)
 {
     struct transfer transfer = transfer_begin(number);
     ssize_t moved = NEXT(pwrite)(number, buffer, size, offset);
-    return transfer_end(transfer, TRACE_WRITE, offset, moved);
+    return transfer_end_with(transfer, TRACE_WRITE, offset, moved, buffer,
+                             __builtin_return_address(0));
 }
 
 DAYU_EXPORT ssize_t writev(int number, const struct iovec *parts, int count)

@@ -17,6 +17,7 @@ struct dayu_options {
     const char *task;      /* from the connector string; NULL: none */
     bool content;
     bool sites;
+    bool rewrite_imports;
     bool tune;
     size_t tune_memory; /* the most that tuning may hold, in bytes */
     int under_vol;

@@ -49,6 +49,7 @@ static void publish_options(void)
         .task = options.task[0] ? options.task : NULL,
         .content = options.content,
         .sites = options.sites,
+        .rewrite_imports = options.rewrite_imports,
         .tune = options.tune && !options.bad_tune_memory,
         .tune_memory = options.tune_memory ? options.tune_memory : DEFAULT_TUNE_MEMORY,
         .under_vol = options.under_vol,
