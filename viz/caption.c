@@ -104,7 +104,7 @@ static char *title_of_steps(const Graph *graph, const Shape *shape, GString *det
     const Node *first = shape->nodes->pdata[0];
     const Step *step = first->phase->step;
     if (steps->len > 1)
-        add_detail(detail, "%s", say_count(steps->len, "task").text);
+        add_detail(detail, "%s", say_count(steps->len, "step").text);
     if (shape->nodes->len == 1 && step_flow(graph->lineage, step)->phases->len > 1)
         add_detail(detail, "phase %u of %u", first->phase->number + 1,
                    step_flow(graph->lineage, step)->phases->len);
@@ -121,7 +121,7 @@ static char *title_of_steps(const Graph *graph, const Shape *shape, GString *det
         add_detail(detail, "%s incomplete", say_number(unfinished).text);
     else if (unfinished)
         add_detail(detail, "incomplete");
-    return steps->len == 1 ? g_strdup(say_step(step)) : common_name(names);
+    return steps->len == 1 ? g_strdup(step->label) : common_name(names);
 }
 
 static char *title_of_elision(const Figure *figure, const Shape *shape, GString *detail)

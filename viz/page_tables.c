@@ -145,7 +145,7 @@ static void add_step(Page *page, json_t *rows, const Step *step)
     const Process *process = list_length(step->processes) ? step->processes->pdata[0] : NULL;
     Moved moved = moved_by_step(step);
     json_t *row = begin_row(rows, step->index, &moved);
-    put_text(page, row, say_step(step));
+    put_text(page, row, step->label);
     put_text(page, row, step->name);
     put_text(page, row, process ? process->host : NULL);
     put_time(row, step->began);

@@ -148,6 +148,8 @@ static GArray *stage_costs(const Workflow *workflow)
 {
     GArray *costs = g_array_new(false, true, sizeof(StageCost));
     FOR_EACH (Stage, stage, workflow->stages) {
+        if (stage->incidental)
+            continue;
         StageCost cost = {.stage = stage};
         FOR_EACH (Step, step, stage->steps) {
             cost.io_time += step->io_time;

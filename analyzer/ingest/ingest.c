@@ -84,6 +84,7 @@ Workflow *ingest(Recordings *recordings, const IngestOptions *options, GError **
 
     FOR_EACH (Recording, recording, workflow->recordings)
         recording_shed_rows(recording);
+    ingest_form_stages(workflow);
     workflow_settle(workflow);
     return g_steal_pointer(&workflow);
 }

@@ -11,7 +11,7 @@ void ingest_align_clocks(Workflow *workflow);
 /* Numbers the runs, and drops the processes of all but the chosen one, if any. */
 bool ingest_choose_run(Workflow *workflow, const char *choice, GError **error);
 
-/* Starts the clock at the first process, and makes the steps, stages and openings. */
+/* Starts the clock at the first process, and makes the tasks, steps and openings. */
 void ingest_gather_steps(Workflow *workflow);
 
 void ingest_identify_files(Workflow *workflow);
@@ -22,6 +22,14 @@ void ingest_count_upkeep(Workflow *workflow);
 void ingest_find_file_objects(Workflow *workflow);
 void ingest_count_requests(Workflow *workflow);
 void ingest_follow_plain_files(Workflow *workflow);
+
+/* Gives the steps their final names, ids and stages. */
+void ingest_form_stages(Workflow *workflow);
+
+/* The step that made a call of `task` at `time`. The opening and the site may be NULL. Loaded rows
+ * need only recording_step(). */
+Step *recording_step_at(const Recording *recording, int32_t task, const Opening *opening,
+                        const Site *site, Time time);
 
 /* A row of some recording, at its time on the workflow's clock. */
 typedef struct {

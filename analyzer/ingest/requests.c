@@ -1,6 +1,6 @@
 #include "ingest/requests.h"
 
-#include "ingest/resolve.h"
+#include "ingest/passes.h"
 #include "load/sources.h"
 #include "model/extent.h"
 #include "trace/reader.h"
@@ -70,10 +70,12 @@ static void deliver(const Pass *pass, Recording *recording, const struct trace_r
         return;
     request.thread = recording_thread(pass->workflow, recording, row->thread);
     const Opening *whole = request.opening->whole ? request.opening->whole : request.opening;
+    const Site *site = NULL;
     if (request.opening->layer == TRACE_LAYER_PLAIN)
-        request.site = recording_site(recording, row->stack, request.opening->site);
+        site = request.site = recording_site(recording, row->stack, request.opening->site);
     else
         request.token = row->token;
+    request.step = recording_step_at(recording, row->task, request.opening, site, request.began);
     if (row->token)
         request.dataset =
             workflow_dataset_at(pass->workflow, whole->file, row->token, request.ended);

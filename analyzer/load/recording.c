@@ -21,6 +21,7 @@ void recording_free(Recording *recording)
 {
     recording_shed_rows(recording);
     g_clear_pointer(&recording->step_of, g_ptr_array_unref);
+    g_clear_pointer(&recording->handovers, g_ptr_array_unref);
     g_clear_pointer(&recording->opening_of, g_ptr_array_unref);
     g_clear_pointer(&recording->site_of, g_ptr_array_unref);
     g_clear_pointer(&recording->thread_of, g_hash_table_unref);

@@ -28,6 +28,7 @@ typedef struct {
     /* What ingest/ made of them, by id - 1. */
     Process *process;
     GPtrArray *step_of, *opening_of, *dataset_of, *site_of;
+    GPtrArray *handovers; /* of the tasks that were cut into steps */
     GHashTable *thread_of;
 } Recording;
 

@@ -83,8 +83,9 @@ static bool take_task(Intake *intake, const void *given)
     struct trace_task row = *(const struct trace_task *)given;
     row.key = keep(recording, row.key);
     row.name = share(recording, row.name ? row.name : "");
-    return row.key && take_time(recording, row.began, 0) && take_time(recording, row.ended, 0) &&
-           place(recording->tasks, row.id, &row);
+    row.program = share(recording, row.program);
+    return row.key && plausible_time(row.started) && take_time(recording, row.began, 0) &&
+           take_time(recording, row.ended, 0) && place(recording->tasks, row.id, &row);
 }
 
 static bool plausible_size(int64_t size)

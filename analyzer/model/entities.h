@@ -12,6 +12,7 @@ typedef struct Opening Opening;
 typedef struct Process Process;
 typedef struct Stage Stage;
 typedef struct Step Step;
+typedef struct Task Task;
 typedef struct Workflow Workflow;
 
 #endif

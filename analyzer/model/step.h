@@ -1,4 +1,5 @@
-/* Who did the work: processes, the steps that they make up, and stages of steps with one name. */
+/* Who did the work: processes, the tasks that they make up, the steps within those, and stages of
+ * steps with one name. */
 #ifndef DAYU_MODEL_STEP_H
 #define DAYU_MODEL_STEP_H
 
@@ -30,16 +31,34 @@ typedef struct {
     int number;
 } Thread;
 
+/* One launch, such as all below one dayu-run. Only the JSON report and `io` still speak of it. */
+struct Task {
+    guint index;
+    const char *id, *name; /* "job#2": its place among the tasks of that name */
+    Time began, ended;
+    bool complete;
+    bool named; /* by the user */
+    GPtrArray *processes, *steps;
+};
+
+/* The part of a task that does one job: a program, or a call of one of its functions. */
 struct Step {
     guint index;
     const char *id; /* "simulate#3": the name and its place among the stage's steps */
     const char *name;
+    const char *command;
+    const char *label, *quoted; /* its name, id or command line: alone, and within a sentence */
+    Task *task;
     Stage *stage;
     Time began, ended;
-    Time io_time;  /* inside traced calls, summed over its threads */
-    bool complete; /* all its processes finished and lost nothing */
-    bool failed;   /* its last process did */
-    bool declared; /* begun through the task API, inside some process */
+    Time io_time;    /* inside traced calls, summed over its threads */
+    bool complete;   /* all its processes finished and lost nothing */
+    bool failed;     /* its last process did */
+    bool is_part;    /* of a program that was cut: it may pass values to the others in memory */
+    bool declared;   /* begun through the task API, inside some process */
+    bool has_source; /* some of its sites have lines */
+    bool drives;     /* it mostly waits for programs that it started */
+    bool incidental; /* a driver or a helper, like rm, that moves none of the workflow's data */
     GPtrArray *processes, *openings, *accesses;
 };
 
@@ -47,6 +66,7 @@ struct Stage {
     guint index;
     const char *name;
     Time began, ended;
+    bool incidental; /* all its steps are */
     GPtrArray *steps;
 };
 

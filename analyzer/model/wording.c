@@ -39,7 +39,7 @@ const char *say_dataset(const Workflow *workflow, const Dataset *dataset)
 
 const char *say_step(const Step *step)
 {
-    return step->stage->steps->len == 1 ? step->name : step->id;
+    return step->quoted;
 }
 
 const char *say_steps(const Workflow *workflow, const GPtrArray *steps)
@@ -56,7 +56,7 @@ const char *say_steps(const Workflow *workflow, const GPtrArray *steps)
             g_ptr_array_add(words, g_strdup(say_step(step)));
         else if (count > 1)
             g_ptr_array_add(words,
-                            g_strdup_printf("%s (%s)", step->name, say_count(count, "task").text));
+                            g_strdup_printf("%s (%s)", step->name, say_count(count, "step").text));
         g_hash_table_remove(counts, step->stage);
     }
     return say_list(workflow, words);

@@ -23,9 +23,9 @@ typedef struct {
 } Document;
 
 struct Workflow {
-    GPtrArray *processes, *stages, *steps; /* by start */
-    GPtrArray *files, *datasets;           /* by creation */
-    GPtrArray *accesses;                   /* by step, then dataset */
+    GPtrArray *processes, *tasks, *stages, *steps; /* by start */
+    GPtrArray *files, *datasets;                   /* by creation */
+    GPtrArray *accesses;                           /* by step, then dataset */
     /* Datasets of the kind DATASET_ATTRIBUTES. They and their accesses are in no other list. */
     GPtrArray *attribute_sets;
     GArray *threads, *contents, *documents;
@@ -93,6 +93,15 @@ Access *workflow_find_access(const Workflow *workflow, const Step *step, const D
 static inline Thread *workflow_thread(const Workflow *workflow, guint thread)
 {
     return &g_array_index(workflow->threads, Thread, thread);
+}
+
+/* Those that are not incidental. */
+static inline guint workflow_count_working_steps(const Workflow *workflow)
+{
+    guint count = 0;
+    FOR_EACH (Step, step, workflow->steps)
+        count += !step->incidental;
+    return count;
 }
 
 /* For when no file, dataset or operation is added any more: sorts the lists,

@@ -2,30 +2,23 @@
 #include "facts/plan.h"
 
 #include "model/wording.h"
+#include "report/tasks.h"
 
 enum { MOST_STAGES = 5 };
 
-static json_t *ids_json(const GPtrArray *steps)
-{
-    json_t *ids = json_array();
-    FOR_EACH (Step, step, steps)
-        json_array_append_new(ids, text_json(step->id));
-    return ids;
-}
-
 json_t *critical_path_json(const Plan *plan)
 {
-    return json_pack("{so sf}", "tasks", ids_json(plan->critical_path), "seconds",
-                     time_seconds(plan->critical_time));
+    return with_steps_json(json_pack("{sf}", "seconds", time_seconds(plan->critical_time)),
+                           plan->critical_path);
 }
 
 json_t *stage_cost_json(const StageCost *cost)
 {
     const Stage *stage = cost->stage;
     const Tally *reads = &cost->calls[TRACE_READ], *writes = &cost->calls[TRACE_WRITE];
-    return json_pack("{so si sf sf sf sf sI sI sI sI}", "name", text_json(stage->name), "tasks",
-                     list_length(stage->steps), "start", time_seconds(stage->began), "end",
-                     time_seconds(stage->ended), "seconds",
+    return json_pack("{so si si sf sf sf sf sI sI sI sI}", "name", text_json(stage->name), "tasks",
+                     count_tasks(stage->steps), "steps", list_length(stage->steps), "start",
+                     time_seconds(stage->began), "end", time_seconds(stage->ended), "seconds",
                      time_seconds(stage->ended - stage->began), "io_seconds",
                      time_seconds(cost->io_time), "reads", (json_int_t)reads->count, "writes",
                      (json_int_t)writes->count, "bytes_read", (json_int_t)reads->bytes,
@@ -42,14 +35,15 @@ static json_t *move_json(bool applies, const char *relation, const Step *step, T
 {
     if (!applies)
         return json_null();
-    return json_pack("{so sf}", relation, text_json(step->id), "at", time_seconds(time));
+    return json_pack("{so so sf}", relation, text_json(step->task->id), "step", text_json(step->id),
+                     "at", time_seconds(time));
 }
 
 json_t *placement_json(const Placement *placement)
 {
-    json_t *stay =
-        json_pack("{so sf sf}", "tasks", ids_json(placement->steps), "from",
-                  time_seconds(placement->from), "until", time_seconds(placement->until));
+    json_t *stay = with_steps_json(json_pack("{sf sf}", "from", time_seconds(placement->from),
+                                             "until", time_seconds(placement->until)),
+                                   placement->steps);
     return json_pack(
         "{so sI ss so so so}", "file", text_json(placement->file->path), "bytes",
         (json_int_t)placement->bytes, "role", role_name(placement->role), "stage_in",

@@ -11,7 +11,7 @@
 enum { FLUSH_BYTES = 1 << 16, NANOSECOND_DIGITS = 9 };
 
 typedef enum {
-    COLUMN_STEP,
+    COLUMN_TASK,
     COLUMN_FILE,
     COLUMN_DATASET,
     COLUMN_OP,
@@ -101,7 +101,7 @@ static void flush(Table *table)
 static void format_shared_cells(Table *table, const Request *run)
 {
     GString *head = g_string_truncate(table->head, 0);
-    put_text(table, head, COLUMN_STEP, run->step ? run->step->id : NULL);
+    put_text(table, head, COLUMN_TASK, run->step ? run->step->task->id : NULL);
     put_text(table, head, COLUMN_FILE, run->opening->file->path);
     put_text(table, head, COLUMN_DATASET, run->dataset ? run->dataset->name : NULL);
     put_text(table, head, COLUMN_OP, run->action == TRACE_WRITE ? "write" : "read");

@@ -58,8 +58,8 @@ static void emit_step(Timeline *timeline, const Step *step)
 {
     json_int_t track = track_of(step);
     const Process *process = list_length(step->processes) ? step->processes->pdata[0] : NULL;
-    emit_name(timeline, step, track, "process_name", step->id);
-    emit_name(timeline, step, track, "thread_name", step->id);
+    emit_name(timeline, step, track, "process_name", step->label);
+    emit_name(timeline, step, track, "thread_name", step->label);
     emit(timeline, step, track,
          json_pack("{ss ss s{sI}}", "ph", "M", "name", "process_sort_index", "args", "sort_index",
                    track));
@@ -103,6 +103,8 @@ static void emit_steps(Timeline *timeline, guint limit)
     g_autoptr(GArray) spans = spans_collect(timeline->workflow, limit);
     guint next = 0;
     FOR_EACH (Step, step, timeline->workflow->steps) {
+        if (step->incidental && !step->accesses)
+            continue;
         emit_step(timeline, step);
         Lane first = {track_of(step), step->began - 1};
         GQueue lanes = G_QUEUE_INIT;

@@ -38,6 +38,8 @@ static GArray *find_rounds(const Workflow *workflow)
     g_array_set_clear_func(rounds, clear_round);
     Round *round = NULL;
     FOR_EACH (Step, step, workflow->steps) {
+        if (step->incidental)
+            continue;
         if (!round || round->stage != step->stage) {
             Round next = {g_ptr_array_new(), step->stage, step->began, step->ended, false, false};
             g_array_append_val(rounds, next);
@@ -46,8 +48,8 @@ static GArray *find_rounds(const Workflow *workflow)
         g_ptr_array_add(round->steps, step);
         round->ended = MAX(round->ended, step->ended);
         /* Steps inside one program pass values in memory, and one that died was cut short. */
-        round->opaque |=
-            step->declared || !step->complete || step->failed || list_length(step->openings) == 0;
+        round->opaque |= step->declared || step->is_part || step->drives || !step->complete ||
+                         step->failed || list_length(step->openings) == 0;
     }
     return rounds;
 }

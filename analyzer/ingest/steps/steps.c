@@ -1,5 +1,5 @@
-/* Gathers the processes' rows into steps, stages and openings. */
-#include "ingest/passes.h"
+/* Gathers the processes' rows into tasks, steps and openings. */
+#include "ingest/steps/programs.h"
 
 #include <string.h>
 
@@ -31,59 +31,10 @@ static void start_clock(Workflow *workflow)
     }
 }
 
-static Step *join_step(Workflow *workflow, GHashTable *by_key, Recording *recording,
-                       const struct trace_task *row)
-{
-    Process *process = recording->process;
-    Time began = MAX(recording_time(recording, row->began), process->began);
-    Time ended = MAX(began, row->ended ? recording_time(recording, row->ended) : process->ended);
-    Step *step = g_hash_table_lookup(by_key, row->key);
-    if (!step) {
-        step = g_new0(Step, 1);
-        *step = (Step){.name = workflow_intern(workflow, row->name),
-                       .began = began,
-                       .complete = true,
-                       .declared = row->declared};
-        g_ptr_array_add(workflow->steps, step);
-        g_hash_table_insert(by_key, (char *)row->key, step);
-    }
-    step->began = MIN(step->began, began);
-    if (ended >= step->ended)
-        step->failed = process->failed && !row->ended;
-    step->ended = MAX(step->ended, ended);
-    step->complete = step->complete && (process->finished || row->ended) && !process->lossy;
-    guint known = list_length(step->processes);
-    if (!known || g_ptr_array_index(step->processes, known - 1) != process)
-        list_add(&step->processes, process);
-    return step;
-}
-
 static int compare_steps(const void *first, const void *second)
 {
     const Step *a = *(Step *const *)first, *b = *(Step *const *)second;
     return COMPARE(a->began, b->began);
-}
-
-static void form_stages(Workflow *workflow)
-{
-    g_ptr_array_sort(workflow->steps, compare_steps);
-    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
-    FOR_EACH (Step, step, workflow->steps) {
-        Stage *stage = g_hash_table_lookup(by_name, step->name);
-        if (!stage) {
-            stage = g_new0(Stage, 1);
-            *stage =
-                (Stage){.index = workflow->stages->len, .name = step->name, .began = step->began};
-            g_ptr_array_add(workflow->stages, stage);
-            g_hash_table_insert(by_name, (char *)step->name, stage);
-        }
-        stage->ended = MAX(stage->ended, step->ended);
-        list_add(&stage->steps, step);
-        g_autofree char *id = g_strdup_printf("%s#%u", step->name, stage->steps->len);
-        step->id = workflow_keep(workflow, id);
-        step->index = step_index;
-        step->stage = stage;
-    }
 }
 
 static Opening *make_opening(Workflow *workflow, Recording *recording, const struct trace_file *row)
@@ -111,7 +62,6 @@ static Opening *make_opening(Workflow *workflow, Recording *recording, const str
         .busy = row->busy,
     };
     list_add(&recording->process->openings, opening);
-    list_add(&step->openings, opening);
     return opening;
 }
 
@@ -136,18 +86,49 @@ static void make_openings(Workflow *workflow, Recording *recording)
         g_ptr_array_sort(recording->process->openings, compare_openings);
 }
 
+static int compare_tasks(const void *first, const void *second)
+{
+    return COMPARE((*(Task *const *)first)->began, (*(Task *const *)second)->began);
+}
+
+static void number_tasks(Workflow *workflow)
+{
+    g_ptr_array_sort(workflow->tasks, compare_tasks);
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Task, task, workflow->tasks) {
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, task->name)) + 1;
+        g_hash_table_insert(counts, (char *)task->name, GUINT_TO_POINTER(count));
+        g_autofree char *id = g_strdup_printf("%s#%u", task->name, count);
+        task->id = workflow_keep(workflow, id);
+        task->index = task_index;
+    }
+}
+
+static void number_steps(Workflow *workflow)
+{
+    FOR_EACH (Process, process, workflow->processes)
+        FOR_EACH (Opening, opening, process->openings)
+            list_add(&opening->step->openings, opening);
+    g_ptr_array_sort(workflow->steps, compare_steps);
+    FOR_EACH (Step, step, workflow->steps) {
+        step->index = step_index;
+        list_add(&step->task->steps, step);
+        if (step->openings)
+            g_ptr_array_sort(step->openings, compare_openings);
+    }
+}
+
 void ingest_gather_steps(Workflow *workflow)
 {
     start_clock(workflow);
-    g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
-    FOR_EACH (Recording, recording, workflow->recordings) {
-        FOR_EACH_VALUE (struct trace_task, row, recording->tasks)
-            list_add(&recording->step_of,
-                     row->id ? join_step(workflow, by_key, recording, row) : NULL);
+    g_autoptr(GPtrArray) programs = programs_gather(workflow);
+    FOR_EACH (Recording, recording, workflow->recordings)
         make_openings(workflow, recording);
-    }
-    form_stages(workflow);
-    FOR_EACH (Step, step, workflow->steps)
-        if (step->openings)
-            g_ptr_array_sort(step->openings, compare_openings);
+    programs_find_drivers(programs);
+    g_autoptr(StepNames) names = step_names_new(workflow);
+    programs_tell_apart(names, programs);
+    FOR_EACH (Program, program, programs)
+        program_cut(workflow, names, program);
+    number_tasks(workflow);
+    number_steps(workflow);
 }

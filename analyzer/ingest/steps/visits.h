@@ -1,0 +1,24 @@
+/* A program's openings in order, and which of them read what an earlier one wrote. It is told from
+ * the rows, since the identity of files is worked out later, and with the steps. */
+#ifndef DAYU_INGEST_STEPS_VISITS_H
+#define DAYU_INGEST_STEPS_VISITS_H
+
+#include "ingest/steps/programs.h"
+
+typedef struct Visit {
+    Time time;
+    Opening *opening;
+    const Share *share;
+    const Frame *frame; /* NULL: unknown */
+    bool reads, writes;
+    struct Visit *source; /* the visit that wrote and closed what this one reads; or NULL */
+    struct Piece *piece;  /* see pieces.h */
+} Visit;
+
+/* Visit, by time; NULL if none has a source. */
+GArray *visits_list(const Program *program);
+
+/* The file row through which a batch went; 0 if it is unknown. */
+int32_t batch_file(const Recording *recording, const Batch *batch);
+
+#endif
