@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What tracing costs on the loads of loads.c: time, trace size and memory.
+"""What tracing costs on the loads of loads.c and openings.py: time, trace size and memory.
 
 Each round runs every mode once, in a shuffled order. A time is the median of the rounds' ratios to
 the untraced run, with the quartiles after it.
@@ -19,7 +19,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 LOADS = ["large", "rows", "random", "files", "datasets", "process"]
-PARTS = [*LOADS, "share", "mpi", "memory"]
+PARTS = [*LOADS, "python", "share", "mpi", "memory"]
 PAIR = ["untraced", "dayu"]
 SHORT_LOAD_ROUNDS = 10  # times as many, for a load of milliseconds
 
@@ -108,7 +108,7 @@ class Bench:
             if mode == "dayu" and not trace_bytes:
                 sys.exit(f"nothing was traced: is DaYu installed in {self.arguments.dayu}?")
             lines = [line.split() for line in output.splitlines()]
-            peak = max(int(words[0]) for words in lines if len(words) == 1)
+            peak = max((int(words[0]) for words in lines if len(words) == 1), default=0)
             cpu = [sum(int(words[place]) for words in lines if words[0] == "cpu") / 1e9 for place in (1, 2)]
             return Result(seconds, trace_bytes, size_of(Path(folder).glob("*.h5")), peak, *cpu)
 
@@ -156,6 +156,8 @@ def main():
         for part in arguments.parts or PARTS:
             if part in LOADS:
                 bench.print_times(part, serial, part)
+            elif part == "python":
+                bench.print_times(part, [sys.executable, HERE / "openings.py"], part)
             elif part == "share":
                 bench.print_serial_share(serial)
             elif part == "memory":

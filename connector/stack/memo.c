@@ -3,10 +3,10 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { BUCKETS = 4096, WAYS = 8 };
+enum { WAYS = 8 };
 
 /* An entry is the upper half of its key, then its value. A bucket fills from its start. */
-static _Alignas(64) _Atomic uint64_t entries[BUCKETS][WAYS];
+static _Alignas(64) _Atomic uint64_t entries[MEMO_BUCKETS][WAYS];
 
 uint64_t memo_mix_bytes(uint64_t key, const void *bytes, size_t size)
 {
@@ -24,7 +24,8 @@ uint64_t memo_mix_bytes(uint64_t key, const void *bytes, size_t size)
 uint32_t memo_get(uint64_t key)
 {
     for (int way = 0; way < WAYS; way++) {
-        uint64_t entry = atomic_load_explicit(&entries[key % BUCKETS][way], memory_order_acquire);
+        uint64_t entry =
+            atomic_load_explicit(&entries[key % MEMO_BUCKETS][way], memory_order_acquire);
         if (!entry || entry >> 32 == key >> 32)
             return (uint32_t)entry;
     }
@@ -34,7 +35,7 @@ uint32_t memo_get(uint64_t key)
 void memo_put(uint64_t key, uint32_t value)
 {
     static atomic_uint evictions;
-    _Atomic uint64_t *bucket = entries[key % BUCKETS];
+    _Atomic uint64_t *bucket = entries[key % MEMO_BUCKETS];
     unsigned way = 0;
     while (way < WAYS && bucket[way])
         way++;
