@@ -5,6 +5,10 @@ from pathlib import Path
 
 from isolated import loopback_only
 
+RULES = "independent-io,collective-fallback,serial-writer,rank-files,same-data,same-metadata,lustre-stripes"
+# Starting MPI takes far longer than moving so small a table.
+ANY_GAIN = ["--set", "action.min-share=0", "--set", "action.min-seconds=0.0001"]
+
 MPICH = {
     "HYDRA_LAUNCHER": "fork",
     "HYDRA_IFACE": "lo",
