@@ -8,10 +8,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+struct cursor {
+    uint64_t number; /* of the page */
+    uint64_t rows;
+    size_t cell, cells;
+    uint8_t page[PAGE_BYTES];
+};
+
 struct leaves {
     int descriptor;
     uint64_t pages;
-    uint8_t page[PAGE_BYTES];
+    struct cursor cursors[TRACE_TABLE_END];
     uint8_t overflow[PAGE_BYTES];
     uint8_t record[TRACE_MAX_RECORD];
     char texts[TRACE_MAX_RECORD + TRACE_MAX_COLUMNS];
@@ -70,12 +77,15 @@ struct leaves *leaves_open(int descriptor, uint64_t pages)
         return NULL;
     leaves->descriptor = descriptor;
     leaves->pages = pages;
-    for (uint64_t number = 2; number <= pages; number++) {
-        if (!read_page(leaves, number, leaves->page)) {
+    for (uint64_t done = 1, count; done < pages; done += count) {
+        count = pages - done < PAGE_BATCH ? pages - done : PAGE_BATCH;
+        size_t size = count * PAGE_BYTES;
+        if (pread(descriptor, leaves->record, size, (off_t)done * PAGE_BYTES) != (ssize_t)size) {
             free(leaves);
             return NULL;
         }
-        leaves->tags[number] = tag_of(leaves->page);
+        for (uint64_t i = 0; i < count; i++)
+            leaves->tags[done + 1 + i] = tag_of(leaves->record + i * PAGE_BYTES);
     }
     return leaves;
 }
@@ -85,13 +95,15 @@ void leaves_close(struct leaves *leaves)
     free(leaves);
 }
 
-/* Finds the record of a cell of the current page, and gathers it if it overflows. */
-static bool find_record(struct leaves *leaves, size_t cell, struct bytes *record)
+/* Finds the record at the cursor, and gathers it if it overflows. */
+static bool find_record(struct leaves *leaves, const struct cursor *cursor, struct bytes *record)
 {
-    size_t offset = number_at(leaves->page + PAGE_LEAF_HEADER + cell * PAGE_POINTER, PAGE_POINTER);
-    struct bytes rest = {leaves->page + offset % PAGE_BYTES, leaves->page + PAGE_BYTES};
+    size_t offset =
+        number_at(cursor->page + PAGE_LEAF_HEADER + cursor->cell * PAGE_POINTER, PAGE_POINTER);
+    struct bytes rest = {cursor->page + offset % PAGE_BYTES, cursor->page + PAGE_BYTES};
     uint64_t size, row;
-    if (!take_varint(&rest, &size) || !take_varint(&rest, &row) || size > TRACE_MAX_RECORD)
+    if (!take_varint(&rest, &size) || !take_varint(&rest, &row) || size > TRACE_MAX_RECORD ||
+        row != cursor->rows + 1)
         return false;
     size_t have = page_local_size(size);
     if (have + (have < size ? PAGE_NUMBER : 0) > (size_t)(rest.end - rest.at))
@@ -140,7 +152,7 @@ static bool take_text(struct bytes *values, uint64_t code, char **room, const ch
 }
 
 static bool decode(struct leaves *leaves, struct bytes record, const struct trace_columns *layout,
-                   union trace_row *row)
+                   int64_t *process, union trace_row *row)
 {
     const uint8_t *start = record.at;
     uint64_t header, code;
@@ -148,8 +160,7 @@ static bool decode(struct leaves *leaves, struct bytes record, const struct trac
         return false;
     struct bytes codes = {record.at, start + header}, values = {start + header, record.end};
     char *room = leaves->texts;
-    int64_t number;
-    if (!take_varint(&codes, &code) || !take_integer(&values, code, &number)) /* the process */
+    if (!take_varint(&codes, &code) || !take_integer(&values, code, process))
         return false;
     for (int i = 0; i < layout->count; i++) {
         const struct trace_column *column = &layout->columns[i];
@@ -160,7 +171,7 @@ static bool decode(struct leaves *leaves, struct bytes record, const struct trac
                 return false;
             continue;
         }
-        number = trace_column_default(column);
+        int64_t number = trace_column_default(column);
         if (stored && !take_integer(&values, code, &number))
             return false;
         trace_column_set(column, row, number);
@@ -168,24 +179,48 @@ static bool decode(struct leaves *leaves, struct bytes record, const struct trac
     return true;
 }
 
-enum leaves_result leaves_visit(struct leaves *leaves, uint8_t tag,
+/* Returns LEAVES_STOPPED if the cursor is at a cell. */
+static enum leaves_result find_cell(const struct leaves *leaves, struct cursor *cursor,
+                                    uint32_t table)
+{
+    while (cursor->cell == cursor->cells) {
+        const uint8_t *from = leaves->tags + cursor->number + 1;
+        const uint8_t *next = memchr(from, (int)table, leaves->pages - cursor->number);
+        cursor->number = next ? (uint64_t)(next - leaves->tags) : leaves->pages;
+        if (!next)
+            return LEAVES_DONE;
+        if (!read_page(leaves, cursor->number, cursor->page) || tag_of(cursor->page) != table)
+            return LEAVES_DAMAGED;
+        cursor->cell = 0;
+        cursor->cells = cell_count(cursor->page);
+    }
+    return LEAVES_STOPPED;
+}
+
+enum leaves_result leaves_visit(struct leaves *leaves, uint32_t table, int64_t process,
                                 const struct trace_columns *layout,
                                 bool (*visit)(void *context, const union trace_row *row),
                                 void *context)
 {
+    struct cursor *cursor = &leaves->cursors[table];
     union trace_row row = {0};
-    for (uint64_t number = 2; number <= leaves->pages; number++) {
-        if (leaves->tags[number] != tag)
-            continue;
-        if (!read_page(leaves, number, leaves->page) || tag_of(leaves->page) != tag)
+    enum leaves_result result;
+    while ((result = find_cell(leaves, cursor, table)) == LEAVES_STOPPED) {
+        struct bytes record;
+        int64_t owner;
+        if (!find_record(leaves, cursor, &record) || !decode(leaves, record, layout, &owner, &row))
             return LEAVES_DAMAGED;
-        for (size_t cell = 0; cell < cell_count(leaves->page); cell++) {
-            struct bytes record;
-            if (!find_record(leaves, cell, &record) || !decode(leaves, record, layout, &row))
-                return LEAVES_DAMAGED;
-            if (!visit(context, &row))
-                return LEAVES_STOPPED;
-        }
+        if (owner != process)
+            return LEAVES_DONE;
+        cursor->cell++;
+        cursor->rows++;
+        if (!visit(context, &row))
+            return LEAVES_STOPPED;
     }
-    return LEAVES_DONE;
+    return result;
+}
+
+uint64_t leaves_visited(const struct leaves *leaves, uint32_t table)
+{
+    return leaves->cursors[table].rows;
 }

@@ -47,7 +47,7 @@ static enum trace_status copy_segment(struct snapshot *snapshot, uint64_t offset
     size_t size = segment->size - sizeof *segment;
     struct copy *copy = malloc(sizeof *copy + size), **link = &snapshot->copies;
     if (!copy)
-        return trace_source_fail(snapshot->source, TRACE_UNREADABLE, "%s", strerror(ENOMEM));
+        return trace_source_fail_with(snapshot->source, ENOMEM);
     while (*link && (*link)->segment.sequence < segment->sequence)
         link = &(*link)->next;
     *copy = (struct copy){*link, offset, *segment};
@@ -130,8 +130,8 @@ static enum trace_status deliver_table(struct snapshot *snapshot, struct leaves 
     const struct trace_source *source = snapshot->source;
     enum leaves_result result = LEAVES_DONE;
     if (part && number != TRACE_PROCESS)
-        result = leaves_visit(part, (uint8_t)number, &source->format->tables[number],
-                              records_deliver, &snapshot->upgrades[number]);
+        result = leaves_visit(part, number, 1, &source->format->tables[number], records_deliver,
+                              &snapshot->upgrades[number]);
     if (result == LEAVES_DAMAGED)
         return trace_source_fail(source, TRACE_DAMAGED, "its %s file is damaged",
                                  TRACE_PART_SUFFIX);
@@ -190,10 +190,12 @@ static enum trace_status deliver_with_part(struct snapshot *snapshot)
     struct leaves *part = descriptor < 0 ? NULL : leaves_open(descriptor, snapshot->header.folded);
     enum trace_status status =
         part ? deliver_tables(snapshot, part)
-             : trace_source_fail(
-                   snapshot->source, TRACE_DAMAGED,
-                   "its earlier rows, in the %s file of the same name, cannot be read: %s",
-                   TRACE_PART_SUFFIX, strerror(errno));
+        : errno == ENOMEM
+            ? trace_source_fail_with(snapshot->source, errno)
+            : trace_source_fail(
+                  snapshot->source, TRACE_DAMAGED,
+                  "its earlier rows, in the %s file of the same name, cannot be read: %s",
+                  TRACE_PART_SUFFIX, strerror(errno));
     leaves_close(part);
     if (descriptor >= 0)
         close(descriptor);

@@ -95,7 +95,7 @@ enum trace_status trace_read_spool1(const struct trace_source *source)
     struct window window = {.descriptor = source->descriptor, .limit = header.length};
     window.bytes = malloc(WINDOW_BYTES);
     if (!window.bytes)
-        return trace_source_fail(source, TRACE_UNREADABLE, "%s", strerror(ENOMEM));
+        return trace_source_fail_with(source, ENOMEM);
     enum trace_status status = read_records(source, &window, &header);
     free(window.bytes);
 

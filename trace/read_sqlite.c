@@ -1,8 +1,9 @@
 /* Each table holds its processes' rows one after the other, so one pass over each is enough. */
-#include "trace/columns.h"
-#include "trace/source.h"
+#include "trace/leaves.h"
+#include "trace/records.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <sqlite3.h>
 #include <string.h>
 
@@ -20,8 +21,10 @@ struct database {
 static enum trace_status failed(const struct database *database)
 {
     int code = sqlite3_errcode(database->handle);
-    bool unreadable = code == SQLITE_CANTOPEN || code == SQLITE_NOMEM;
-    return trace_source_fail(database->source, unreadable ? TRACE_UNREADABLE : TRACE_DAMAGED, "%s",
+    if (code == SQLITE_NOMEM)
+        return trace_source_fail_with(database->source, ENOMEM);
+    return trace_source_fail(database->source,
+                             code == SQLITE_CANTOPEN ? TRACE_UNREADABLE : TRACE_DAMAGED, "%s",
                              sqlite3_errmsg(database->handle));
 }
 
@@ -153,12 +156,71 @@ static enum trace_status deliver_all(struct database *database)
     return status;
 }
 
-enum trace_status trace_read_sqlite(const struct trace_source *source)
+/* Gives the number of rows of each wanted table, by its number in the source. */
+static enum trace_status count_rows(struct database *database, const struct upgrade *upgrades,
+                                    int64_t *rows)
+{
+    const struct trace_source *source = database->source;
+    for (uint32_t number = 1; number < source->format->table_end; number++) {
+        if (number != TRACE_PROCESS && !(source->tables & TRACE_TABLE_BIT(upgrades[number].table)))
+            continue;
+        char query[64];
+        sqlite3_stmt **statement = &database->cursors[number].statement;
+        sqlite3_snprintf(sizeof query, query, "SELECT max(rowid) FROM %s",
+                         source->format->tables[number].name);
+        if (sqlite3_prepare_v2(database->handle, query, -1, statement, NULL) != SQLITE_OK ||
+            sqlite3_step(*statement) != SQLITE_ROW)
+            return failed(database);
+        rows[number] = sqlite3_column_int64(*statement, 0);
+    }
+    return TRACE_OK;
+}
+
+/* SQLite says how many rows there are, and the leaves give them. */
+static enum trace_status deliver_leaves(struct database *database, struct leaves *leaves)
+{
+    const struct trace_source *source = database->source;
+    const struct trace_format *format = source->format;
+    struct upgrade upgrades[TRACE_TABLE_END];
+    int64_t rows[TRACE_TABLE_END] = {0};
+    records_plan(source, upgrades);
+    enum trace_status status = count_rows(database, upgrades, rows);
+    if (status != TRACE_OK)
+        return status;
+    if (!rows[TRACE_PROCESS])
+        return trace_source_fail(source, TRACE_DAMAGED, "it holds no process");
+
+    enum leaves_result result = LEAVES_DONE;
+    for (int64_t process = 1; process <= rows[TRACE_PROCESS] && result == LEAVES_DONE; process++) {
+        for (uint32_t number = 1; number < format->table_end && result == LEAVES_DONE; number++) {
+            if (rows[number])
+                result = leaves_visit(leaves, number, process, &format->tables[number],
+                                      records_deliver, &upgrades[number]);
+            if (result == LEAVES_DONE && leaves_visited(leaves, TRACE_PROCESS) != (uint64_t)process)
+                result = LEAVES_DAMAGED;
+        }
+    }
+    if (result == LEAVES_STOPPED)
+        return TRACE_STOPPED;
+    for (uint32_t number = 1; number < format->table_end; number++)
+        if (leaves_visited(leaves, number) != (uint64_t)rows[number])
+            result = LEAVES_DAMAGED;
+    return result == LEAVES_DONE
+               ? TRACE_OK
+               : trace_source_fail(source, TRACE_DAMAGED, "some of its pages are damaged");
+}
+
+enum trace_status trace_read_sqlite(const struct trace_source *source, uint64_t pages)
 {
     struct database database = {.source = source};
     enum trace_status status = open_database(&database);
-    if (status == TRACE_OK)
+    if (status == TRACE_OK && pages) {
+        struct leaves *leaves = leaves_open(source->descriptor, pages);
+        status = leaves ? deliver_leaves(&database, leaves) : trace_source_fail_with(source, errno);
+        leaves_close(leaves);
+    } else if (status == TRACE_OK) {
         status = deliver_all(&database);
+    }
     for (int table = TRACE_PROCESS; table < TRACE_TABLE_END; table++)
         sqlite3_finalize(database.cursors[table].statement);
     sqlite3_close(database.handle);

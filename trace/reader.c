@@ -1,3 +1,4 @@
+#include "trace/pages.h"
 #include "trace/source.h"
 #include "trace/spool.h"
 #include "trace/writer.h"
@@ -20,6 +21,8 @@ struct sqlite_header {
     uint32_t user_version;
     uint32_t vacuum;
     uint32_t application_id;
+    char reserved[24];
+    uint32_t library_version; /* of the SQLite that last wrote the file */
 };
 
 enum trace_status trace_source_fail(const struct trace_source *source, enum trace_status status,
@@ -30,6 +33,12 @@ enum trace_status trace_source_fail(const struct trace_source *source, enum trac
     vsnprintf(source->problem->text, sizeof source->problem->text, format, arguments);
     va_end(arguments);
     return status;
+}
+
+enum trace_status trace_source_fail_with(const struct trace_source *source, int error)
+{
+    return trace_source_fail(source, error == ENOMEM ? TRACE_NO_MEMORY : TRACE_UNREADABLE, "%s",
+                             strerror(error));
 }
 
 enum trace_status trace_source_take_version(struct trace_source *source, uint64_t version)
@@ -53,7 +62,7 @@ static enum trace_status read_by_kind(struct trace_source *source)
     struct sqlite_header header = {0};
     ssize_t size = pread(source->descriptor, &header, sizeof header, 0);
     if (size < 0)
-        return trace_source_fail(source, TRACE_UNREADABLE, "%s", strerror(errno));
+        return trace_source_fail_with(source, errno);
     if (size == 0)
         return trace_source_fail(source, TRACE_DAMAGED, "it is empty");
     if (!memcmp(header.magic, TRACE_SPOOL_MAGIC, strlen(TRACE_SPOOL_MAGIC)))
@@ -67,7 +76,11 @@ static enum trace_status read_by_kind(struct trace_source *source)
     if (be32toh(header.application_id) != TRACE_APPLICATION_ID)
         return trace_source_fail(source, TRACE_FOREIGN, "it is another program's database");
     enum trace_status known = trace_source_take_version(source, be32toh(header.user_version));
-    return known == TRACE_OK ? trace_read_sqlite(source) : known;
+    /* Format 1's leaves have no tags. */
+    bool is_own =
+        !header.library_version && page_size == PAGE_BYTES && be32toh(header.user_version) > 1;
+    return known == TRACE_OK ? trace_read_sqlite(source, is_own ? status.st_size / PAGE_BYTES : 0)
+                             : known;
 }
 
 enum trace_status trace_read(const char *path, unsigned tables, trace_row_visitor *visit,
@@ -83,7 +96,7 @@ enum trace_status trace_read(const char *path, unsigned tables, trace_row_visito
         source.descriptor = open(folded, flags);
     }
     if (source.descriptor < 0)
-        return trace_source_fail(&source, TRACE_UNREADABLE, "%s", strerror(errno));
+        return trace_source_fail_with(&source, errno);
     enum trace_status status = read_by_kind(&source);
     close(source.descriptor);
     return status;

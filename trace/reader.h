@@ -13,6 +13,7 @@
 enum trace_status {
     TRACE_OK,
     TRACE_UNREADABLE,
+    TRACE_NO_MEMORY,
     TRACE_FOREIGN,
     TRACE_NEWER,
     TRACE_DAMAGED, /* possibly after some rows were delivered */

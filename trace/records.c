@@ -10,7 +10,8 @@ void records_plan(const struct trace_source *source, struct upgrade upgrades[TRA
         uint32_t number = trace_format_table(format, table);
         upgrades[number].source = source;
         upgrades[number].table = table;
-        for (int i = 0; number && i < trace_tables[table].count; i++)
+        for (int i = 0; number && format->tables != trace_tables && i < trace_tables[table].count;
+             i++)
             upgrades[number].stored[i] =
                 trace_format_column(&format->tables[number], &trace_tables[table].columns[i]);
     }
@@ -20,6 +21,8 @@ bool records_deliver(void *context, const union trace_row *stored_row)
 {
     const struct upgrade *upgrade = context;
     const struct trace_columns *layout = &trace_tables[upgrade->table];
+    if (upgrade->source->format->tables == trace_tables)
+        return upgrade->source->visit(upgrade->source->context, upgrade->table, stored_row);
     union trace_row row;
     memset(&row, 0, layout->size);
     for (int i = 0; i < layout->count; i++) {

@@ -1,3 +1,5 @@
+#include "base/abrupt.h"
+#include "base/progress.h"
 #include "cli/options.h"
 #include "cli/output.h"
 
@@ -40,12 +42,14 @@ static Status run_command(char **argv, GError **error)
     const Command *command = command_named(argv[0], error);
     if (!command || !options_parse(command, argv, &invocation, error))
         return STATUS_ERROR;
+    abrupt_prepare(STATUS_ERROR);
     Output output;
     if (!output_open(&output, command->flags & WRITES_OWN_FILE ? NULL : invocation.output_path,
                      error))
         return STATUS_ERROR;
     invocation.output = output.stream;
     Status status = command->run(&invocation, error);
+    progress_clear();
     return output_close(&output, status != STATUS_ERROR, error) ? status : STATUS_ERROR;
 }
 

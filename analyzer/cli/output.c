@@ -1,9 +1,9 @@
 #include "cli/output.h"
 
+#include "base/abrupt.h"
 #include "trace/rows.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -49,8 +49,7 @@ bool output_open(Output *output, const char *path, GError **error)
     g_autofree char *resolved = realpath(path, NULL);
     g_autofree char *target = g_strdup(resolved ? resolved : path);
     g_autofree char *temporary = g_strconcat(target, ".XXXXXX.tmp", NULL);
-    int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC,
-                                    exists ? (int)(status.st_mode & 0777) : 0666);
+    int descriptor = abrupt_create(temporary, exists ? (int)(status.st_mode & 0777) : 0666);
     if (descriptor < 0)
         return fail(output, error);
     output->stream = fdopen(descriptor, "wb");
@@ -70,6 +69,7 @@ bool output_close(Output *output, bool keep, GError **error)
         fail(output, error);
     if (output->temporary && !(keep && written))
         unlink(output->temporary);
+    abrupt_forget(output->temporary);
     g_free(output->target);
     g_free(output->temporary);
     return keep && written;

@@ -1,5 +1,6 @@
 /* HDF5 cannot leave a dataset out of a copy, nor give back the space of a deleted one, so the new
  * file is built link by link. */
+#include "base/abrupt.h"
 #include "export/rebuild.h"
 #include "export/views.h"
 #include "formats/hdf5/values.h"
@@ -312,7 +313,7 @@ bool views_write_file(const ViewPlan *plan, const char *output, GError **error)
         return false;
     }
     g_autofree char *temporary = g_strconcat(output, ".XXXXXX.tmp", NULL);
-    int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
+    int descriptor = abrupt_create(temporary, 0666);
     if (descriptor < 0) {
         g_set_error(error, DAYU_ERROR, 0, "cannot write %s: %s", output, g_strerror(errno));
         return false;
@@ -325,5 +326,6 @@ bool views_write_file(const ViewPlan *plan, const char *output, GError **error)
     }
     if (!good)
         unlink(temporary);
+    abrupt_forget(temporary);
     return good;
 }

@@ -2,7 +2,7 @@
 
 #include "base/progress.h"
 #include "load/recording.h"
-#include "trace/reader.h"
+#include "load/sources.h"
 #include "trace/writer.h"
 
 #include <errno.h>
@@ -39,7 +39,7 @@ static void copy_source(Recordings *all, Merge *merge, const char *path)
     struct trace_problem problem;
     merge->path = path;
     merge->dropped_requests = false;
-    enum trace_status status = trace_read(path, TRACE_ALL_TABLES, copy_row, merge, &problem);
+    enum trace_status status = source_read(path, TRACE_ALL_TABLES, copy_row, merge, &problem);
     if (status == TRACE_OK && !merge->dropped_requests)
         return;
     g_autofree char *cause =

@@ -1,5 +1,6 @@
 #include "load/sources.h"
 
+#include "base/abrupt.h"
 #include "base/progress.h"
 #include "trace/spool.h"
 
@@ -9,7 +10,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MOST_WORKERS = 32 };
+enum { MOST_WORKERS = 32, ROWS_PER_REPORT = 1 << 16 };
 
 typedef struct {
     GPtrArray *paths;
@@ -136,13 +137,52 @@ typedef struct {
     void *context;
 } Queue;
 
+static _Thread_local const Queue *own_queue;
+
+typedef struct {
+    trace_row_visitor *visit;
+    void *context;
+    int64_t ended; /* of the process; 0: unknown */
+    guint rows;
+} Reading;
+
+/* A file that is the whole trace shows its progress by the times of its calls. */
+static bool follow_row(void *context, enum trace_table table, const void *data)
+{
+    Reading *reading = context;
+    const struct trace_request *request = data;
+    const struct trace_operation *operation = data;
+    if (table == TRACE_PROCESS)
+        reading->ended = ((const struct trace_process *)data)->ended;
+    if ((table == TRACE_REQUEST || table == TRACE_OPERATION) &&
+        ++reading->rows % ROWS_PER_REPORT == 0) {
+        int64_t time = table == TRACE_REQUEST ? request->time : operation->time;
+        progress_show(own_queue->label, CLAMP(time, 0, reading->ended), reading->ended);
+    }
+    return reading->visit(reading->context, table, data);
+}
+
+enum trace_status source_read(const char *path, unsigned tables, trace_row_visitor *visit,
+                              void *context, struct trace_problem *problem)
+{
+    Reading reading = {.visit = visit, .context = context};
+    enum trace_status status = own_queue && own_queue->count == 1
+                                   ? trace_read(path, tables, follow_row, &reading, problem)
+                                   : trace_read(path, tables, visit, context, problem);
+    if (status == TRACE_NO_MEMORY)
+        abrupt_out_of_memory();
+    return status;
+}
+
 static void *work_through(void *pointer)
 {
     Queue *queue = pointer;
+    own_queue = queue;
     for (guint index; (index = (guint)g_atomic_int_add(&queue->next, 1)) < queue->count;) {
         progress_show(queue->label, index, queue->count);
         queue->work(index, queue->context);
     }
+    own_queue = NULL;
     return NULL;
 }
 

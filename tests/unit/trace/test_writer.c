@@ -105,6 +105,77 @@ static void random_rows_come_back(void **state)
     assert_int_equal(trace_read(scratch->path, TRACE_ALL_TABLES, compare_row, found, &problem),
                      TRACE_OK);
     assert_memory_equal(found, written, sizeof found);
+
+    /* Once the library has written to the file, it does the reading too. */
+    ask(scratch->path, "CREATE TABLE note (text TEXT)");
+    memset(found, 0, sizeof found);
+    assert_int_equal(trace_read(scratch->path, TRACE_ALL_TABLES, compare_row, found, &problem),
+                     TRACE_OK);
+    assert_memory_equal(found, written, sizeof found);
+}
+
+static void a_session_that_was_not_committed_leaves_no_row(void **state)
+{
+    const struct scratch *scratch = *state;
+    struct trace_writer *writer = trace_writer_open(scratch->descriptor);
+    uint64_t size;
+    for (int session = 0; session < 600; session++) {
+        for (int i = 0; i < session % 200; i++)
+            trace_writer_add(writer, TRACE_REQUEST, &(struct trace_request){.size = session % 2});
+        assert_int_equal(trace_writer_pause(writer, &size), 0);
+        if (session % 2)
+            trace_writer_commit(writer);
+        trace_writer_resume(writer, scratch->descriptor);
+    }
+    trace_writer_add(writer, TRACE_PROCESS, &(struct trace_process){.uid = "last"});
+    finish_trace(scratch, writer);
+    assert_string_equal(
+        ask(scratch->path,
+            "SELECT count(*) || ' ' || sum(size) FROM request JOIN process USING (process)"),
+        "30000 30000");
+}
+
+/* SQLite sets aside the page at 1 GiB. The file is sparse up to just before it, with one table,
+ * whose leaves and overflow chains meet that page in each way. */
+static void the_lock_page_is_left_out(void **state)
+{
+    const struct scratch *scratch = *state;
+    enum { LOCK_PAGE = (1 << 30) / PAGE_BYTES + 1, ROWS = 12, TEXT = 3 * PAGE_BYTES };
+    static struct page_file file;
+    static struct page_tree schema, table;
+    static uint8_t record[TEXT + 3] = {3};
+    page_put_varint(record + 1, SERIAL_TEXT + 2 * TEXT);
+    memset(record + 3, 'x', TEXT);
+    for (int lead = 1; lead <= 2 * ROWS; lead++) {
+        assert_int_equal(ftruncate(scratch->descriptor, 0), 0);
+        file = (struct page_file){scratch->descriptor, .written = LOCK_PAGE - 1 - lead};
+        schema = table = (struct page_tree){0};
+        for (int row = 0; row < ROWS; row++)
+            page_tree_append(&file, &table, record, sizeof record);
+        uint32_t root = page_tree_finish(&file, &table);
+        assert_true(root > LOCK_PAGE);
+
+        /* Page 1 is a branch, so the schema needs two leaves. */
+        const char *statements[] = {"tablettCREATE TABLE t(x)", "viewvvCREATE VIEW v AS SELECT 1"};
+        for (int i = 0; i < 2; i++) {
+            size_t names = i ? 6 : 7, sql = strlen(statements[i]) - names;
+            uint8_t row[64] = {6, SERIAL_TEXT + 2 * (names - 2), SERIAL_TEXT + 2, SERIAL_TEXT + 2,
+                               4, SERIAL_TEXT + 2 * sql};
+            uint8_t *end = page_put_number(mempcpy(row + 6, statements[i], names), i ? 0 : root, 4);
+            end = mempcpy(end, statements[i] + names, sql);
+            page_tree_seal(&file, &schema);
+            page_tree_append(&file, &schema, row, (size_t)(end - row));
+        }
+        assert_int_equal(page_file_finish(&file, &schema, 0, 0), 0);
+
+        uint8_t page[PAGE_BYTES], zeros[PAGE_BYTES] = {0};
+        assert_int_equal(pread(scratch->descriptor, page, PAGE_BYTES, 1 << 30), PAGE_BYTES);
+        assert_memory_equal(page, zeros, PAGE_BYTES);
+        assert_string_equal(ask(scratch->path, "PRAGMA integrity_check(t)"), "ok");
+        assert_int_equal(
+            atoi(ask(scratch->path, "SELECT sum(length(x)) FROM t WHERE trim(x, 'x') = ''")),
+            ROWS * TEXT);
+    }
 }
 
 static void every_length_around_a_page_is_stored(void **state)
@@ -204,6 +275,8 @@ int main(void)
         long_text[i] = (char)(i % 1000 == 0 ? 0xfe : 'a' + i % 23);
     const struct CMUnitTest tests[] = {
         WITH_SCRATCH(random_rows_come_back),
+        WITH_SCRATCH(a_session_that_was_not_committed_leaves_no_row),
+        WITH_SCRATCH(the_lock_page_is_left_out),
         WITH_SCRATCH(every_length_around_a_page_is_stored),
         WITH_SCRATCH(trees_are_whole_where_they_gain_a_level),
         WITH_SCRATCH(only_utf8_is_text),
