@@ -7,10 +7,12 @@
 
 /* Which line of source is to change. */
 typedef enum {
+    AT_ANY_CALL,
     AT_READS,
     AT_WRITES,
     AT_CALLS,    /* the reads or the writes, as the advice's `op` says */
-    AT_OPENING,  /* of the dataset, or of the file */
+    AT_LOOKUP,   /* of the dataset */
+    AT_OPENING,  /* of the file */
     AT_CREATION, /* where that was not traced, the data is an input to rewrite with a tool */
 } EditPlace;
 

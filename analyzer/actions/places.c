@@ -4,12 +4,6 @@
 
 #include <string.h>
 
-GPtrArray *sites_to_change(const Workflow *workflow G_GNUC_UNUSED,
-                           const Finding *finding G_GNUC_UNUSED)
-{
-    return g_ptr_array_new();
-}
-
 const char *step_command(const Step *step)
 {
     const Process *process = step->processes->pdata[0];

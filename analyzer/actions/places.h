@@ -5,9 +5,12 @@
 #include "../sites/site.h"
 #include "findings/finding.h"
 
-/* Site, each once, the first of them for the advice's own dataset. Free with g_ptr_array_unref().
- */
+/* Where its steps read, wrote, opened or created its subjects, whichever its advice would change:
+ * one Site for each line, the costliest first. Each has a frame. Free with g_ptr_array_unref(). */
 GPtrArray *sites_to_change(const Workflow *workflow, const Finding *finding);
+
+/* For two Sites that have frames. */
+gboolean sites_share_line(const void *first, const void *second);
 
 /* What the site calls; without one, what the step's command shows. */
 Library library_at(const Site *site, const Step *step);

@@ -6,11 +6,10 @@
 static GPtrArray *gather_sites(const Workflow *workflow, const Action *action)
 {
     GPtrArray *all = g_ptr_array_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     FOR_EACH (Finding, finding, action->findings) {
         g_autoptr(GPtrArray) sites = sites_to_change(workflow, finding);
         FOR_EACH (Site, site, sites)
-            if (g_hash_table_add(seen, site))
+            if (!g_ptr_array_find_with_equal_func(all, site, sites_share_line, NULL))
                 g_ptr_array_add(all, site);
     }
     return all;

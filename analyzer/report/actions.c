@@ -3,6 +3,7 @@
 #include "actions/places.h"
 #include "actions/spelling.h"
 #include "facts/blind/spots.h"
+#include "report/sites.h"
 
 enum { INDENT = 12, MOST_EXPLAINED = 3, MOST_NAMED = 6, MOST_COMMAND_CHARACTERS = 160 };
 
@@ -17,7 +18,7 @@ static json_t *change_json(const Action *action)
 
 json_t *action_json(const Action *action)
 {
-    json_t *objects = json_array(), *steps = json_array(), *sites = json_array();
+    json_t *objects = json_array(), *steps = json_array();
     FOR_EACH_VALUE (Subject, subject, action->subjects)
         json_array_append_new(objects, subject_json(subject->file, subject->dataset));
     FOR_EACH (Step, step, action->steps)
@@ -29,7 +30,7 @@ json_t *action_json(const Action *action)
                      text_json(lead->message), "confidence", confidence_name(action->confidence),
                      "seconds", action->seconds, "share", action->share, "bytes",
                      (json_int_t)action->bytes, "tunable", action->tunable, "objects", objects,
-                     "steps", steps, "sites", sites);
+                     "steps", steps, "sites", sites_json(action->sites));
 }
 
 static Words say_share(double share)

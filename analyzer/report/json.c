@@ -3,9 +3,11 @@
 #include "facts/plan.h"
 #include "facts/unread.h"
 
+#include "actions/places.h"
 #include "facts/blind/spots.h"
 #include "report/actions.h"
 #include "report/plan.h"
+#include "report/sites.h"
 #include "report/summary.h"
 #include "report/tasks.h"
 
@@ -83,6 +85,8 @@ json_t *finding_json(const Analysis *analysis, const Finding *finding)
         texts_json(finding->unseen));
     const Action *action = action_of(analysis->actions, finding);
     json_object_set_new(object, "action", text_json(action ? action->id : NULL));
+    g_autoptr(GPtrArray) sites = sites_to_change(analysis->workflow, finding);
+    json_object_set_new(object, "sites", sites_json(sites));
     with_steps_json(object, finding->steps);
     json_object_update_missing(object, finding->details);
     return object;

@@ -59,7 +59,7 @@ const Cure keep_dataset_open_cure = {
     .sentence = "Look it up once and keep the handle" WITH_CACHE,
     .action = "keep-open",
     .title = "Keep {objects} open",
-    .place = AT_OPENING,
+    .place = AT_LOOKUP,
     .settles = "enlarge-cache rechunk",
     .snippets = SNIPPETS(
         {LIBRARY_H5PY, "{?f = h5py.File(path, rdcc_nbytes={bytes}, rdcc_nslots={slots})\n?}"

@@ -1,4 +1,6 @@
-#include "findings/finding_sites.h"
+/* The lines of source at which a finding's advice is followed. */
+#include "actions/cure.h"
+#include "actions/places.h"
 
 enum {
     READS = 1 << TRACE_READ,
@@ -20,32 +22,18 @@ static unsigned focus_of(const Finding *finding)
     if (!finding->advice->len)
         return READS | WRITES;
     const Advice *advice = &g_array_index(finding->advice, Advice, 0);
-    switch (advice->kind) {
-    case ADVICE_REMOVE_STEP:
-    case ADVICE_STOP_WRITING:
-    case ADVICE_STOP_LOSING:
-    case ADVICE_STOP_UNLESS_MOVED:
-    case ADVICE_READ_SOURCES:
-    case ADVICE_WRITE_REGION:
-    case ADVICE_WRITE_BLOCK:
-    case ADVICE_BATCH_WRITES:
-    case ADVICE_WRITE_WHOLE_CHUNKS:
-        return WRITES;
-    case ADVICE_READ_ONCE:
-    case ADVICE_READ_ONCE_IF_FITS:
-    case ADVICE_READ_BLOCK:
-    case ADVICE_BATCH_READS:
+    switch (cure_of(advice)->place) {
+    case AT_READS:
         return READS;
-    case ADVICE_KEEP_FILE_OPEN:
-    case ADVICE_KEEP_WRITING:
-    case ADVICE_JOIN_FILES:
+    case AT_WRITES:
+        return WRITES;
+    case AT_CALLS:
+        return 1U << advice->op;
+    case AT_LOOKUP:
+        return DATASET_OPENINGS;
+    case AT_OPENING:
         return FILE_OPENINGS;
-    case ADVICE_STACK_DATASETS:
-    case ADVICE_JOIN_DATASETS:
-    case ADVICE_FLATTEN:
-    case ADVICE_RECHUNK:
-    case ADVICE_FEWER_CHUNKS:
-    case ADVICE_FEWER_CHUNK_FILES:
+    case AT_CREATION:
         return CREATIONS;
     default:
         return READS | WRITES;
@@ -108,6 +96,9 @@ static void visit_subjects(Search *search)
         if (search->focus == FILE_OPENINGS) {
             if (g_hash_table_add(files, subject->file))
                 visit_file(search, subject->file);
+        } else if (search->focus == CREATIONS && !subject->dataset) {
+            if (subject->file->creator && subject->file->openings)
+                add(search, ((Opening *)subject->file->openings->pdata[0])->site, 0);
         } else if (subject->dataset) {
             visit_dataset(search, subject->dataset);
         } else {
@@ -117,14 +108,14 @@ static void visit_subjects(Search *search)
     }
 }
 
-static gboolean is_same_line(const void *first, const void *second)
+gboolean sites_share_line(const void *first, const void *second)
 {
     const Frame *a = ((const Site *)first)->frame, *b = ((const Site *)second)->frame;
     return a->file == b->file && a->cell == b->cell && a->line == b->line &&
            a->function == b->function;
 }
 
-GPtrArray *finding_sites(const Workflow *workflow, const Finding *finding)
+GPtrArray *sites_to_change(const Workflow *workflow, const Finding *finding)
 {
     g_autoptr(GArray) tallies = g_array_new(FALSE, FALSE, sizeof(SiteTally));
     GPtrArray *sites = g_ptr_array_new();
@@ -134,7 +125,7 @@ GPtrArray *finding_sites(const Workflow *workflow, const Finding *finding)
         site_tallies_rank(tallies);
         FOR_EACH_VALUE (SiteTally, tally, tallies)
             if (tally->site->frame &&
-                !g_ptr_array_find_with_equal_func(sites, tally->site, is_same_line, NULL))
+                !g_ptr_array_find_with_equal_func(sites, tally->site, sites_share_line, NULL))
                 g_ptr_array_add(sites, (void *)tally->site);
     }
     return sites;
