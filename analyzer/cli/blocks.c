@@ -41,7 +41,7 @@ static Status run(Invocation *invocation, GError **error)
 const Command blocks_command = {
     .name = "blocks",
     .usage = "FILE",
-    .summary = "List where an HDF5 file's data lies, for reading it without HDF5",
+    .summary = "List where an HDF5 or netCDF-3 file's data lies, for reading it directly",
     .description =
         "A row says that `size` bytes at `offset` of `file` hold the dataset's elements from\n"
         "`start` on, in `shape`. The bytes form an array of `stored_shape`, which is larger for\n"

@@ -220,8 +220,6 @@ static bool step_saw_last_state(const Part *part)
 static const char *find_obstacle(const Part *part, GHashTable *memo)
 {
     File *file = part->dataset->file;
-    if (file->format->is_store)
-        return "is a Zarr array, whose chunks are not decoded";
     if (dataset_ended(part->dataset) != TIME_NEVER)
         return file->fate == FATE_REPLACED ? "was replaced" : "was removed";
     if (!is_unchanged(file, memo))

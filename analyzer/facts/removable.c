@@ -2,7 +2,6 @@
 #include "facts/copies.h"
 #include "facts/keep.h"
 #include "formats/formats.h"
-#include "formats/hdf5/inherited.h"
 #include "model/wording.h"
 
 static bool is_certain_copy(const Facts *facts, const Version *version)

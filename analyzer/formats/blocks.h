@@ -17,7 +17,8 @@ enum {
     OBSTACLE_CONVERSION = 1 << 7, /* a source of the virtual dataset has another type */
     OBSTACLE_IRREGULAR = 1 << 8,  /* its values do not lie in boxes, or sources overlap */
     OBSTACLE_DAMAGED = 1 << 9,
-    OBSTACLE_END = 1 << 10
+    OBSTACLE_TRUNCATED = 1 << 10, /* the file ends before its values do */
+    OBSTACLE_END = 1 << 11
 };
 
 /* "filters", "byte order", ... */
@@ -30,6 +31,8 @@ typedef struct {
     int64_t element_size;
     Box extent;
     enum trace_layout layout;
+    bool is_scale;      /* it gives the coordinates along an axis */
+    bool has_scales;    /* its axes are named */
     unsigned obstacles; /* 0: direct access is safe */
     int64_t blocks, bytes;
 } StoredDataset;
@@ -42,6 +45,9 @@ typedef struct {
     int64_t offset, size; /* from the file's first byte */
     Box box, stored;
     const char *filters; /* that were applied to this block: "shuffle,deflate" or "" */
+    /* If not 0, this stands for a series: one block of `size` bytes for each index of the first
+     * axis, so far apart. */
+    int64_t stride;
 } Block;
 
 /* Either function may be NULL. What they get lives until they return. */
@@ -50,10 +56,11 @@ struct BlockVisitor {
     bool (*dataset)(const StoredDataset *dataset, void *context);
     void (*block)(const StoredDataset *dataset, const Block *block, void *context);
     void *context;
+    bool takes_series;
     bool skip_virtual; /* leaves virtual datasets out, and so opens no other HDF5 file */
 };
 
-/* Visits each dataset of the file once, by name. Fails if the file cannot be read. */
+/* Visits each dataset of the file once. Fails if the file cannot be read. */
 bool blocks_visit(const char *path, const BlockVisitor *visitor, GError **error);
 
 #endif

@@ -27,11 +27,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Values, values_close)
 /* Starts a walk in pieces that values_read() takes. */
 void values_walk(const Values *values, const Box *box, BoxWalk *walk);
 
-/* The elements live until the next read. */
+/* `box` is not empty. The elements live until the next read. */
 const uint8_t *values_read(Values *values, const Box *box, GError **error);
 
 /* For the formats: `size` bytes of zeros, but for the functions. */
 Values *values_new(size_t size, bool (*read)(Values *, const Box *, uint8_t *, GError **),
                    void (*release)(Values *));
+
+/* Reverses the bytes of each `unit`. */
+void values_swap(uint8_t *bytes, size_t size, size_t unit);
 
 #endif

@@ -65,6 +65,7 @@ struct File {
     File *predecessor, *successor; /* the files that it replaced and that replaced it */
     File *
         whole; /* the family, split file or Zarr store that it is part of; parts hold no datasets */
+    GPtrArray *parts;    /* of a store */
     GArray *alterations; /* Alteration, by time */
     GPtrArray *openings; /* by time */
     GPtrArray *datasets;

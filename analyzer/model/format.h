@@ -17,11 +17,18 @@ typedef struct {
      * heaps all over the file. */
     bool uses_libhdf5;
 
+    /* The bit of enum trace_mode by which the plain-file tracer says that it saw the signature. */
+    unsigned signature_mode;
+
     /* Whether an open file has the format's signature. NULL: a file cannot tell. */
     bool (*recognise)(int descriptor);
     /* Visits each dataset of a file once, with the blocks of bytes that hold its elements. May be
      * NULL likewise. */
     bool (*list)(const char *path, const BlockVisitor *visitor, GError **error);
+    /* The same from the text that the tracer kept of a file of `size`. NULL: it keeps none. */
+    bool (*list_kept)(const char *text, int64_t size, const BlockVisitor *visitor, GError **error);
+    /* See attributes_are_inherited(). May be NULL. */
+    bool (*inherits_attributes)(const char *copy, const char *source);
     /* The error completes a sentence about the dataset: "could not be opened". */
     Values *(*open_values)(const Dataset *dataset, GError **error);
 } Format;

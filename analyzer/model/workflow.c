@@ -48,6 +48,7 @@ static void file_free(void *pointer)
 {
     File *file = pointer;
     g_clear_pointer(&file->alterations, g_array_unref);
+    list_free(file->parts);
     list_free(file->openings);
     list_free(file->datasets);
     values_free(file->links);

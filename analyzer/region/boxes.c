@@ -52,6 +52,16 @@ Box box_unsqueezed(const Box *part, const Box *whole)
     return box;
 }
 
+bool place_advance(int64_t *place, const int64_t *lengths, int rank)
+{
+    for (int axis = rank - 1; axis >= 0; axis--) {
+        if (++place[axis] < lengths[axis])
+            return true;
+        place[axis] = 0;
+    }
+    return false;
+}
+
 void box_walk_start(BoxWalk *walk, const Box *whole, const int64_t *chunks, int64_t max_elements)
 {
     *walk = (BoxWalk){.whole = *whole, .piece = *whole};

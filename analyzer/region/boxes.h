@@ -16,6 +16,10 @@ Box box_squeezed(const Box *box);
 /* Gives `part`, a box within `whole` squeezed and moved to the origin, in whole's coordinates. */
 Box box_unsqueezed(const Box *part, const Box *whole);
 
+/* Counts `place` on by one, in row-major order within the first `rank` of `lengths`. Returns false
+ * after the last. */
+bool place_advance(int64_t *place, const int64_t *lengths, int rank);
+
 /* Walks over a box in pieces of a bounded size, which keep to the chunks where they can. */
 typedef struct {
     Box whole, piece;

@@ -37,11 +37,13 @@ outputs:
         - elfutils
         - glib
         - xxhash
-        # Named by the pkg-config files of GLib and Graphviz.
+        - zstd
+        - blosc
         - zlib
+        # Named by the pkg-config files of Graphviz.
         - expat
       ignore_run_exports:
-        from_package: [xxhash, zlib, expat]
+        from_package: [xxhash, expat]
     tests:
       - requirements:
           run: [h5py]

@@ -31,6 +31,9 @@ class Dayu(CMakePackage):
         depends_on("glib@2.68:")
         depends_on("jansson")
         depends_on("elfutils")
+        depends_on("zstd")
+        depends_on("c-blosc@1.16:")
+        depends_on("zlib-api")
         depends_on("graphviz+pangocairo+expat")
 
     def cmake_args(self):

@@ -227,7 +227,7 @@ def test_plain_files_and_zarr_stores(box):
             merged.create_array(name, data=np.concatenate(parts), chunks=chunks)
     """
     box.launched("merge", script)
-    assert aggregates(box.report()) == {"all.bin": CERTAIN, "lon": POSSIBLE, "lat": POSSIBLE}
+    assert aggregates(box.report()) == {"all.bin": CERTAIN, "lon": CERTAIN, "lat": CERTAIN}
 
 
 def test_counts_do_not_make_a_sum_a_copy_of_one_term(box):

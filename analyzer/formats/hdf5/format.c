@@ -1,4 +1,5 @@
 #include "formats/formats.h"
+#include "formats/hdf5/inherited.h"
 #include "formats/hdf5/storage.h"
 #include "formats/hdf5/values.h"
 
@@ -8,10 +9,9 @@
 /* Far cheaper than letting HDF5 try each of a workflow's plain inputs. */
 static bool recognise(int descriptor)
 {
-    static const char signature[] = "\211HDF\r\n\032\n";
-    char start[sizeof signature - 1];
+    char start[TRACE_HDF5_SIGNATURE_BYTES];
     return pread(descriptor, start, sizeof start, 0) == sizeof start &&
-           !memcmp(start, signature, sizeof start);
+           !memcmp(start, TRACE_HDF5_SIGNATURE, sizeof start);
 }
 
 static Values *open_values(const Dataset *dataset, GError **error)
@@ -32,7 +32,9 @@ const Format hdf5_format = {
     .has_datasets = true,
     .has_links = true,
     .uses_libhdf5 = true,
+    .signature_mode = TRACE_MODE_HDF5,
     .recognise = recognise,
     .list = storage_visit_file,
+    .inherits_attributes = hdf5_inherits_attributes,
     .open_values = open_values,
 };

@@ -12,12 +12,6 @@ typedef struct {
     const char *object;
 } Comparison;
 
-static bool is_history(const char *name)
-{
-    return strcmp(name, "history") == 0 || strcmp(name, "NCO") == 0 || strcmp(name, "CDO") == 0 ||
-           g_str_has_prefix(name, "nco_");
-}
-
 /* Strings come with their ends, one after another. NULL for what cannot be compared. */
 static GBytes *read_attribute(hid_t attribute, hid_t type)
 {
@@ -50,7 +44,7 @@ static herr_t compare_attribute(hid_t object, const char *name, const H5A_info_t
 {
     (void)info;
     const Comparison *comparison = context;
-    if (attribute_is_bookkeeping(name) || is_history(name))
+    if (!attribute_has_meaning(name))
         return 0;
     g_auto(Handle) here = H5Aopen(object, name, H5P_DEFAULT);
     g_auto(Handle) there =
@@ -75,13 +69,10 @@ static herr_t compare_object(hid_t file, const char *name, const H5O_info2_t *in
                               comparison, H5P_DEFAULT) != 0;
 }
 
-bool attributes_are_inherited(const File *copy, const File *source)
+bool hdf5_inherits_attributes(const char *copy, const char *source)
 {
-    if (copy == source || copy->edited_untraced || !file_is_unchanged(copy) ||
-        !file_is_unchanged(source))
-        return false;
-    g_auto(Handle) here = library_open_file(copy->path, NULL);
-    g_auto(Handle) there = library_open_file(source->path, NULL);
+    g_auto(Handle) here = library_open_file(copy, NULL);
+    g_auto(Handle) there = library_open_file(source, NULL);
     return here > 0 && there > 0 &&
            H5Ovisit3(here, H5_INDEX_NAME, H5_ITER_NATIVE, compare_object,
                      &(Comparison){there, NULL}, H5O_INFO_BASIC) == 0;

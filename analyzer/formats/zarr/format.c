@@ -1,10 +1,10 @@
 #include "formats/formats.h"
+#include "formats/zarr/values.h"
 
 static Values *open_values(const Dataset *dataset, GError **error)
 {
-    (void)dataset;
-    g_set_error(error, DAYU_ERROR, 0, "is a Zarr array, whose chunks are not decoded");
-    return NULL;
+    g_autofree char *folder = g_build_filename(dataset->file->path, dataset->name, NULL);
+    return zarr_values_open(folder, error);
 }
 
 const Format zarr_format = {

@@ -112,32 +112,6 @@ static void read_copy(const char *path, json_t *copy, void *context)
         update(node, folder, copy, false);
 }
 
-/* Python writes NaN and Infinity in attributes, which JSON lacks. Here they become null. */
-static json_t *parse(const char *text)
-{
-    static const char *const words[] = {"NaN", "-Infinity", "Infinity"};
-    g_autoptr(GString) strict = g_string_new(NULL);
-    bool quoted = false;
-
-    while (*text) {
-        size_t skipped = 0;
-        for (size_t i = 0; !quoted && !skipped && i < G_N_ELEMENTS(words); i++)
-            if (*text == words[i][0] && strncmp(text, words[i], strlen(words[i])) == 0)
-                skipped = strlen(words[i]);
-        if (skipped) {
-            g_string_append(strict, "null");
-            text += skipped;
-            continue;
-        }
-        if (*text == '"')
-            quoted = !quoted;
-        else if (*text == '\\' && text[1])
-            g_string_append_c(strict, *text++);
-        g_string_append_c(strict, *text++);
-    }
-    return json_loads(strict->str, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);
-}
-
 static void join_pieces(Workflow *workflow)
 {
     Document *all = (Document *)(void *)workflow->documents->data;
@@ -174,7 +148,7 @@ static void read_documents(Workflow *workflow, ZarrNodes *nodes, bool copies)
         g_autofree char *folder =
             g_path_get_dirname(g_str_has_suffix(moved, name) ? moved : document->path);
         Reading reading = {workflow, nodes, document, folder};
-        json_t *metadata = parse(document->text);
+        json_t *metadata = zarr_parse(document->text);
         if (copies)
             zarr_visit_consolidated(metadata, read_copy, &reading);
         else

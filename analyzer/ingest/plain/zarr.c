@@ -200,6 +200,7 @@ static void gather_file(Gathering *gathering, File *file)
         return;
 
     file->whole = store_of(gathering, node);
+    list_add(&file->whole->parts, file);
     if (!file->successor && file->stamp.size > 0)
         file->whole->stamp.size += file->stamp.size;
 }
