@@ -85,7 +85,7 @@ static char *next_id(GHashTable *counts, const char *kind)
 
 Actions *actions_choose(const Facts *facts, const GPtrArray *findings)
 {
-    Whole whole = measure_run(facts->workflow);
+    Whole whole = measure_run(facts);
     Actions *actions = g_new(Actions, 1);
     *actions = (Actions){.list = g_ptr_array_new_with_free_func(action_free),
                          .by_finding = g_hash_table_new(NULL, NULL),

@@ -16,6 +16,7 @@ typedef struct {
     Library library; /* of the code */
     Confidence confidence;
     double seconds, share; /* of the run's length */
+    bool up_to;            /* the seconds are a bound: see Finding */
     int64_t bytes;         /* that are no longer moved or stored */
     int64_t stored_bytes;  /* that it frees on disk */
     bool tunable;          /* dayu-run --tune gives most of the gain */

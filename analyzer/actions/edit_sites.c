@@ -119,6 +119,8 @@ GPtrArray *sites_to_change(const Workflow *workflow, const Finding *finding)
 {
     g_autoptr(GArray) tallies = g_array_new(FALSE, FALSE, sizeof(SiteTally));
     GPtrArray *sites = g_ptr_array_new();
+    if (finding->site && finding->site->frame)
+        g_ptr_array_add(sites, (void *)finding->site);
     const unsigned choices[] = {focus_of(finding), READS | WRITES, DATASET_OPENINGS, FILE_OPENINGS};
     for (size_t i = 0; i < G_N_ELEMENTS(choices) && !sites->len; i++) {
         visit_subjects(&(Search){workflow, finding, choices[i], tallies});

@@ -28,7 +28,7 @@ typedef struct {
     double stored_bytes;
 } Whole;
 
-Whole measure_run(const Workflow *workflow);
+Whole measure_run(const Facts *facts);
 
 /* Sets its savings, and returns whether they are worth the edit. */
 bool weigh_action(const Facts *facts, const Whole *whole, Action *action);

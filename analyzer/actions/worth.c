@@ -1,5 +1,6 @@
 /* What an action takes off the run's length and off the disk. */
 #include "actions/passes.h"
+#include "facts/gaps.h"
 #include "facts/overlap.h"
 
 static void add_stretch(GArray *stretches, const Step *step, const Process *process)
@@ -48,8 +49,9 @@ static double packing_of(const Dataset *dataset)
     return stored > 0 && stored < written ? stored / written : 1;
 }
 
-Whole measure_run(const Workflow *workflow)
+Whole measure_run(const Facts *facts)
 {
+    const Workflow *workflow = facts->workflow;
     /* Not the duration: between commands that were typed one by one, nothing runs. */
     g_autoptr(GArray) lives = g_array_new(FALSE, FALSE, sizeof(Stretch));
     FOR_EACH (Process, process, workflow->processes)
@@ -57,10 +59,10 @@ Whole measure_run(const Workflow *workflow)
     Whole whole = {.seconds = time_seconds(stretches_covered(lives))};
 
     FOR_EACH (Stage, stage, workflow->stages) {
-        Time io_time = 0;
+        double seconds = 0;
         FOR_EACH (Step, step, stage->steps)
-            io_time += step->io_time;
-        whole.io_seconds += time_seconds(io_time) / count_lanes(stage->steps, NULL);
+            seconds += time_seconds(step->io_time) + around_step(facts, step);
+        whole.io_seconds += seconds / count_lanes(stage->steps, NULL);
     }
     whole.io_seconds = MIN(whole.io_seconds, whole.seconds);
 
@@ -112,6 +114,8 @@ bool weigh_action(const Facts *facts, const Whole *whole, Action *action)
         at_scale += finding->seconds_at_scale;
     action->seconds = seconds_saved(action, at_scale >= least ? 0 : least);
     action->share = whole->seconds > 0 ? MIN(1, action->seconds / whole->seconds) : 0;
+
+    action->up_to = !action->cure->drops_steps && ((Finding *)action->findings->pdata[0])->up_to;
 
     FOR_EACH (Finding, finding, action->findings) {
         action->bytes += finding->bytes;

@@ -1,11 +1,15 @@
 #include "facts/chunking.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     Pattern pattern;
     int64_t calls;
 } Vote;
+
+/* Calls walk along an axis if this share of them go on from the one before. */
+#define WALKING_SHARE 0.7
 
 static bool selects_values(const Operation *operation)
 {
@@ -26,7 +30,7 @@ static int axis_between(const struct trace_slab *from, const struct trace_slab *
     for (int axis = 0; axis < MIN(from->rank, to->rank); axis++) {
         if (from->spans[axis].start == to->spans[axis].start)
             continue;
-        if (moved >= 0 || to->spans[axis].start != trace_span_stop(&from->spans[axis]))
+        if (moved >= 0 || to->spans[axis].start < trace_span_stop(&from->spans[axis]))
             return -1;
         moved = axis;
     }
@@ -52,6 +56,7 @@ bool pattern_of_access(const Access *access, Pattern *pattern)
     int rank = access->dataset->rank;
     Vote leader = {.pattern.axis = -1};
     struct trace_slab slab, previous = {0};
+    int64_t calls = 0, walking = 1;
     FOR_EACH_VALUE (Operation, operation, access->operations) {
         if (!first_slab(operation, rank, &slab))
             continue;
@@ -62,8 +67,12 @@ bool pattern_of_access(const Access *access, Pattern *pattern)
             own.lengths[axis] = slab.spans[axis].block;
         cast(&leader, &own, rank, operation->calls);
         previous = slab;
+        calls += operation->calls;
+        walking += own.axis >= 0 ? operation->calls : 0;
     }
     *pattern = leader.pattern;
+    if ((double)walking < WALKING_SHARE * (double)calls)
+        pattern->axis = -1;
     return rank > 0 && pattern->lengths[0] > 0;
 }
 
@@ -111,6 +120,11 @@ double chunks_touched(const Access *access, const int64_t *chunks)
         total += MIN(count, most_in_a_call) * MAX(1, operation->calls);
     }
     return total;
+}
+
+bool dataset_is_sharded(const Dataset *dataset)
+{
+    return dataset->filters && strstr(dataset->filters, "sharding");
 }
 
 double chunks_size(const Dataset *dataset, const int64_t *chunks)

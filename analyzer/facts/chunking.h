@@ -25,6 +25,9 @@ double chunks_around(const Access *access, const int64_t *chunks);
  * grows along `axis` first, unless that is -1. */
 void chunks_fit(const Dataset *dataset, int64_t *chunks, int axis, int64_t least, int64_t most);
 
+/* Whether its `chunks` are Zarr's shards, each of which holds many. */
+bool dataset_is_sharded(const Dataset *dataset);
+
 double chunks_size(const Dataset *dataset, const int64_t *chunks);
 
 json_t *chunks_json(const Dataset *dataset, const int64_t *chunks);

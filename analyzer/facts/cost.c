@@ -75,7 +75,7 @@ static double fit_per_filtered_byte(const Workflow *workflow, int action)
         if (access->dataset->filters && chunk >= BULK_BYTES && calls.count > 0 &&
             calls.bytes / calls.count >= chunk) {
             bytes += calls.bytes;
-            seconds += access_seconds(access, action);
+            seconds += time_seconds(calls.busy + (action == TRACE_WRITE ? access->open_time : 0));
         }
     }
     return seconds / bytes;
@@ -140,15 +140,6 @@ double cost_of_calls(const CostModel *costs, const Dataset *dataset, int action,
 double cost_beyond_memory(Tally requests)
 {
     return MAX(0, time_seconds(requests.busy) - requests.bytes / MEMORY_RATE);
-}
-
-double access_seconds(const Access *access, int action)
-{
-    Time busy = access->calls[action].busy;
-    bool writes = access->calls[TRACE_WRITE].count > 0;
-    if (writes == (action == TRACE_WRITE))
-        busy += access->open_time + access->calls[TRACE_RESIZE].busy;
-    return time_seconds(busy);
 }
 
 int64_t chunk_bytes(const Dataset *dataset)

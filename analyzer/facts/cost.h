@@ -25,10 +25,6 @@ double cost_of_calls(const CostModel *costs, const Dataset *dataset, int action,
 /* The part of these requests' time that they would not take if memory served them. */
 double cost_beyond_memory(Tally requests);
 
-/* An access's measured time, split between TRACE_READ and TRACE_WRITE. Opening, closing and
- * resizing go with the writes if there are any. */
-double access_seconds(const Access *access, int action);
-
 /* About how many different elements were read or written. */
 int64_t elements_moved(const Dataset *dataset);
 

@@ -40,12 +40,14 @@ ADVICE(KEEP_WRITING, keep_writing)
 
 /* The size of calls */
 ADVICE(READ_AND_SELECT, read_and_select)       /* [text: the region, bytes] */
+ADVICE(SELECT_FROM_SLABS, select_from_slabs)   /* shape: of a slab */
 ADVICE(READ_BLOCK, read_block)                 /* dataset, text: the region, bytes */
 ADVICE(WRITE_BLOCK, write_block)               /* likewise */
 ADVICE(KEEP_DATASET_OPEN, keep_dataset_open)   /* [bytes and count of a cache] */
 ADVICE(BATCH_READS, batch_reads)               /* count, [shape of a batch, flags: 1 if scattered] */
 ADVICE(BATCH_WRITES, batch_writes)             /* likewise */
 ADVICE(WRITE_WHOLE_CHUNKS, write_whole_chunks) /* shape: of a chunk or shard */
+ADVICE(FLUSH_LESS, flush_less)                 /* count: of flushes that become one */
 ADVICE(ENLARGE_CACHE, enlarge_cache)           /* op, bytes, [count: slots, bytes_left] */
 ADVICE(NATIVE_TYPE, native_type)               /* [text: the stored type] */
 ADVICE(WRITE_NATIVE, write_native)             /* likewise */

@@ -31,6 +31,8 @@ typedef struct {
     GArray *subjects; /* Subject: what it is about */
     int64_t bytes;    /* that following the advice would save */
     double seconds;   /* likewise; no two findings count the same saving */
+    bool up_to;       /* much of that lies between calls, where the program computes too */
+    const Site *site; /* to change, where its advice and subjects would not lead there; or NULL */
     char *message;
     GArray *advice;      /* Advice: the best, and then alternatives */
     GPtrArray *evidence; /* what was seen */

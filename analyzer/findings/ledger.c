@@ -1,5 +1,8 @@
 #include "findings/ledger.h"
 
+/* A saving of which more than this was read off the gaps between calls is an upper bound. */
+#define MOSTLY_TIMED (1 / 3.0)
+
 /* Waiting comes last, since every other saving shortens the steps. */
 typedef enum { TURN_WASTE, TURN_TUNING, TURN_NOTES, TURN_WAITING, TURNS } Turn;
 
@@ -9,9 +12,11 @@ typedef struct {
     const char *rule;               /* the last to draw on it */
     double left_for_rule[MEASURES]; /* findings of one rule are about different parts */
     const char *earlier_rule;
+    double inferred; /* of its seconds, the share that was not timed */
 } Account;
 
 typedef struct {
+    const Facts *facts;
     GHashTable *accounts[KINDS];
     double *saved_by_step;
 } Ledger;
@@ -36,12 +41,14 @@ static Account *account_of(Ledger *ledger, const Saving *saving)
     const Step *step = step_of(saving);
     if (saving->kind == OF_STEP) {
         account->cost[SECONDS] = time_seconds(step->ended - step->began);
-    } else if (saving->kind == OF_OPENING) {
-        account->cost[SECONDS] = time_seconds(((Opening *)saving->owner)->busy);
     } else {
-        const Access *access = saving->owner;
-        account->cost[SECONDS] = access_seconds(access, saving->kind);
-        account->cost[BYTES] = access->calls[saving->kind].bytes;
+        Spent spent = saving->kind == OF_OPENING
+                          ? spent_on_opening(ledger->facts, saving->owner)
+                          : spent_on_transfers(ledger->facts, saving->owner, saving->kind);
+        account->cost[SECONDS] = spent.total;
+        account->inferred = spent.total > 0 ? spent.inferred / spent.total : 0;
+        if (saving->kind != OF_OPENING)
+            account->cost[BYTES] = ((const Access *)saving->owner)->calls[saving->kind].bytes;
     }
     memcpy(account->left, account->cost, sizeof account->left);
     if (saving->kind == OF_STEP) {
@@ -66,7 +73,7 @@ static double draw(Account *account, int measure, double asked)
 
 static void settle(Ledger *ledger, Finding *finding, const GArray *savings)
 {
-    double refused[MEASURES] = {0};
+    double refused[MEASURES] = {0}, inferred = 0;
     FOR_EACH_VALUE (Saving, saving, savings) {
         Account *account = account_of(ledger, saving);
         if (account->rule != finding->rule) {
@@ -76,11 +83,13 @@ static void settle(Ledger *ledger, Finding *finding, const GArray *savings)
         }
         double seconds = draw(account, SECONDS, saving->amount[SECONDS]);
         refused[SECONDS] += seconds;
+        inferred += account->inferred * saving->amount[SECONDS];
         refused[BYTES] += draw(account, BYTES, saving->amount[BYTES]);
         ledger->saved_by_step[step_of(saving)->index] += saving->amount[SECONDS] - seconds;
         if (seconds > 0 && account->earlier_rule)
             finding->shared_with = account->earlier_rule;
     }
+    finding->up_to = inferred > MOSTLY_TIMED * finding->seconds;
     finding->seconds_alone = finding->seconds;
     finding->seconds = MAX(0, finding->seconds - refused[SECONDS]);
     finding->bytes = MAX(0, finding->bytes - (int64_t)(refused[BYTES] + 0.5));
@@ -134,6 +143,7 @@ static void explain_shares(const GPtrArray *findings)
 {
     FOR_EACH (Finding, finding, findings) {
         json_object_set_new(finding->details, "seconds_alone", json_real(finding->seconds_alone));
+        json_object_set_new(finding->details, "up_to", json_boolean(finding->up_to));
         if (finding->shared_with && finding->seconds < 0.9 * finding->seconds_alone)
             finding_add_evidence(finding,
                                  "Alone it would save %s; part of that is counted under %s.",
@@ -165,7 +175,8 @@ static void demote_trifles(Inquiry *inquiry)
 
 void ledger_settle(Inquiry *inquiry)
 {
-    Ledger ledger = {.saved_by_step = g_new0(double, list_length(inquiry->workflow->steps))};
+    Ledger ledger = {.facts = inquiry->facts,
+                     .saved_by_step = g_new0(double, list_length(inquiry->workflow->steps))};
     for (int kind = 0; kind < KINDS; kind++)
         ledger.accounts[kind] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 
@@ -173,8 +184,8 @@ void ledger_settle(Inquiry *inquiry)
         FOR_EACH (Finding, finding, inquiry->findings) {
             if (turn_of(finding) != turn)
                 continue;
-            g_autoptr(GArray) savings =
-                finding->savings ? g_array_ref(finding->savings) : savings_presume(finding);
+            g_autoptr(GArray) savings = finding->savings ? g_array_ref(finding->savings)
+                                                         : savings_presume(inquiry->facts, finding);
             settle(&ledger, finding, savings);
         }
         if (turn == TURN_WASTE)

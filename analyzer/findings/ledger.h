@@ -17,7 +17,7 @@ typedef struct {
 
 /* For a finding that has set only its totals: Saving, spread over what its steps did to its
  * subjects. Free with g_array_unref(). */
-GArray *savings_presume(const Finding *finding);
+GArray *savings_presume(const Facts *facts, const Finding *finding);
 
 /* Waste is served first, then tuning, then notes, each in the table's order; each gets its share of
  * what the earlier ones left. Then demotes the tuning warnings that are left with too little. */

@@ -39,13 +39,21 @@ void finding_save_waiting(Finding *finding, Step *step, double seconds)
     add_saving(finding, OF_STEP, step, seconds, 0);
 }
 
-void finding_save_copy(Finding *finding, const Workflow *workflow, const Copy *copy,
-                       double read_seconds)
+double version_seconds(const Facts *facts, const Version *version)
 {
+    const Access *access =
+        workflow_find_access(facts->workflow, version->producer, version->dataset);
+    return access ? spent_with_around(facts, access, TRACE_WRITE, version->seconds)
+                  : version->seconds;
+}
+
+void finding_save_copy(Finding *finding, const Facts *facts, const Copy *copy, double read_seconds)
+{
+    const Workflow *workflow = facts->workflow;
     const Version *target = copy->target;
     Access *writing = workflow_find_access(workflow, target->producer, target->dataset);
     if (writing)
-        finding_save_transfers(finding, writing, TRACE_WRITE, target->seconds, 0);
+        finding_save_transfers(finding, writing, TRACE_WRITE, version_seconds(facts, target), 0);
 
     double source_bytes = 0;
     FOR_EACH (Version, source, copy->sources)
@@ -54,8 +62,10 @@ void finding_save_copy(Finding *finding, const Workflow *workflow, const Copy *c
         Access *reading = workflow_find_access(workflow, target->producer, source->dataset);
         double share = source->bytes / MAX(1, source_bytes);
         if (reading)
-            finding_save_transfers(finding, reading, TRACE_READ, share * read_seconds,
-                                   (int64_t)(share * target->bytes));
+            finding_save_transfers(
+                finding, reading, TRACE_READ,
+                spent_with_around(facts, reading, TRACE_READ, share * read_seconds),
+                (int64_t)(share * target->bytes));
     }
 }
 
@@ -67,43 +77,46 @@ static double total_of(const GArray *savings, int measure)
     return total;
 }
 
-static void presume_openings(GArray *savings, const File *file)
+static void presume_openings(GArray *savings, const Facts *facts, const File *file)
 {
     FOR_EACH (Opening, opening, file->openings) {
-        Saving saving = {OF_OPENING, opening, {time_seconds(opening->busy), 0}};
+        Saving saving = {OF_OPENING, opening, {spent_on_opening(facts, opening).total, 0}};
         g_array_append_val(savings, saving);
     }
 }
 
-static void presume_accesses(GArray *savings, const Finding *finding, const Dataset *dataset)
+static void presume_accesses(GArray *savings, const Facts *facts, const Finding *finding,
+                             const Dataset *dataset)
 {
     FOR_EACH (Access, access, dataset->accesses) {
         if (!g_hash_table_contains(finding->members, access->step))
             continue;
         for (Kind kind = OF_READS; kind <= OF_WRITES; kind++) {
             Saving saving = {
-                kind, access, {access_seconds(access, kind), access->calls[kind].bytes}};
+                kind,
+                access,
+                {spent_on_transfers(facts, access, kind).total, access->calls[kind].bytes}};
             if (access->calls[kind].count > 0)
                 g_array_append_val(savings, saving);
         }
     }
 }
 
-GArray *savings_presume(const Finding *finding)
+GArray *savings_presume(const Facts *facts, const Finding *finding)
 {
     GArray *savings = g_array_new(false, false, sizeof(Saving));
     FOR_EACH_VALUE (Subject, subject, finding->subjects) {
         if (subject->dataset)
-            presume_accesses(savings, finding, subject->dataset);
+            presume_accesses(savings, facts, finding, subject->dataset);
         else
-            presume_openings(savings, subject->file);
+            presume_openings(savings, facts, subject->file);
     }
     /* One about whole files is about handling them, unless it saves more than that cost. */
     if (finding->seconds > total_of(savings, SECONDS))
         FOR_EACH_VALUE (Subject, subject, finding->subjects)
             if (!subject->dataset)
                 FOR_EACH (Dataset, dataset, subject->file->datasets)
-                    presume_accesses(savings, finding, dataset);
+                    presume_accesses(savings, facts, finding, dataset);
 
     const double totals[MEASURES] = {finding->seconds, finding->bytes};
     for (int measure = 0; measure < MEASURES; measure++) {

@@ -5,6 +5,7 @@
 #define DAYU_FINDINGS_SAVINGS_H
 
 #include "facts/cost.h"
+#include "facts/spent.h"
 #include "findings/finding.h"
 #include "model/wording.h"
 
@@ -22,8 +23,10 @@ void finding_save_storage(Finding *finding, int64_t bytes);
 /* Run time that is not I/O time: the step would run beside another. */
 void finding_save_waiting(Finding *finding, Step *step, double seconds);
 
+/* What writing it took, with the library's work around the calls. */
+double version_seconds(const Facts *facts, const Version *version);
+
 /* Neither reading the sources nor writing the copy. The bytes count once, as those not read. */
-void finding_save_copy(Finding *finding, const Workflow *workflow, const Copy *copy,
-                       double read_seconds);
+void finding_save_copy(Finding *finding, const Facts *facts, const Copy *copy, double read_seconds);
 
 #endif

@@ -24,13 +24,14 @@ json_t *action_json(const Action *action)
     FOR_EACH (Step, step, action->steps)
         json_array_append_new(steps, text_json(step->id));
     const Finding *lead = action->findings->pdata[0];
-    return json_pack("{ss ss so so so so ss sf sf sI sb so so so}", "id", action->id, "kind",
+    return json_pack("{ss ss so so so so ss sf sb sf sI sI sb so so so}", "id", action->id, "kind",
                      action->cure->action, "title", text_json(action->title), "change",
                      change_json(action), "code", text_json(action->code), "why",
                      text_json(lead->message), "confidence", confidence_name(action->confidence),
-                     "seconds", action->seconds, "share", action->share, "bytes",
-                     (json_int_t)action->bytes, "tunable", action->tunable, "objects", objects,
-                     "steps", steps, "sites", sites_json(action->sites));
+                     "seconds", action->seconds, "up_to", action->up_to, "share", action->share,
+                     "bytes", (json_int_t)action->bytes, "stored_bytes",
+                     (json_int_t)action->stored_bytes, "tunable", action->tunable, "objects",
+                     objects, "steps", steps, "sites", sites_json(action->sites));
 }
 
 static Words say_share(double share)
@@ -47,8 +48,8 @@ char *say_saving(const Action *action)
 {
     GString *text = g_string_new(NULL);
     if (action->share >= 0.01)
-        g_string_printf(text, "saves %s (%s)", say_seconds(action->seconds).text,
-                        say_share(action->share).text);
+        g_string_printf(text, "saves %s%s (%s)", action->up_to ? "up to " : "",
+                        say_seconds(action->seconds).text, say_share(action->share).text);
     if (action->stored_bytes > 0)
         g_string_append_printf(text, "%s %s on disk", text->len ? " and" : "saves",
                                say_bytes(action->stored_bytes).text);
@@ -89,14 +90,32 @@ static void put_title(Terminal *terminal, const Action *action, guint number)
     terminal_end(terminal);
 }
 
-static void put_place(Terminal *terminal, const Action *action)
+static void put_command(Terminal *terminal, const Step *step)
 {
-    const char *command = step_command(action->steps->pdata[0]);
-    g_autofree char *valid = text_printable(command);
+    g_autofree char *valid = text_printable(step_command(step));
     g_autofree char *start =
         g_utf8_substring(valid, 0, MIN(g_utf8_strlen(valid, -1), MOST_COMMAND_CHARACTERS));
     terminal_begin(terminal, INDENT, STYLE_DIM, "   in");
     terminal_put(terminal, STYLE_PLAIN, "%s%s", start, strlen(start) < strlen(valid) ? "..." : "");
+    terminal_end(terminal);
+}
+
+/* A tool has no line of source: its command is what the user wrote. */
+static void put_place(Terminal *terminal, const Workflow *workflow, const Action *action)
+{
+    const Site *site = action->sites->len ? action->sites->pdata[0] : NULL;
+    if (!site || !(site->frame->line || site->frame->function)) {
+        put_command(terminal, action->steps->pdata[0]);
+        return;
+    }
+    g_autofree char *place = say_site(workflow, site);
+    terminal_begin(terminal, INDENT, STYLE_DIM, "   at");
+    terminal_put(terminal, STYLE_PLAIN, "%s", place);
+    if (action->sites->len > 1)
+        terminal_put(terminal, STYLE_DIM, " (and %s)",
+                     say_count(action->sites->len - 1, "more line").text);
+    if (site->frame->text)
+        terminal_put(terminal, STYLE_DIM, ": %.*s", MOST_COMMAND_CHARACTERS, site->frame->text);
     terminal_end(terminal);
 }
 
@@ -145,7 +164,7 @@ void actions_put_text(const Analysis *analysis, bool in_full, Terminal *terminal
         if (explained || action_index == MOST_EXPLAINED)
             terminal_end(terminal);
         put_title(terminal, action, action_index + 1);
-        put_place(terminal, action);
+        put_place(terminal, analysis->workflow, action);
         if (explained) {
             put_change(terminal, action);
             put_evidence(terminal, action);

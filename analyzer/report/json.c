@@ -6,6 +6,7 @@
 #include "actions/places.h"
 #include "facts/blind/spots.h"
 #include "report/actions.h"
+#include "report/hotspots.h"
 #include "report/plan.h"
 #include "report/sites.h"
 #include "report/summary.h"
@@ -163,6 +164,11 @@ void report_write_json(const Analysis *analysis, FILE *output)
     List list = list_begin("actions", output);
     FOR_EACH (Action, action, analysis->actions->list)
         list_put(&list, action_json(action));
+    list_end(&list);
+
+    list = list_begin("hotspots", output);
+    FOR_EACH (Hotspot, hotspot, facts_hotspots(analysis->facts)->costliest)
+        list_put(&list, hotspot_json(hotspot));
     list_end(&list);
 
     list = list_begin("findings", output);

@@ -4,11 +4,12 @@
 
 #include "facts/blind/spots.h"
 #include "report/actions.h"
+#include "report/hotspots.h"
 #include "report/plan.h"
 #include "report/summary.h"
 #include "report/terminal.h"
 
-enum { INDENT = 12 };
+enum { INDENT = 12, MOST_HOTSPOTS = 3 };
 
 typedef struct {
     const Analysis *analysis;
@@ -159,6 +160,7 @@ void report_write_text(const Analysis *analysis, bool in_full, FILE *output)
     if (in_full)
         put_findings(&page);
     terminal_end(&page.terminal);
+    hotspots_put_text(analysis, in_full ? G_MAXUINT : MOST_HOTSPOTS, &page.terminal, INDENT);
     if (in_full)
         plan_put_text(analysis, &page.terminal, INDENT);
     put_summary(&page);

@@ -1,5 +1,6 @@
 /* chunk-amplification: the layout makes HDF5 fetch or rewrite far more than was asked for. */
 #include "facts/chunking.h"
+#include "facts/effort.h"
 #include "findings/savings.h"
 #include "rules/rule.h"
 
@@ -14,15 +15,19 @@
 #define DEFAULT_SLOTS 521
 #define SLOTS_PER_CHUNK 10
 
+/* A change in the reader is preferred to new chunks if it gains this share of what they would. */
+#define NEARLY_AS_GOOD 0.7
+
 typedef struct {
     Access *access;
     double asked, moved; /* bytes, as they are in memory */
     Tally stored;        /* the requests behind `moved` */
     int64_t chunks[TRACE_MAX_RANK];
-    double with_chunks; /* what would be moved with those */
-    double cache, with_cache;
-    guint slots;     /* for that cache; 0 if the default will do */
-    double too_much; /* from here on, what is moved is reported */
+    double with_chunks;       /* what would be moved with those */
+    double cache, with_cache; /* the cache is 0 if the present one will do */
+    guint slots;              /* for that cache; 0 if the present number will do */
+    bool reopened;            /* the dataset's closing empties any cache */
+    double too_much;          /* from here on, what is moved is reported */
 } Amplification;
 
 static void try_chunks(Amplification *found, const Pattern *pattern)
@@ -50,40 +55,72 @@ static void try_cache(Amplification *found, const Pattern *pattern)
     int64_t calls = access->calls[TRACE_READ].count + access->calls[TRACE_WRITE].count;
     double in_a_call = ceil(chunks_touched(access, dataset->chunks) / MAX(1, calls));
     double held = pattern->axis >= 0 ? in_a_call : distinct;
-    if (size * held <= access->cache_bytes && size * distinct <= MOST_CACHE_BYTES)
+    int slots = access->cache_slots ? access->cache_slots : DEFAULT_SLOTS;
+    found->reopened = access->opens > 2 * (int64_t)list_length(access->step->processes) &&
+                      (double)access->opens * in_a_call * chunk_bytes(dataset) >= found->moved / 2;
+    if (!found->reopened && size * held <= access->cache_bytes &&
+        size * distinct <= MOST_CACHE_BYTES)
         held = distinct;
-    found->cache = size * held;
-    if (SLOTS_PER_CHUNK * held > DEFAULT_SLOTS)
+    if (SLOTS_PER_CHUNK * held > slots)
         found->slots = g_spaced_primes_closest((guint)MIN(SLOTS_PER_CHUNK * held, G_MAXINT));
-    bool differs = found->cache > access->cache_bytes || found->slots;
-    if (differs && found->cache <= MOST_CACHE_BYTES && access->opens < calls)
+    if (size * held > access->cache_bytes || found->slots)
+        found->cache = MAX(size * held, access->cache_bytes);
+    if ((found->cache > 0 || found->reopened) && size * held <= MOST_CACHE_BYTES && calls > 1)
         found->with_cache = MAX(found->asked, distinct * chunk_bytes(dataset));
 }
 
 static void advise_cache(Finding *finding, const Amplification *found)
 {
-    bool second_best = finding->advice->len && found->with_cache >= found->too_much;
-    finding_advise(finding, (Advice){.kind = ADVICE_ENLARGE_CACHE,
-                                     .bytes = (int64_t)found->cache,
-                                     .count = found->slots,
-                                     .bytes_left = second_best ? (int64_t)found->with_cache : 0});
-    json_object_set_new(finding->details, "cache_bytes", json_integer((int64_t)found->cache));
-    if (found->slots)
-        json_object_set_new(finding->details, "cache_slots", json_integer(found->slots));
+    const Access *access = found->access;
+    Advice advice = {.kind = ADVICE_ENLARGE_CACHE,
+                     .dataset = access->dataset,
+                     .op = access_main_action(access),
+                     .bytes = (int64_t)found->cache,
+                     .count = found->slots};
+    if (found->with_cache >= found->too_much && found->with_chunks < found->with_cache)
+        advice.bytes_left = (int64_t)found->with_cache;
+    if (found->reopened) {
+        bool with_file = 2 * access_file_openings(access) > access->opens;
+        advice.kind = !with_file        ? ADVICE_KEEP_DATASET_OPEN
+                      : access->written ? ADVICE_KEEP_WRITING
+                                        : ADVICE_KEEP_FILE_OPEN;
+        finding_add_evidence(finding, "%s is opened %s times, and closing empties the chunk cache.",
+                             with_file ? "Its file" : "It", say_number(access->opens).text);
+    }
+    finding_advise(finding, advice);
+    if (advice.bytes)
+        json_object_set_new(finding->details, "cache_bytes", json_integer(advice.bytes));
+    if (advice.count)
+        json_object_set_new(finding->details, "cache_slots", json_integer(advice.count));
+}
+
+static void advise_chunks(Finding *finding, const Amplification *found)
+{
+    Dataset *dataset = found->access->dataset;
+    finding_advise(finding,
+                   (Advice){.kind = ADVICE_RECHUNK, .rank = dataset->rank, .shape = found->chunks});
+    json_object_set_new(finding->details, "chunks", chunks_json(dataset, found->chunks));
+    if (dataset->creator)
+        finding_add_step(finding, dataset->creator);
+}
+
+/* A step that makes the dataset had better give it the right chunks. */
+static bool prefers_cache(const Amplification *found)
+{
+    bool is_maker = found->access->step == found->access->dataset->creator;
+    return 2 * found->with_cache <= found->moved &&
+           (2 * found->with_chunks > found->moved ||
+            (!is_maker && found->moved - found->with_cache >=
+                              NEARLY_AS_GOOD * (found->moved - found->with_chunks)));
 }
 
 static void advise(Finding *finding, const Amplification *found)
 {
-    Dataset *dataset = found->access->dataset;
-    if (2 * found->with_chunks <= found->moved) {
-        finding_advise(
-            finding,
-            (Advice){.kind = ADVICE_RECHUNK, .rank = dataset->rank, .shape = found->chunks});
-        json_object_set_new(finding->details, "chunks", chunks_json(dataset, found->chunks));
-        if (dataset->creator)
-            finding_add_step(finding, dataset->creator);
-    }
-    if (2 * found->with_cache <= found->moved)
+    if (prefers_cache(found))
+        advise_cache(finding, found);
+    if (2 * found->with_chunks <= found->moved)
+        advise_chunks(finding, found);
+    if (!prefers_cache(found) && 2 * found->with_cache <= found->moved)
         advise_cache(finding, found);
 }
 
@@ -96,13 +133,13 @@ static void report(Inquiry *inquiry, const Amplification *found)
     finding_add_step(finding, access->step);
     finding_add_dataset(finding, access->dataset);
 
-    double share = 1 - MIN(found->with_chunks, found->with_cache) / found->moved;
+    double share =
+        1 - (prefers_cache(found) ? found->with_cache : found->with_chunks) / found->moved;
     for (int action = TRACE_READ; action <= TRACE_WRITE; action++) {
         Tally requests = access->traffic.of[action][TRACE_RAW];
-        double seconds =
-            MAX(access_seconds(access, action) -
-                    access->calls[action].count * facts_costs(inquiry->facts)->per_call,
-                0);
+        Spent spent = spent_on_transfers(inquiry->facts, access, action);
+        double seconds = spent_on_chunks(&spent) - (double)access->calls[action].count *
+                                                       facts_costs(inquiry->facts)->per_call;
         finding_save_transfers(finding, access, action, share * seconds,
                                (int64_t)(share * requests.bytes));
     }
@@ -121,7 +158,7 @@ static void report(Inquiry *inquiry, const Amplification *found)
         finding_add_evidence(finding, "Its chunks are %s, %s each.",
                              say_shape(workflow, dataset->rank, dataset->chunks),
                              say_bytes(chunk_bytes(dataset)).text);
-    if (list_length(dataset->accesses) > 2)
+    if (list_length(dataset->accesses) > 2 && !prefers_cache(found))
         finding_add_unseen(finding,
                            "The shape is fitted to this task; others may select differently.");
     advise(finding, found);
@@ -193,6 +230,7 @@ const Rule chunk_amplification_rule = {
         "Compares the bytes that a task selected with those that HDF5 moved for it, counting a "
         "compressed chunk at its unpacked size. It then replays the selections on chunks shaped "
         "like the commonest one, and with a larger cache, and advises whichever at least halves "
-        "the traffic.",
+        "the traffic. Where closing the dataset or its file empties the cache, it advises keeping "
+        "that open.",
     .run = run,
 };

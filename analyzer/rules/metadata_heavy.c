@@ -17,12 +17,13 @@ typedef struct {
     double chunks, index_bytes;
 } Indexed;
 
+/* A coordinate that has chunks lies along an axis that may grow. */
 static bool needs_chunks(const Dataset *dataset)
 {
     FOR_EACH (Access, access, dataset->accesses)
         if (access->calls[TRACE_RESIZE].count > 0)
             return true;
-    return dataset->filters != NULL;
+    return dataset->filters || dataset->coordinate;
 }
 
 static int64_t most_metadata_of_one_opening(const File *file)
@@ -78,17 +79,22 @@ static GArray *estimate_indexes(const File *file, int64_t *metadata_bytes)
     return indexes;
 }
 
-static bool is_heavy(const Inquiry *inquiry, const Indexed *indexed)
-{
-    const Dataset *dataset = indexed->dataset;
-    return !dataset->variable && !dataset->coordinate && indexed->chunks > 0 &&
-           indexed->index_bytes >=
-               threshold(inquiry, METADATA_MIN_RATIO) * indexed->chunks * chunk_bytes(dataset);
-}
-
 static bool has_many_chunks(const Inquiry *inquiry, const Indexed *indexed)
 {
     return indexed->chunks >= threshold(inquiry, METADATA_MIN_CHUNKS);
+}
+
+/* Finding a small chunk takes longer than moving it, however lean the index is. */
+static bool is_heavy(const Inquiry *inquiry, const Indexed *indexed)
+{
+    const Dataset *dataset = indexed->dataset;
+    double size = (double)chunk_bytes(dataset);
+    if (dataset->variable || indexed->chunks <= 0)
+        return false;
+    if (has_many_chunks(inquiry, indexed) && size < threshold(inquiry, METADATA_SMALL_CHUNK))
+        return true;
+    return !dataset->coordinate &&
+           indexed->index_bytes >= threshold(inquiry, METADATA_MIN_RATIO) * indexed->chunks * size;
 }
 
 /* A dataset with few chunks matters only as one of many. */
@@ -107,8 +113,9 @@ static GPtrArray *find_heavy(const Inquiry *inquiry, const GArray *indexes)
     return heavy;
 }
 
-static void count_savings(Finding *finding, const CostModel *costs, const Indexed *indexed)
+static void count_savings(Finding *finding, const Facts *facts, const Indexed *indexed)
 {
+    const CostModel *costs = facts_costs(facts);
     const Dataset *dataset = indexed->dataset;
     double index_per_byte = indexed->index_bytes / (indexed->chunks * chunk_bytes(dataset));
     FOR_EACH (Access, access, dataset->accesses) {
@@ -118,8 +125,9 @@ static void count_savings(Finding *finding, const CostModel *costs, const Indexe
                 continue;
             double left = cost_of_calls(costs, dataset, action, calls.count, calls.bytes) +
                           access->opens * costs->per_open;
+            Spent spent = spent_on_transfers(facts, access, action);
             finding_save_transfers(
-                finding, access, action, access_seconds(access, action) - left,
+                finding, access, action, spent.total - spent.inferred - left,
                 (int64_t)MIN(indexed->index_bytes, calls.bytes * index_per_byte));
             if (!dataset->creator)
                 finding_add_step(finding, access->step);
@@ -159,7 +167,7 @@ static void report(Inquiry *inquiry, const File *file, const GPtrArray *heavy,
     FOR_EACH (Indexed, indexed, heavy) {
         Dataset *dataset = indexed->dataset;
         finding_add_dataset(finding, dataset);
-        count_savings(finding, facts_costs(inquiry->facts), indexed);
+        count_savings(finding, inquiry->facts, indexed);
         g_ptr_array_add(names, (void *)(dataset->name ? dataset->name : "an unnamed dataset"));
         chunks += indexed->chunks;
         index_bytes += indexed->index_bytes;
@@ -197,7 +205,7 @@ const Rule metadata_heavy_rule = {
     .explanation =
         "Sizes each dataset's chunk index from the chunks that were read or written, checks that "
         "against the file's metadata requests, and compares it with the values. It advises larger "
-        "chunks for data that grows or is filtered, and otherwise none. Coordinates are left "
-        "alone.",
+        "chunks for data that grows or is filtered, and otherwise none. Coordinates count "
+        "only if they have very many chunks, as a time axis in chunks of one does.",
     .run = run,
 };

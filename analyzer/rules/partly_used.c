@@ -6,6 +6,9 @@
 /* Looking at the head of a plain file says nothing of how much of it is needed. */
 #define GLANCE_BYTES (64 * 1024)
 
+#define FEW_PIECES 100
+#define CRUMB_BYTES 4096
+
 static bool is_read_by_others(const Inquiry *inquiry, const Dataset *dataset)
 {
     bool used = false;
@@ -37,7 +40,8 @@ static void count_savings(Finding *finding, const Inquiry *inquiry, Dataset *dat
             continue;
         double share = (double)region_elements(unread) / region_elements(version->region);
         finding_add_step(finding, version->producer);
-        finding_save_transfers(finding, access, TRACE_WRITE, share * version->seconds,
+        finding_save_transfers(finding, access, TRACE_WRITE,
+                               share * version_seconds(inquiry->facts, version),
                                (int64_t)(share * version->bytes));
     }
 }
@@ -80,6 +84,19 @@ static void report(Inquiry *inquiry, Dataset *dataset, Region *read, int64_t hel
     finding_doubt_if_run_is_unfinished(finding, workflow);
 }
 
+static bool count_piece(const Box *box G_GNUC_UNUSED, void *left)
+{
+    return --*(int64_t *)left > 0;
+}
+
+/* Nobody can write or stage only the crumbs that an index list or a slice with steps picks. */
+static bool is_in_crumbs(const Dataset *dataset, const Region *read)
+{
+    int64_t left = MAX(FEW_PIECES, dataset_bytes(dataset, region_elements(read)) / CRUMB_BYTES);
+    region_foreach_box(read, count_piece, &left);
+    return left <= 0;
+}
+
 static void judge(Inquiry *inquiry, Dataset *dataset)
 {
     double least = threshold(inquiry, PARTLY_MIN_BYTES);
@@ -100,7 +117,7 @@ static void judge(Inquiry *inquiry, Dataset *dataset)
     if (used == 0 || (dataset->kind == DATASET_BYTES && used <= GLANCE_BYTES))
         return;
     if (used < threshold(inquiry, PARTLY_MAX_SHARE) * held &&
-        dataset_bytes(dataset, held - used) >= least)
+        dataset_bytes(dataset, held - used) >= least && !is_in_crumbs(dataset, read))
         report(inquiry, dataset, read, held);
 }
 

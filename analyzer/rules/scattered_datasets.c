@@ -38,16 +38,17 @@ static void find_tiny(const Inquiry *inquiry, const File *file, Scatter *scatter
 }
 
 /* Each step would make one call in place of one for each dataset. */
-static void count_savings(Finding *finding, const CostModel *costs, const File *file,
+static void count_savings(Finding *finding, const Facts *facts, const File *file,
                           const Scatter *scatter)
 {
+    const CostModel *costs = facts_costs(facts);
     FOR_EACH (Dataset, dataset, scatter->datasets) {
         FOR_EACH (Access, access, dataset->accesses) {
             int action = access->calls[TRACE_WRITE].count > 0 ? TRACE_WRITE : TRACE_READ;
             double left = access->calls[action].bytes * costs->per_byte[action] +
                           (costs->per_open + costs->per_call) / scatter->datasets->len;
-            finding_save_transfers(finding, access, action, access_seconds(access, action) - left,
-                                   0);
+            finding_save_transfers(finding, access, action,
+                                   spent_on_transfers(facts, access, action).total - left, 0);
             if (access_moved_data(access))
                 finding_add_step(finding, access->step);
         }
@@ -57,7 +58,8 @@ static void count_savings(Finding *finding, const CostModel *costs, const File *
     FOR_EACH (Opening, opening, file->openings)
         if (opening->layer == TRACE_LAYER_HDF5)
             finding_save_opening(finding, opening,
-                                 share * (time_seconds(opening->busy) - costs->per_file));
+                                 share *
+                                     (spent_on_opening(facts, opening).total - costs->per_file));
 }
 
 static void advise(Finding *finding, const Scatter *scatter)
@@ -80,7 +82,7 @@ static void report(Inquiry *inquiry, File *file, const Scatter *scatter)
     Finding *finding = inquiry_add_tuning(inquiry, CONFIDENCE_CERTAIN);
     finding_add_file(finding, file);
     finding->likeness = g_strdup("");
-    count_savings(finding, facts_costs(inquiry->facts), file, scatter);
+    count_savings(finding, inquiry->facts, file, scatter);
 
     Traffic traffic = file_hdf5_traffic(file);
     Tally metadata = traffic_of_kind(&traffic, TRACE_METADATA);

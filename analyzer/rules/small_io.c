@@ -31,13 +31,14 @@ static SmallCalls count_small(const Inquiry *inquiry, Access *access, int action
         g_hash_table_add(processes, workflow_thread(inquiry->workflow, operation->thread)->process);
     }
     small.processes = MAX(1, g_hash_table_size(processes));
+    small.seconds = spent_with_around(inquiry->facts, access, action, small.seconds);
     return small;
 }
 
-static void count_saving(Finding *finding, const CostModel *costs, const SmallCalls *small,
-                         int action)
+static void count_saving(Finding *finding, const Facts *facts, const SmallCalls *small, int action)
 {
     const Dataset *dataset = small->access->dataset;
+    const CostModel *costs = facts_costs(facts);
     int64_t batches = small->processes + small->bytes / BATCH_BYTES;
     double left = cost_of_calls(costs, dataset, action, batches, small->bytes);
     /* Batching saves the calls, and not what each element or chunk costs in any call. */
@@ -87,7 +88,7 @@ static void report(Inquiry *inquiry, Step *step, const GArray *found, int action
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     FOR_EACH_VALUE (SmallCalls, small, found) {
         finding_add_dataset(finding, small->access->dataset);
-        count_saving(finding, facts_costs(inquiry->facts), small, action);
+        count_saving(finding, inquiry->facts, small, action);
         g_ptr_array_add(names, (void *)say_dataset(workflow, small->access->dataset));
         total.calls += small->calls;
         total.bytes += small->bytes;
@@ -100,10 +101,8 @@ static void report(Inquiry *inquiry, Step *step, const GArray *found, int action
         "%s %s %s in %s of about %s.", say_step(step), action == TRACE_READ ? "reads" : "writes",
         say_list(workflow, names), say_count(total.calls, "call").text,
         say_bytes(total.bytes / MAX(1, total.calls)).text);
-    finding_add_evidence(finding,
-                         "They moved %s in %s, not counting the program's own cost of "
-                         "making them.",
-                         say_bytes(total.bytes).text, say_seconds(total.seconds).text);
+    finding_add_evidence(finding, "They moved %s in %s.", say_bytes(total.bytes).text,
+                         say_seconds(total.seconds).text);
     advise(finding, worst, action);
     json_object_set_new(finding->details, "calls", json_integer(total.calls));
 }
@@ -147,7 +146,7 @@ const Rule small_io_rule = {
     .explanation =
         "Counts each process's small reads, and small writes, of each HDF5 dataset. A task is also "
         "reported if it makes ten times the threshold's calls over several datasets. The saving is "
-        "their time inside HDF5, less that of the same bytes in calls of 1 MiB; h5py or netCDF "
-        "usually saves several times more.",
+        "their time, with the library's work around them, less that of the same bytes in calls of "
+        "1 MiB.",
     .run = run,
 };

@@ -1,6 +1,7 @@
 #include "facts/copies.h"
 #include "facts/keep.h"
 #include "facts/unread.h"
+#include "findings/savings.h"
 #include "rules/rule.h"
 
 typedef struct {
@@ -220,7 +221,7 @@ static void run(Inquiry *inquiry)
         Entry *entry = &g_array_index(entries, Entry, place - 1);
         entry->versions++;
         entry->finding->bytes += version->bytes;
-        entry->finding->seconds += version->seconds;
+        entry->finding->seconds += version_seconds(inquiry->facts, version);
         finding_add_step(entry->finding, version->producer);
     }
     FOR_EACH_VALUE (Entry, entry, entries)

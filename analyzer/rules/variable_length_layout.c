@@ -24,8 +24,9 @@ static double closing_seconds(const CostModel *costs, const Access *access)
     return bytes > 0 ? seconds * MIN(1, access->calls[TRACE_WRITE].bytes / bytes) : 0;
 }
 
-static void count_savings(Finding *finding, const CostModel *costs, Access *access)
+static void count_savings(Finding *finding, const Facts *facts, Access *access)
 {
+    const CostModel *costs = facts_costs(facts);
     for (int action = TRACE_READ; action <= TRACE_WRITE; action++) {
         Tally calls = access->calls[action];
         if (calls.count == 0)
@@ -34,9 +35,10 @@ static void count_savings(Finding *finding, const CostModel *costs, Access *acce
         /* The offsets are one more dataset, moved in one call. Filters never reach the heaps. */
         double left = (calls.count + 1) * costs->per_call + 2 * access->opens * costs->per_open +
                       (calls.bytes + OFFSET_BYTES * elements) * costs->per_byte[action];
-        double spent = access_seconds(access, action) +
-                       (action == TRACE_WRITE ? closing_seconds(costs, access) : 0);
-        finding_save_transfers(finding, access, action, spent - left, 0);
+        Spent spent = spent_on_transfers(facts, access, action);
+        double seconds = spent.total - spent.inferred +
+                         (action == TRACE_WRITE ? closing_seconds(costs, access) : 0);
+        finding_save_transfers(finding, access, action, seconds - left, 0);
         finding_add_step(finding, access->step);
     }
 }
@@ -50,7 +52,7 @@ static void report(Inquiry *inquiry, const File *file, const GPtrArray *datasets
     FOR_EACH (Dataset, dataset, datasets) {
         finding_add_dataset(finding, dataset);
         FOR_EACH (Access, access, dataset->accesses)
-            count_savings(finding, facts_costs(inquiry->facts), access);
+            count_savings(finding, inquiry->facts, access);
         g_ptr_array_add(names, (void *)(dataset->name ? dataset->name : "an unnamed dataset"));
         elements += elements_moved(dataset);
         bytes += dataset_bytes(dataset, elements_moved(dataset));

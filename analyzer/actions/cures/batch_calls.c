@@ -82,6 +82,16 @@ const Cure read_and_select_cure = {
     .zarr_snippets = zarr_block_reads,
 };
 
+const Cure select_from_slabs_cure = {
+    .sentence = "Read slabs of {shape} in turn, and pick from each in memory.",
+    .action = "read-whole",
+    .title = "Read {objects} in slabs, and select in memory",
+    .place = AT_READS,
+    .settles = "batch-calls enlarge-cache rechunk stop-writing",
+    .snippets = slab_reads,
+    .zarr_snippets = zarr_slab_reads,
+};
+
 const Cure read_block_cure = {
     .sentence = FOR_ONE "Read {text} ({size}) in one call, and index it in memory.",
     .action = "batch-calls",
@@ -144,4 +154,22 @@ const Cure write_whole_chunks_cure = {
     .settles = "enlarge-cache rechunk change-filter",
     .snippets = slab_writes,
     .zarr_snippets = zarr_slab_writes,
+};
+
+const Cure flush_less_cure = {
+    .sentence = "Flush once where it now flushes {number} times, or leave it to the closing. With "
+                "netCDF, define "
+                "all variables and attributes before writing any values.",
+    .action = "batch-calls",
+    .title = "Flush {files} less often",
+    .place = AT_WRITES,
+    .snippets =
+        SNIPPETS({LIBRARY_H5PY, "if i % {count} == 0: f.flush()"},
+                 {LIBRARY_PYTABLES, "if i % {count} == 0: f.flush()"},
+                 {LIBRARY_NETCDF4_PYTHON, "if i % {count} == 0: f.sync()"},
+                 {LIBRARY_HDF5_C, "if (i % {count} == 0) H5Fflush(file, H5F_SCOPE_LOCAL);"},
+                 {LIBRARY_HDF5_FORTRAN,
+                  "if (mod(i, {count}) == 0) call h5fflush_f(file, H5F_SCOPE_LOCAL_F, status)"},
+                 {LIBRARY_NETCDF_C, "if (i % {count} == 0) status = nc_sync(ncid);"},
+                 {LIBRARY_NETCDF_FORTRAN, "if (mod(i, {count}) == 0) status = nf90_sync(ncid)"}),
 };

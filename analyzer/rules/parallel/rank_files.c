@@ -82,7 +82,7 @@ static void report(Inquiry *inquiry, const Merge *merge)
             finding_add_dataset(finding, source->dataset);
         finding_add_dataset(finding, copy->target->dataset);
         finding_add_step(finding, copy->target->producer);
-        finding_save_copy(finding, workflow, copy, copy->read_seconds);
+        finding_save_copy(finding, inquiry->facts, copy, copy->read_seconds);
         if (copy->confidence != CONFIDENCE_CERTAIN)
             finding->confidence = CONFIDENCE_LIKELY;
     }

@@ -117,7 +117,7 @@ static void add_finding(Inquiry *inquiry, const CopyGroup *group, GHashTable *re
     Proof weakest = PROOF_OPERATION;
     FOR_EACH (Copy, copy, group->copies) {
         finding_add_step(finding, copy->target->producer);
-        finding_save_copy(finding, inquiry->workflow, copy, copy->read_seconds);
+        finding_save_copy(finding, inquiry->facts, copy, copy->read_seconds);
         weakest = MAX(weakest, copy->proof);
     }
     FOR_EACH (Dataset, target, group->targets)

@@ -28,7 +28,7 @@ static double count_in_shape(const Dataset *dataset, const int64_t *chunks)
     return small_files_count_chunks(&whole, chunks);
 }
 
-static double chunk_bytes(const ChunkFiles *array, const int64_t *chunks)
+static double bytes_of_chunk(const ChunkFiles *array, const int64_t *chunks)
 {
     const Dataset *dataset = array->dataset;
     double bytes = dataset->variable ? (double)array->bytes / (double)MAX(array->files, 1)
@@ -104,7 +104,7 @@ static void grow(const ChunkFiles *array, const int64_t *cuts, double target, in
     const Dataset *dataset = array->dataset;
 
     memcpy(chunks, dataset->chunks, dataset->rank * sizeof *chunks);
-    while (chunk_bytes(array, chunks) < target) {
+    while (bytes_of_chunk(array, chunks) < target) {
         int best = -1;
         for (int axis = 0; axis < dataset->rank; axis++)
             if (next_length(chunks[axis], dataset->shape[axis], cuts[axis]) &&
@@ -152,12 +152,14 @@ static void report_family(Inquiry *inquiry, const Family *family)
     if (fewer * 2 > files)
         return;
 
-    Finding *finding = small_files_add(inquiry, files, fewer, family->sum.handling);
+    Finding *finding = small_files_add(inquiry, files, fewer);
+    double share = 1 - (double)fewer / (double)files;
     FOR_EACH (ChunkFiles, array, family->arrays) {
         finding_add_dataset(finding, array->dataset);
         add_steps(finding, array->dataset);
         FOR_EACH (File, file, array->last)
-            small_files_save(finding, file, files, fewer);
+            small_files_save(finding, inquiry->facts, file, share);
+        small_files_save_calls(finding, inquiry->facts, array->dataset, share);
     }
     small_files_note_chunks(finding, dataset->rank, chunks);
     g_autofree char *others =
@@ -203,7 +205,7 @@ void small_files_report_chunks(Inquiry *inquiry, const GArray *arrays)
         const int64_t *chunks = array->dataset->chunks;
         g_autofree char *key = family_key(array->dataset);
         if (!key || !chunks ||
-            chunk_bytes(array, chunks) >= threshold(inquiry, SMALL_FILES_SMALL_BYTES))
+            bytes_of_chunk(array, chunks) >= threshold(inquiry, SMALL_FILES_SMALL_BYTES))
             continue;
         Family *family = g_hash_table_lookup(by_key, key);
         if (!family) {
@@ -215,7 +217,6 @@ void small_files_report_chunks(Inquiry *inquiry, const GArray *arrays)
         g_ptr_array_add(family->arrays, array);
         family->sum.files += array->files;
         family->sum.bytes += array->bytes;
-        family->sum.handling += array->handling;
     }
     FOR_EACH (Family, family, families)
         if ((double)family->sum.files >= MAX(threshold(inquiry, SMALL_FILES_MIN_FILES), 2))

@@ -1,34 +1,20 @@
 /* small-files: data spread over many files, each of which costs a round of metadata calls. */
 #include "rules/small_files/small_files.h"
 
-#include "findings/savings.h"
-
 #include <string.h>
 
 /* Small files that one stage made, or was the first to open, in like places. */
 typedef struct {
     GPtrArray *files;
     int64_t bytes;
-    Time handling;
 } Heap;
 
-static Time handling_of(const File *file)
-{
-    Time time = 0;
-    FOR_EACH (Opening, opening, file->openings)
-        time += opening->busy;
-    return time;
-}
-
-Finding *small_files_add(Inquiry *inquiry, int64_t files, int64_t fewer, Time handling)
+Finding *small_files_add(Inquiry *inquiry, int64_t files, int64_t fewer)
 {
     bool many = (double)files >= threshold(inquiry, SMALL_FILES_WARN_FILES);
     Finding *finding =
         inquiry_add(inquiry, many ? SEVERITY_WARNING : SEVERITY_NOTE, CONFIDENCE_LIKELY);
 
-    if (handling > 0)
-        finding_add_evidence(finding, "Opening and closing them took %s.",
-                             say_seconds(time_seconds(handling)).text);
     finding_add_unseen(finding, "The time to list, copy and remove them, and what they would cost "
                                 "on another file system.");
     json_object_set_new(finding->details, "files", json_integer(files));
@@ -36,11 +22,22 @@ Finding *small_files_add(Inquiry *inquiry, int64_t files, int64_t fewer, Time ha
     return finding;
 }
 
-void small_files_save(Finding *finding, const File *file, int64_t files, int64_t fewer)
+void small_files_save(Finding *finding, const Facts *facts, const File *file, double share)
 {
-    double share = 1 - (double)fewer / (double)files;
     FOR_EACH (Opening, opening, file->openings)
-        finding_save_opening(finding, opening, time_seconds(opening->busy) * share);
+        finding_save_opening(finding, opening, share * spent_on_opening(facts, opening).total);
+}
+
+void small_files_save_calls(Finding *finding, const Facts *facts, const Dataset *dataset,
+                            double share)
+{
+    FOR_EACH (Access, access, dataset->accesses) {
+        for (int action = TRACE_READ; action <= TRACE_WRITE; action++) {
+            Spent spent = spent_on_transfers(facts, access, action);
+            finding_save_transfers(finding, access, action,
+                                   share * (spent.total - spent.of[WORK_FILTER]), 0);
+        }
+    }
 }
 
 void small_files_note_chunks(Finding *finding, int rank, const int64_t *chunks)
@@ -100,7 +97,6 @@ static GPtrArray *find_heaps(const Inquiry *inquiry)
         }
         g_ptr_array_add(heap->files, file);
         heap->bytes += file->stamp.size;
-        heap->handling += handling_of(file);
     }
     return heaps;
 }
@@ -151,10 +147,13 @@ static void report_heap(Inquiry *inquiry, const Heap *heap)
     if (!by_process)
         fewer = 1;
 
-    Finding *finding = small_files_add(inquiry, files, fewer, heap->handling);
+    Finding *finding = small_files_add(inquiry, files, fewer);
+    double share = 1 - (double)fewer / (double)files;
     FOR_EACH (File, file, heap->files) {
         finding_add_file(finding, file);
-        small_files_save(finding, file, files, fewer);
+        small_files_save(finding, inquiry->facts, file, share);
+        FOR_EACH (Dataset, dataset, file->datasets)
+            small_files_save_calls(finding, inquiry->facts, dataset, share);
         finding_add_step(finding, step_of(file));
     }
     Advice join = {.kind = ADVICE_JOIN_FILES,
@@ -172,7 +171,6 @@ static void report_heap(Inquiry *inquiry, const Heap *heap)
 
 static void count_chunk_file(ChunkFiles *array, File *file)
 {
-    Time handling = handling_of(file);
     int64_t bytes = MAX(file->stamp.size, 0);
 
     array->writes += file->creator != NULL;
@@ -180,18 +178,16 @@ static void count_chunk_file(ChunkFiles *array, File *file)
         list_add(&array->last, file);
         array->files++;
         array->bytes += bytes;
-        array->handling += handling;
     } else if (file->creator) {
         array->replaced_bytes += bytes;
-        array->replaced_time += handling;
-        FOR_EACH (Opening, opening, file->openings)
-            array->replaced_time += traffic_of_kind(&opening->traffic, TRACE_RAW).busy;
+        list_add(&array->replaced, file);
     }
 }
 
 static void chunk_files_clear(void *pointer)
 {
     g_clear_pointer(&((ChunkFiles *)pointer)->last, g_ptr_array_unref);
+    g_clear_pointer(&((ChunkFiles *)pointer)->replaced, g_ptr_array_unref);
 }
 
 static GArray *count_chunk_files(const Workflow *workflow)

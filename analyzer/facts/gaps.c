@@ -1,0 +1,230 @@
+#include "facts/gaps.h"
+
+#include "facts/effort.h"
+#include "facts/typical.h"
+
+/* A gap may be this much longer than is typical, on a slower machine or with another release. */
+#define TOLERANCE 4
+
+/* Most of an opening's cost comes as it opens. */
+#define CLOSING_SHARE 0.2
+
+/* Of an opening, or of one action of an access. */
+typedef struct {
+    Around typical;
+    double timed; /* calls that lie in its gaps, and whose time is known */
+    double short_gaps, long_gaps;
+    double typical_in_long; /* what the long gaps typically hold of it */
+} Account;
+
+/* A run of calls, or the moment at which a file opens or closes. */
+typedef struct {
+    const Process *process;
+    Account *account;
+    Time began, ended;
+    double expected; /* in the gaps before and after it, together */
+} Event;
+
+typedef struct {
+    GHashTable *transfers[2], *openings; /* Account */
+} Gaps;
+
+static double sum_of(Around around)
+{
+    return around.opening + around.filter + around.rest;
+}
+
+static Account *add_account(GHashTable *accounts, const void *owner, Account account)
+{
+    Account *added = g_memdup2(&account, sizeof account);
+    g_hash_table_insert(accounts, (void *)owner, added);
+    return added;
+}
+
+static void charge(Account *account, double gap, double expected, bool is_short)
+{
+    *(is_short ? &account->short_gaps : &account->long_gaps) += gap;
+    if (!is_short)
+        account->typical_in_long += expected;
+}
+
+static double typical_of(const Operation *operation, const Overheads *overheads)
+{
+    return operation->calls * overheads->call[operation->action != TRACE_READ] +
+           (double)operation_pieces(operation) * overheads->piece +
+           (double)operation->bytes * overheads->byte;
+}
+
+/* Resizing goes with the writes. */
+static bool is_call(const Operation *operation, int action)
+{
+    return (operation->action == TRACE_READ) == (action == TRACE_READ) &&
+           (operation->route == ROUTE_SELECTION || operation->route == ROUTE_CHUNK);
+}
+
+static Account account_of_transfers(const Access *access, int action)
+{
+    const Overheads *overheads = overheads_of_access(access);
+    Account account = {0};
+    FOR_EACH_VALUE (Operation, operation, access->operations)
+        if (is_call(operation, action))
+            account.typical.rest += typical_of(operation, overheads);
+    if (access->dataset->file->format->is_store)
+        account.typical.filter = access_typical_filtering(access, action);
+    if (action == access_main_action(access) && !overheads->opens_all) {
+        account.typical.opening = (double)access->opens * overheads->dataset;
+        account.timed = time_seconds(access->open_time);
+    }
+    return account;
+}
+
+static void add_transfers(Gaps *gaps, GArray *events, const Workflow *workflow,
+                          const Access *access, int action)
+{
+    Account fresh = account_of_transfers(access, action);
+    if (fresh.typical.rest <= 0)
+        return;
+    const Overheads *overheads = overheads_of_access(access);
+    Account *account = add_account(gaps->transfers[action], access, fresh);
+    double scale = (sum_of(fresh.typical) + fresh.timed) / fresh.typical.rest;
+    Event *last = NULL;
+    FOR_EACH_VALUE (Operation, operation, access->operations) {
+        double expected = is_call(operation, action) ? scale * typical_of(operation, overheads) : 0;
+        if (expected <= 0)
+            continue;
+        if (operation->calls == 0 && last) {
+            last->expected += expected;
+            continue;
+        }
+        Event event = {workflow_thread(workflow, operation->thread)->process, account,
+                       operation->began, operation->ended, expected / MAX(1, operation->calls)};
+        double idle = time_seconds(event.ended - event.began) - operation->seconds;
+        double within = expected - event.expected;
+        charge(account, MAX(0, idle), within, idle <= TOLERANCE * within);
+        last = &g_array_index(g_array_append_val(events, event), Event, events->len - 1);
+    }
+}
+
+static void add_opening(Gaps *gaps, GArray *events, const Opening *opening)
+{
+    const Overheads *overheads = overheads_of_opening(opening);
+    if (overheads->file <= 0 || opening->mode & TRACE_MODE_INHERITED)
+        return;
+    Account fresh = {
+        .typical.rest = overheads->file + (double)opening->lookups.count * overheads->lookup,
+        .timed = time_seconds(opening_busy(opening)),
+    };
+    if (overheads->opens_all) {
+        fresh.typical.rest += (double)opening->datasets.count * overheads->dataset;
+        fresh.timed += time_seconds(opening->datasets.busy);
+    }
+    Account *account = add_account(gaps->openings, opening, fresh);
+    double expected = fresh.typical.rest + fresh.timed;
+    Event both[] = {
+        {opening->process, account, opening->opened, opening->opened,
+         (1 - CLOSING_SHARE) * expected},
+        {opening->process, account, opening->closed, opening->closed, CLOSING_SHARE * expected},
+    };
+    g_array_append_vals(events, both, G_N_ELEMENTS(both));
+}
+
+static int compare_events(const void *first, const void *second)
+{
+    const Event *a = first, *b = second;
+    return a->process != b->process ? COMPARE(a->process->index, b->process->index)
+                                    : COMPARE(a->began, b->began);
+}
+
+/* Neighbours share the gap between them. One of them may be missing. */
+static void share_gap(const Event *before, const Event *after, Time from, Time to)
+{
+    double gap = time_seconds(MAX(0, to - from));
+    double both = (before ? before->expected : 0) + (after ? after->expected : 0);
+    const Event *neighbours[] = {before, after};
+    for (size_t i = 0; i < G_N_ELEMENTS(neighbours); i++)
+        if (neighbours[i])
+            charge(neighbours[i]->account, gap * neighbours[i]->expected / both,
+                   neighbours[i]->expected / 2, gap <= TOLERANCE * both / 2);
+}
+
+/* Threads count together: Zarr and Dask hand the calls of one line to many. */
+static void walk(const Step *step, GArray *events)
+{
+    g_array_sort(events, compare_events);
+    const Event *last = NULL;
+    FOR_EACH_VALUE (Event, event, events) {
+        const Process *process = event->process;
+        share_gap(last, event, last ? last->ended : MAX(step->began, process->began), event->began);
+        if (!last || event->ended >= last->ended)
+            last = event;
+        if (event_index + 1 == events->len || event[1].process != process) {
+            share_gap(last, NULL, last->ended, MIN(step->ended, process->ended));
+            last = NULL;
+        }
+    }
+}
+
+static void *find_gaps(const Facts *facts)
+{
+    Gaps *gaps = g_new(Gaps, 1);
+    gaps->openings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (int action = TRACE_READ; action <= TRACE_WRITE; action++)
+        gaps->transfers[action] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    FOR_EACH (Step, step, facts->workflow->steps) {
+        g_autoptr(GArray) events = g_array_new(false, false, sizeof(Event));
+        FOR_EACH (Access, access, step->accesses)
+            for (int action = TRACE_READ; action <= TRACE_WRITE; action++)
+                add_transfers(gaps, events, facts->workflow, access, action);
+        FOR_EACH (Opening, opening, step->openings)
+            add_opening(gaps, events, opening);
+        walk(step, events);
+    }
+    return gaps;
+}
+
+static void gaps_free(void *pointer)
+{
+    Gaps *gaps = pointer;
+    g_hash_table_unref(gaps->transfers[TRACE_READ]);
+    g_hash_table_unref(gaps->transfers[TRACE_WRITE]);
+    g_hash_table_unref(gaps->openings);
+    g_free(gaps);
+}
+
+static const Fact gaps_fact = {find_gaps, gaps_free};
+
+/* The work need not be spread evenly: Zarr packs ten chunks before it writes the first. So what the
+ * short gaps lack of the typical time is sought in the long ones. */
+static Around settle(const Account *account)
+{
+    if (!account)
+        return (Around){0};
+    Around typical = account->typical;
+    double lacking = sum_of(typical) + account->timed - account->short_gaps;
+    double in_long = MIN(account->long_gaps, MAX(account->typical_in_long, lacking));
+    double scale = MAX(0, account->short_gaps + in_long - account->timed) / sum_of(typical);
+    return (Around){scale * typical.opening, scale * typical.filter, scale * typical.rest};
+}
+
+Around around_transfers(const Facts *facts, const Access *access, int action)
+{
+    const Gaps *gaps = facts_get(facts, &gaps_fact);
+    return settle(g_hash_table_lookup(gaps->transfers[action], access));
+}
+
+double around_opening(const Facts *facts, const Opening *opening)
+{
+    const Gaps *gaps = facts_get(facts, &gaps_fact);
+    return settle(g_hash_table_lookup(gaps->openings, opening)).rest;
+}
+
+double around_step(const Facts *facts, const Step *step)
+{
+    double seconds = 0;
+    FOR_EACH (Access, access, step->accesses)
+        for (int action = TRACE_READ; action <= TRACE_WRITE; action++)
+            seconds += sum_of(around_transfers(facts, access, action));
+    FOR_EACH (Opening, opening, step->openings)
+        seconds += around_opening(facts, opening);
+    return seconds;
+}
