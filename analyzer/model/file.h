@@ -54,7 +54,11 @@ struct File {
     const char *host; /* NULL unless only that host sees it */
     const Format *format;
     bool in_memory;
-    bool edited_untraced; /* its stamp changed between two openings */
+    /* A library moved its values unseen, and the datasets are told from the offsets. */
+    bool mapped;
+    bool hides_values; /* such a file has small or virtual datasets, or links, in its metadata */
+    const char *layout_lost; /* why the offsets could not be mapped: "is gone"; NULL: no need */
+    bool edited_untraced;    /* its stamp changed between two openings */
     int64_t device, inode;
     Stamp stamp;   /* the last one seen; size -1 if a writer never closed it */
     Step *creator; /* NULL: it was there before */

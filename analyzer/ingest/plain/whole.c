@@ -1,0 +1,93 @@
+#include "ingest/plain/whole.h"
+
+static Operation share_of(Workflow *workflow, Operation all, const Dataset *dataset, int64_t size)
+{
+    int64_t elements = dataset_elements(dataset);
+    all.bytes = dataset->layout == TRACE_LAYOUT_VIRTUAL ? 0 : dataset_bytes(dataset, elements);
+    all.seconds *= (float)MIN(1.0, (double)all.bytes / (double)MAX(size, 1));
+    if (dataset->rank >= 0) {
+        g_autoptr(GString) selection = g_string_new(NULL);
+        if (elements > 0)
+            plain_select_box(selection, dataset->rank, (int64_t[TRACE_MAX_RANK]){0},
+                             dataset->shape);
+        all.selection = workflow_intern(workflow, selection->str);
+    }
+    return all;
+}
+
+void whole_read_every_dataset(Workflow *workflow, const Opening *opening)
+{
+    Operation all;
+    Step *step = plain_sum_requests(opening, TRACE_READ, &all);
+
+    if (g_array_index(opening->requests, Request, 0).basis == TRACE_BASIS_COPIED)
+        all.route = ROUTE_COPY;
+    FOR_EACH (Dataset, dataset, opening->file->datasets) {
+        if (!dataset_exists_at(dataset, all.ended))
+            continue;
+        Operation share = share_of(workflow, all, dataset, opening->before.size);
+        plain_add(workflow, step, dataset, &share, share.bytes);
+    }
+}
+
+/* The copy holds all that its source did, whether or not anyone opens it there. */
+static void inherit_datasets(Workflow *workflow, File *file, const File *source, Time time)
+{
+    FOR_EACH (Dataset, original, source->datasets) {
+        if (!original->token || !dataset_exists_at(original, time))
+            continue;
+        Dataset *copy = workflow_dataset_at(workflow, file, original->token, time);
+        if (!copy) {
+            copy = workflow_add_dataset(workflow, file, DATASET_ARRAY, original->name, time);
+            copy->token = original->token;
+            workflow_index_token(workflow, copy);
+        }
+        if (copy->rank >= 0 || original->rank < 0)
+            continue;
+        dataset_set_shape(copy, original->rank, original->shape, original->chunks);
+        copy->type = original->type;
+        copy->filters = original->filters;
+        copy->element_size = original->element_size;
+        copy->layout = original->layout;
+        copy->variable = original->variable;
+        copy->coordinate = original->coordinate;
+    }
+}
+
+void whole_write_every_dataset(Workflow *workflow, File *file, guint opening_count)
+{
+    const Opening *source = NULL;
+    Operation all = {0}, part;
+
+    for (guint i = 0; i < opening_count; i++) {
+        const Opening *opening = g_ptr_array_index(file->openings, i);
+        if (!plain_sum_requests(opening, TRACE_WRITE, &part))
+            continue;
+        source = all.calls ? NULL : plain_copy_source(opening);
+        if (all.calls) {
+            part.began = MIN(part.began, all.began);
+            part.seconds += all.seconds;
+            part.bytes += all.bytes;
+        }
+        all = part;
+    }
+    if (!all.calls)
+        return;
+    if (source && source->file != file)
+        inherit_datasets(workflow, file, source->file, all.began);
+
+    FOR_EACH (Dataset, dataset, file->datasets) {
+        if (dataset->creator)
+            continue;
+        Operation share = share_of(workflow, all, dataset, all.bytes);
+        Dataset *original =
+            source ? workflow_dataset_at(workflow, source->file, dataset->token, all.began) : NULL;
+        if (original)
+            plain_mark_copy(workflow, &share, original);
+        if (dataset->layout == TRACE_LAYOUT_VIRTUAL)
+            share.route = ROUTE_DEFINITION;
+        dataset->creator = file->creator;
+        dataset->created = file->created;
+        plain_add(workflow, file->creator, dataset, &share, share.bytes);
+    }
+}
