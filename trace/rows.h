@@ -16,6 +16,7 @@
 
 /* A process writes NAME.spool, and at its end folds that into NAME.sqlite. Both may be there for a
  * while, with the same rows. A file that ends in .tmp is unfinished, and no part of the trace. */
+#define TRACE_DEFAULT_FOLDER "dayu-trace"
 #define TRACE_SPOOL_SUFFIX ".spool"
 #define TRACE_SQLITE_SUFFIX ".sqlite"
 #define TRACE_TEMPORARY_SUFFIX ".tmp"

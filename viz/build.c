@@ -26,7 +26,7 @@ static void add_steps(Graph *graph, const Scope *kept)
         Node *previous = NULL;
         FOR_EACH (Phase, phase, step_flow(graph->lineage, step)->phases) {
             Node *node = graph_add_step(graph, phase);
-            node->hidden = !kept->steps[step->index];
+            node->hidden = !kept->steps[step->index] || (step->incidental && !kept->any_step);
             graph_connect(graph, previous, node, EDGE_SEQUEL);
             previous = node;
         }

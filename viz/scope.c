@@ -28,7 +28,8 @@ static bool choose_steps(Scope *scope, const Workflow *workflow, const char *glo
 {
     bool found = false;
     FOR_EACH (Step, step, workflow->steps)
-        if (matches(glob, step->name) || matches(glob, step->id))
+        if (matches(glob, step->name) || matches(glob, step->id) || matches(glob, step->label) ||
+            matches(glob, step->task->name) || matches(glob, step->task->id))
             found = scope->steps[step->index] = true;
     scope->any_step |= found;
     return found;

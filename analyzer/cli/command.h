@@ -11,7 +11,7 @@
 typedef enum { STATUS_DONE, STATUS_MATCHED, STATUS_ERROR } Status;
 
 enum {
-    TAKES_TRACE = 1,    /* --run, --skew */
+    TAKES_TRACE = 1,    /* --run, --skew; without arguments, the trace is where dayu-run puts it */
     TAKES_RULES = 2,    /* --keep, --verify, --only, --ignore, --set */
     WRITES_OWN_FILE = 4 /* it gets output_path, and no stream */
 };

@@ -103,14 +103,13 @@ static Status run(Invocation *invocation, GError **error)
 
 const Command graph_command = {
     .name = "graph",
-    .usage = "TRACE...",
+    .usage = "[TRACE...]",
     .summary = "Draw how data flows between the tasks",
     .description =
         "A GLOB names a task, a file, a dataset or FILE:DATASET, and may be repeated.\n\n"
         "Examples:\n"
         "  dayu-analyze graph dayu-trace --output flow.svg\n"
         "  dayu-analyze graph dayu-trace --level file --focus train --output train.pdf",
-    .min_arguments = 1,
     .max_arguments = -1,
     .flags = TAKES_TRACE | TAKES_RULES,
     .formats = (const char *const[]){"dot", "svg", "png", "pdf", NULL},

@@ -21,13 +21,12 @@ static Status run(Invocation *invocation, GError **error)
 
 const Command io_command = {
     .name = "io",
-    .usage = "TRACE...",
+    .usage = "[TRACE...]",
     .summary = "List every low-level request, with its offset and its dataset",
     .description =
         "Columns: task, file, dataset, op, kind, offset, size, time, duration, process,\n"
         "rank, basis, level. Times are in seconds; what is unknown is empty or null.\n\n"
         "Example:\n  dayu-analyze io dayu-trace --output requests.csv",
-    .min_arguments = 1,
     .max_arguments = -1,
     .flags = TAKES_TRACE,
     .formats = (const char *const[]){"csv", "jsonl", NULL},

@@ -22,7 +22,7 @@ static void print_usage(FILE *output)
           output);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(output, "  %-11s %s\n", commands[i]->name, commands[i]->summary);
-    fputs("\nStart with `dayu-analyze report dayu-trace`. Each command has --help.\n"
+    fputs("\nStart with `dayu-analyze report`. Each command has --help.\n"
           "Exit status: 0 done, 1 a --fail-on condition matched, 2 error.\n",
           output);
 }

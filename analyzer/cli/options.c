@@ -2,6 +2,7 @@
 
 #include "trace/nearest.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Clocks that NTP keeps are within milliseconds; this also covers a node that has lost it lately.
@@ -182,10 +183,13 @@ static bool take_settings(Invocation *invocation, GError **error)
 
 bool options_parse(const Command *command, char **argv, Invocation *invocation, GError **error)
 {
-    static char *none[] = {NULL};
+    static char *implied[2];
     if (!parse_words(command, argv, error))
         return false;
-    invocation->arguments = given.arguments ? given.arguments : none;
+    char *folder = getenv("DAYU_DIR");
+    if (command->flags & TAKES_TRACE && !command->min_arguments)
+        implied[0] = folder && *folder ? folder : TRACE_DEFAULT_FOLDER;
+    invocation->arguments = given.arguments ? given.arguments : implied;
     int count = invocation->argument_count = (int)g_strv_length(invocation->arguments);
     if (count < command->min_arguments ||
         (command->max_arguments >= 0 && count > command->max_arguments)) {

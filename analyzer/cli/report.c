@@ -59,14 +59,13 @@ static Status run(Invocation *invocation, GError **error)
 
 const Command report_command = {
     .name = "report",
-    .usage = "TRACE...",
+    .usage = "[TRACE...]",
     .summary = "Say where the workflow's I/O is wasted, and what to change",
-    .description = "TRACE is a trace folder or file.\n\n"
+    .description = "TRACE is a trace folder or file: by default $DAYU_DIR, or ./dayu-trace.\n\n"
                    "Examples:\n"
-                   "  dayu-analyze report dayu-trace\n"
-                   "  dayu-analyze report dayu-trace --keep 'results/*.nc' --fail-on action\n"
-                   "  dayu-analyze report dayu-trace --output report.html",
-    .min_arguments = 1,
+                   "  dayu-analyze report\n"
+                   "  dayu-analyze report --keep 'results/*.nc' --fail-on action\n"
+                   "  dayu-analyze report --output report.html",
     .max_arguments = -1,
     .flags = TAKES_TRACE | TAKES_RULES,
     .formats = formats,

@@ -24,12 +24,11 @@ static Status run(Invocation *invocation, GError **error)
 
 const Command timeline_command = {
     .name = "timeline",
-    .usage = "TRACE...",
+    .usage = "[TRACE...]",
     .summary = "Export the tasks and their I/O as a timeline for Perfetto",
     .description = "Writes Trace Event JSON: a track for each task, and an arrow from each writer\n"
                    "to its readers.\n\n"
                    "Example:\n  dayu-analyze timeline dayu-trace --output timeline.json",
-    .min_arguments = 1,
     .max_arguments = -1,
     .flags = TAKES_TRACE,
     .formats = (const char *const[]){"json", NULL},

@@ -9,7 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define DEFAULT_FOLDER "dayu-trace"
 #define DEFAULT_TUNE_MEMORY (512 << 20)
 
 static struct options options = {.sites = true, .rewrite_imports = true};
@@ -19,7 +18,7 @@ static char folder[2 * PATH_MAX];
 /* A later chdir must not move the trace. */
 static void settle_folder(void)
 {
-    const char *given = options.directory[0] ? options.directory : DEFAULT_FOLDER;
+    const char *given = options.directory[0] ? options.directory : TRACE_DEFAULT_FOLDER;
     const char *base = given[0] == '/' ? "" : first_directory;
     const char *home = getenv("HOME");
     if (home && given[0] == '~' && (given[1] == '/' || !given[1])) {

@@ -1,0 +1,133 @@
+"""One workflow gets one answer, however its work is laid out inside a process."""
+
+import json
+import shutil
+import textwrap
+
+import pytest
+from survey import EDGES, PROGRAMS, known_answer, lines_of, named_answer, step_edges, unread_site
+
+REST = "\nstack()\nsummarize()\n"
+CALLS = "for number in range(3):\n    measure(number)" + REST
+DRIVERS = {
+    "calls": CALLS,
+    "main": "def main():\n" + textwrap.indent(CALLS, "    ") + "main()",
+    "wrapped": "def timed(job, *words):\n    job(*words)\n"
+    "for job in [(measure, 0), (measure, 1), (measure, 2), (stack,), (summarize,)]:\n    timed(*job)",
+    "threads": "with futures.ThreadPoolExecutor(2) as pool:\n    list(pool.map(measure, range(3)))" + REST,
+    "forked": "with get_context('fork').Pool(2) as pool:\n    pool.map(measure, range(3))" + REST,
+    "spawned": "with futures.ProcessPoolExecutor(2, get_context('spawn')) as pool:\n"
+    "    list(pool.map(measure, range(3)))" + REST,
+    "dask": "import dask\ndask.compute([dask.delayed(measure)(number) for number in range(3)])" + REST,
+}
+HEADER = """
+from concurrent import futures
+from multiprocessing import get_context
+from survey import *
+if __name__ == "__main__":
+"""
+CELLS = [
+    "import h5py, numpy as np\nrng = np.random.default_rng(0)",
+    """for number in range(3):
+    with h5py.File(f"part{number}.h5", "w") as part:
+        part["signal"] = rng.random(1 << 20)
+        part["residual"] = rng.random(1 << 20)  # unread""",
+    """signals = [h5py.File(f"part{number}.h5")["signal"][:] for number in range(3)]
+with h5py.File("stack.h5", "w") as stacked:
+    stacked["signal"] = np.concatenate(signals)""",
+    """with h5py.File("stack.h5") as stacked, open("summary.txt", "w") as summary:
+    print(stacked["signal"][:].std(), file=summary)""",
+]
+
+
+def run(box, *command):
+    return box.run(["dayu-run", "--dir", box.trace, *command], HOME=box.folder)
+
+
+def drive(box, driver, *flags):
+    shutil.copy(PROGRAMS / "survey.py", box.folder)
+    (box / "driver.py").write_text(HEADER + textwrap.indent(driver, "    "))
+    run(box, *flags, "python", "driver.py")
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_python_functions(box, driver):
+    drive(box, DRIVERS[driver])
+    site = unread_site(named_answer(box))
+    assert (site["file"], site["function"]) == (str(box / "survey.py"), "measure")
+
+
+def test_without_sites_a_process_is_cut_where_it_reads_its_own_files(box):
+    drive(box, CALLS, "--no-sites")
+    report = known_answer(box)
+    assert len(step_edges(report)) == len(EDGES)
+    assert not any(finding["sites"] for finding in report["findings"])
+
+
+def test_a_flat_script(box):
+    (box / "flat.py").write_text("\n".join(CELLS))
+    run(box, "python", "flat.py")
+    report = known_answer(box)
+    assert step_edges(report) == {("flat", "flat:7"), ("flat:7", "flat:10")}
+    assert "unread" in lines_of(unread_site(report))[0]
+
+
+def test_a_notebook(box):
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    cells = [cell | {"source": source} for source in CELLS]
+    (box / "survey.ipynb").write_text(
+        json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells})
+    )
+    run(box, "jupyter", "execute", "survey.ipynb")
+    report = known_answer(box)
+    assert step_edges(report) == {("cell 2", "cell 3"), ("cell 3", "cell 4")}
+    site = unread_site(report)
+    assert (site["file"], site["line"]) == (str(box / "survey.ipynb"), 4)
+    assert "# unread" in box.analyze("report", box.trace).stdout
+
+
+@pytest.mark.parametrize(
+    ("source", "compiler", "flags"),
+    [
+        ("survey.c", "cc", ["-O0"]),
+        ("survey.c", "cc", ["-O2", "-fomit-frame-pointer"]),
+        ("survey.c", "c++", []),
+        ("survey.f90", "gfortran", ["-lhdf5_fortran"]),
+    ],
+)
+def test_compiled_functions(box, source, compiler, flags):
+    run(box, box.compile(PROGRAMS / source, "-g", *flags, compiler=compiler))
+    assert unread_site(named_answer(box))["function"] == "save"
+
+
+def test_without_debug_information_functions_are_named(box):
+    run(box, box.compile(PROGRAMS / "survey.c", "-O0"))
+    report = known_answer(box)
+    assert step_edges(report) == EDGES
+    assert (unread_site(report)["function"], unread_site(report)["line"]) == ("save", None)
+    assert "-g" in box.analyze("report", box.trace).stdout
+
+
+def test_a_stripped_program(box):
+    run(box, box.compile(PROGRAMS / "survey.c", "-s"))
+    assert unread_site(known_answer(box))["file"] == str(box / "survey")
+
+
+def test_helpers_that_fill_one_file_are_one_step(box):
+    box.launched(
+        "model",
+        """
+        def add(name):
+            with h5py.File("state.h5", "a") as state:
+                state[name] = rng.random(1000)
+        def ocean(): add("ocean")
+        def ice(): add("ice")
+        ocean(); ice()
+        """,
+    )
+    assert [step["name"] for step in box.report()["steps"]] == ["model"]
+
+
+def test_steps_of_one_process_are_never_advised_to_run_together(box):
+    drive(box, "import time\nfor number in range(3):\n    measure(number)\n    time.sleep(0.2)" + REST)
+    assert not box.report().findings("independent-tasks")
