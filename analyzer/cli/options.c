@@ -11,7 +11,7 @@
 
 /* Taken as file names, so that GLib leaves their bytes alone whatever the locale. */
 static struct {
-    char *output, *format, *run, *skew;
+    char *output, *format, *run, *skew, *detail;
     char **keep, **only, **ignore, **assignments, **arguments;
     gboolean verify;
 } given;
@@ -27,6 +27,8 @@ static const GOptionEntry trace_options[] = {
      "NUMBER|LABEL|last"},
     {"skew", 0, 0, G_OPTION_ARG_FILENAME, &given.skew, "How far the hosts' clocks may differ (2s)",
      "TIME"},
+    {"detail", 0, 0, G_OPTION_ARG_FILENAME, &given.detail,
+     "Sum up scattered calls if the trace is larger (128MiB)", "SIZE"},
     {0},
 };
 
@@ -164,9 +166,10 @@ static bool take_settings(Invocation *invocation, GError **error)
     for (char **assignment = given.assignments; assignment && *assignment; assignment++)
         if (!settings_set_threshold(settings, *assignment, error))
             return false;
-    double skew = time_seconds(DEFAULT_SKEW);
+    double skew = time_seconds(DEFAULT_SKEW), detail = 0;
     if (!name_rules(&given.only, error) || !name_rules(&given.ignore, error) ||
-        (given.skew && !parse_amount("--skew", given.skew, UNIT_SECONDS, &skew, error)))
+        (given.skew && !parse_amount("--skew", given.skew, UNIT_SECONDS, &skew, error)) ||
+        (given.detail && !parse_amount("--detail", given.detail, UNIT_BYTES, &detail, error)))
         return false;
     if (given.only && !*given.only) {
         g_set_error(error, DAYU_ERROR, 0, "--only names no rule; `dayu-analyze rules` lists them");
@@ -177,6 +180,7 @@ static bool take_settings(Invocation *invocation, GError **error)
     settings->ignore = given.ignore;
     settings->verify = given.verify;
     invocation->ingest.run = given.run;
+    invocation->ingest.detail = given.detail ? (int64_t)CLAMP(detail, 1, 1e18) : 0;
     invocation->ingest.skew = (Time)(MIN(skew, 1e9) * (double)TIME_SECOND);
     return true;
 }

@@ -14,6 +14,7 @@ typedef struct {
 static bool selects_values(const Operation *operation)
 {
     return operation->selection && operation->action != TRACE_RESIZE &&
+           !operation_is_footprint(operation) &&
            (operation->route == ROUTE_SELECTION || operation->route == ROUTE_VIRTUAL);
 }
 

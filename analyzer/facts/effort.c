@@ -10,6 +10,8 @@
 
 int64_t operation_pieces(const Operation *operation)
 {
+    if (operation_is_footprint(operation))
+        return 0;
     int64_t joints = 0;
     for (const char *at = operation->selection; at && (at = strchr(at, ';')); at++)
         joints++;

@@ -7,6 +7,7 @@
 typedef struct {
     const char *run; /* a run's label or number, or "last"; NULL: all */
     Time skew;
+    int64_t detail; /* the bytes of trace up to which every call is kept; 0: the default */
 } IngestOptions;
 
 /* Uses the recordings up, since a large trace does not fit in memory twice. Fails if they hold no

@@ -1,6 +1,7 @@
 /* Hands the recorded operations, mappings and requests to the entities that they belong to. */
 #include "ingest/parallel.h"
 #include "ingest/passes.h"
+#include "ingest/plain/keep.h"
 #include "ingest/requests.h"
 
 static void follow_resize(Dataset *dataset, const Operation *resize)
@@ -121,15 +122,12 @@ static void count_request(const Request *request, void *context)
     if (request->dataset)
         tally_request(&workflow_access(context, request->step, request->dataset)->traffic, request);
     parallel_keep_write(request);
-    if (opening->layer == TRACE_LAYER_PLAIN) {
-        if (!opening->requests)
-            opening->requests = g_array_sized_new(FALSE, FALSE, sizeof(Request), 1);
-        g_array_append_vals(opening->requests, request, 1);
-    }
+    if (opening->layer == TRACE_LAYER_PLAIN)
+        plain_keep_request(context, request);
 }
 
 void ingest_count_requests(Workflow *workflow)
 {
     parallel_describe(workflow);
-    requests_visit_all_levels(workflow, false, count_request, workflow);
+    requests_visit_by_process(workflow, count_request, plain_end_process, workflow);
 }

@@ -3,16 +3,17 @@
 #include "ingest/passes.h"
 #include "load/sources.h"
 #include "model/extent.h"
-#include "trace/reader.h"
 
 enum { ROWS_PER_TURN = 512 };
 
 typedef struct {
     Workflow *workflow;
     RequestVisitor *visit;
+    void (*end)(void); /* may be NULL */
     void *context;
     GHashTable *by_uid;
     GPtrArray *paths;
+    bool ordered;
     bool beneath; /* whether to visit the system calls beneath MPI-IO */
     GMutex turn;
 } Pass;
@@ -95,11 +96,20 @@ static void deliver_waiting(Reading *reading)
     reading->waiting = 0;
 }
 
+static void end_process(Reading *reading)
+{
+    deliver_waiting(reading);
+    g_mutex_lock(&reading->pass->turn);
+    if (reading->pass->end)
+        reading->pass->end();
+    g_mutex_unlock(&reading->pass->turn);
+}
+
 static bool take_row(void *context, enum trace_table table, const void *row)
 {
     Reading *reading = context;
     if (table == TRACE_PROCESS) {
-        deliver_waiting(reading);
+        end_process(reading);
         const char *uid = ((const struct trace_process *)row)->uid;
         Recording *recording = uid ? g_hash_table_lookup(reading->pass->by_uid, uid) : NULL;
         reading->recording = recording && recording->source == reading->path ? recording : NULL;
@@ -133,8 +143,8 @@ static void read_source(guint index, void *context)
 
     struct trace_problem problem = {""};
     enum trace_status status =
-        trace_read(reading->path, TRACE_TABLE_BIT(TRACE_REQUEST), take_row, reading, &problem);
-    deliver_waiting(reading);
+        source_read(reading->path, TRACE_TABLE_BIT(TRACE_REQUEST), take_row, reading, &problem);
+    end_process(reading);
     if (status != TRACE_OK) {
         g_mutex_lock(&pass->turn);
         note_damage(pass->workflow, reading->path,
@@ -143,8 +153,7 @@ static void read_source(guint index, void *context)
     }
 }
 
-static void run_pass(const Workflow *workflow, RequestVisitor *visit, void *context, bool ordered,
-                     bool beneath)
+static void run_pass(const Workflow *workflow, Pass pass)
 {
     g_autoptr(GHashTable) by_uid = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
@@ -156,9 +165,11 @@ static void run_pass(const Workflow *workflow, RequestVisitor *visit, void *cont
     }
 
     /* Only the first pass finds new threads or damage, and that one is the workflow's maker's. */
-    Pass pass = {(Workflow *)workflow, visit, context, by_uid, paths, beneath, {0}};
+    pass.workflow = (Workflow *)workflow;
+    pass.by_uid = by_uid;
+    pass.paths = paths;
     g_mutex_init(&pass.turn);
-    if (ordered) {
+    if (pass.ordered) {
         for (guint i = 0; i < paths->len; i++)
             read_source(i, &pass);
     } else {
@@ -169,16 +180,22 @@ static void run_pass(const Workflow *workflow, RequestVisitor *visit, void *cont
 
 void requests_visit(const Workflow *workflow, RequestVisitor *visit, void *context)
 {
-    run_pass(workflow, visit, context, true, false);
+    run_pass(workflow, (Pass){.visit = visit, .context = context, .ordered = true});
 }
 
 void requests_visit_unordered(const Workflow *workflow, RequestVisitor *visit, void *context)
 {
-    run_pass(workflow, visit, context, false, false);
+    run_pass(workflow, (Pass){.visit = visit, .context = context});
 }
 
-void requests_visit_all_levels(const Workflow *workflow, bool ordered, RequestVisitor *visit,
+void requests_visit_all_levels(const Workflow *workflow, RequestVisitor *visit, void *context)
+{
+    run_pass(workflow,
+             (Pass){.visit = visit, .context = context, .ordered = true, .beneath = true});
+}
+
+void requests_visit_by_process(const Workflow *workflow, RequestVisitor *visit, void (*end)(void),
                                void *context)
 {
-    run_pass(workflow, visit, context, ordered, true);
+    run_pass(workflow, (Pass){.visit = visit, .end = end, .context = context, .beneath = true});
 }

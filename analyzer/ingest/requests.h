@@ -12,8 +12,10 @@ void requests_visit(const Workflow *workflow, RequestVisitor *visit, void *conte
 /* The same on all cores and in no fixed order. `visit` runs in one thread at a time. */
 void requests_visit_unordered(const Workflow *workflow, RequestVisitor *visit, void *context);
 
-/* Those two leave out the system calls beneath MPI-IO, whose bytes would count twice. */
-void requests_visit_all_levels(const Workflow *workflow, bool ordered, RequestVisitor *visit,
+/* Those two leave out the system calls beneath MPI-IO, whose bytes would count twice. These do
+ * not. The second is unordered, and calls `end` after each process, in the thread that read it. */
+void requests_visit_all_levels(const Workflow *workflow, RequestVisitor *visit, void *context);
+void requests_visit_by_process(const Workflow *workflow, RequestVisitor *visit, void (*end)(void),
                                void *context);
 
 #endif

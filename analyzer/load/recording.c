@@ -60,6 +60,9 @@ void recordings_free(Recordings *recordings)
 
 typedef struct {
     const char *path;
+    int64_t bytes;
+    Allowance allowance;
+    bool whole;
     GPtrArray *recordings;
     char *cause;
 } Source;
@@ -67,20 +70,8 @@ typedef struct {
 static void read_source(guint index, void *context)
 {
     Source *source = (Source *)context + index;
-    source->recordings = recordings_read(source->path, &source->cause);
-}
-
-static bool stands_for_skipped(const Recording *recording)
-{
-    return g_str_equal(recording->row.uid, TRACE_SKIPPED_UID);
-}
-
-static void read_source_briefly(guint index, void *context)
-{
-    read_source(index, context);
-    FOR_EACH (Recording, recording, ((Source *)context)[index].recordings)
-        if (!stands_for_skipped(recording))
-            recording_shed_rows(recording);
+    source->recordings =
+        recordings_read(source->path, source->allowance, source->whole, &source->cause);
 }
 
 static void take_skipped(Recordings *all, Recording *recording)
@@ -117,8 +108,7 @@ static void fail_for_nothing(const Recordings *all, const char *trace, GError **
         all->skipped->len > 1 ? ", and no other file could be read" : "");
 }
 
-static Recordings *load(char *const *traces, int count, void (*read)(guint index, void *context),
-                        GError **error)
+static Recordings *load(char *const *traces, int count, int64_t detail, bool whole, GError **error)
 {
     g_autoptr(GPtrArray) paths = sources_find(traces, count, error);
     if (!paths)
@@ -127,14 +117,20 @@ static Recordings *load(char *const *traces, int count, void (*read)(guint index
     *all = (Recordings){g_ptr_array_new_with_free_func((GDestroyNotify)recording_free),
                         g_array_new(FALSE, FALSE, sizeof(Skipped)), g_string_chunk_new(4096)};
     g_autofree Source *sources = g_new0(Source, paths->len);
-    FOR_EACH (char, path, paths)
-        sources[path_index].path = g_string_chunk_insert_const(all->strings, path);
-    sources_in_parallel("Reading the trace", paths->len, read, sources);
+    int64_t total = 0;
+    FOR_EACH (char, path, paths) {
+        sources[path_index] = (Source){g_string_chunk_insert_const(all->strings, path),
+                                       source_size(path), .whole = whole};
+        total += sources[path_index].bytes;
+    }
+    for (Source *source = sources; source < sources + paths->len; source++)
+        source->allowance = allowance_of(source->bytes, total, detail);
+    sources_in_parallel("Reading the trace", paths->len, read_source, sources);
 
     g_autoptr(GHashTable) by_uid = g_hash_table_new(g_str_hash, g_str_equal);
     for (Source *source = sources; source < sources + paths->len; source++) {
         FOR_EACH (Recording, recording, source->recordings) {
-            if (stands_for_skipped(recording))
+            if (recording_stands_for_skipped(recording))
                 take_skipped(all, recording);
             else
                 keep_fullest(by_uid, recording);
@@ -155,12 +151,12 @@ static Recordings *load(char *const *traces, int count, void (*read)(guint index
     return NULL;
 }
 
-Recordings *load_recordings(char *const *traces, int count, GError **error)
+Recordings *load_recordings(char *const *traces, int count, int64_t detail, GError **error)
 {
-    return load(traces, count, read_source, error);
+    return load(traces, count, detail, true, error);
 }
 
 Recordings *load_processes(char *const *traces, int count, GError **error)
 {
-    return load(traces, count, read_source_briefly, error);
+    return load(traces, count, INT64_MAX, false, error);
 }

@@ -3,6 +3,7 @@
 #ifndef DAYU_LOAD_RECORDING_H
 #define DAYU_LOAD_RECORDING_H
 
+#include "load/condense.h"
 #include "model/workflow.h"
 
 /* What one step did through one dataset row. Times, threads and contents are the process's own. */
@@ -20,6 +21,7 @@ typedef struct {
     struct trace_process row;
     const char *source;
     int64_t last_time;
+    Allowance allowance; /* of its source */
     GStringChunk *strings;
     /* Rows with ids sit at id - 1, and a gap has id 0. References are not checked. */
     GArray *tasks, *files, *datasets, *codes, *frames;
@@ -38,8 +40,9 @@ typedef struct {
     GStringChunk *strings; /* of those, and of Recording.source */
 } Recordings;
 
-/* Reads all rows but the requests. Fails if no file can be read. */
-Recordings *load_recordings(char *const *traces, int count, GError **error);
+/* Reads all rows but the requests, and condenses a trace of more than `detail` bytes. Fails if no
+ * file can be read. */
+Recordings *load_recordings(char *const *traces, int count, int64_t detail, GError **error);
 
 /* The same, but keeps only each process's own row. */
 Recordings *load_processes(char *const *traces, int count, GError **error);
@@ -48,13 +51,19 @@ void recordings_skip(Recordings *recordings, const char *path, const char *cause
 void recordings_free(Recordings *recordings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recordings, recordings_free)
 
-/* Reads one file into a list of recordings, or gives the cause of its failure. */
-GPtrArray *recordings_read(const char *path, char **cause);
+/* Reads one file into a list of recordings, or gives the cause of its failure. Unless `whole`, each
+ * keeps only its own row. */
+GPtrArray *recordings_read(const char *path, Allowance allowance, bool whole, char **cause);
 
 void recording_free(Recording *recording);
 
 /* Frees the rows that a later pass over the requests does not need. */
 void recording_shed_rows(Recording *recording);
+
+static inline bool recording_stands_for_skipped(const Recording *recording)
+{
+    return g_str_equal(recording->row.uid, TRACE_SKIPPED_UID);
+}
 
 bool plausible_request(const struct trace_request *row);
 

@@ -1,6 +1,7 @@
 /* Takes the rows of one trace file into recordings, and trusts none of their values. */
+#include "base/search.h"
 #include "load/recording.h"
-#include "trace/reader.h"
+#include "load/sources.h"
 
 #include <string.h>
 
@@ -9,10 +10,14 @@ enum { MOST_MISSING_IDS = 1 << 16 };
 
 typedef struct {
     const char *path;
+    Allowance allowance;
+    bool whole;
     GPtrArray *recordings;
     Recording *current;
     GHashTable *batch_of; /* the current recording's, by dataset row and task */
     guint last_batch;
+    Condenser *condenser; /* NULL: every run is kept */
+    int64_t next_opening; /* after the last run */
     const char *bad_table;
 } Intake;
 
@@ -46,10 +51,20 @@ static bool place(GArray *rows, int32_t id, const void *row)
     return true;
 }
 
+static void end_process(Intake *intake)
+{
+    if (intake->condenser)
+        condenser_flush(intake->condenser);
+    if (intake->current && !intake->whole && !recording_stands_for_skipped(intake->current))
+        recording_shed_rows(intake->current);
+}
+
 static bool take_process(Intake *intake, const void *given)
 {
+    end_process(intake);
     Recording *recording = g_new0(Recording, 1);
     recording->source = intake->path;
+    recording->allowance = intake->allowance;
     recording->strings = g_string_chunk_new(512);
     recording->tasks = g_array_new(FALSE, TRUE, sizeof(struct trace_task));
     recording->files = g_array_new(FALSE, TRUE, sizeof(struct trace_file));
@@ -65,6 +80,7 @@ static bool take_process(Intake *intake, const void *given)
     g_hash_table_remove_all(intake->batch_of);
     intake->current = recording;
     intake->last_batch = 0;
+    intake->next_opening = INT64_MIN;
 
     struct trace_process *row = &recording->row;
     *row = *(const struct trace_process *)given;
@@ -159,6 +175,31 @@ static const char *keep_selection(Recording *recording, const GArray *before, co
     return g_strcmp0(last, text) == 0 ? last : keep(recording, text);
 }
 
+static void keep_operation(SeriesOwner owner, const Operation *operation, void *context)
+{
+    const Intake *intake = context;
+    GArray *operations = owner.object;
+    Operation kept = *operation;
+    kept.selection = keep_selection(intake->current, operations, operation->selection);
+    g_array_append_val(operations, kept);
+}
+
+/* A process may turn to another step where it opens a file, so no series goes on past that. */
+static bool condense(Intake *intake, SeriesOwner owner, const Operation *run)
+{
+    if (run->began >= intake->next_opening) {
+        const GArray *files = intake->current->files;
+        guint begun = values_count_at_most(files, offsetof(struct trace_file, opened), run->began);
+        intake->next_opening =
+            begun < files->len ? g_array_index(files, struct trace_file, begun).opened : TIME_NEVER;
+        condenser_flush(intake->condenser);
+    }
+    struct trace_slab slab;
+    const char *cursor = run->selection;
+    return cursor && trace_slab_parse(&cursor, &slab) && !*cursor &&
+           condenser_take(intake->condenser, owner, run, &slab);
+}
+
 static bool take_operation(Intake *intake, const void *given)
 {
     Recording *recording = intake->current;
@@ -169,9 +210,11 @@ static bool take_operation(Intake *intake, const void *given)
         !plausible_amount(row->busy) || !plausible_time(row->idle) ||
         !take_time(recording, row->time, row->busy + MAX(row->idle, 0)))
         return false;
-    GArray *operations = batch_for(intake, row->dataset, row->task)->operations;
+    if (!intake->whole)
+        return true;
+    SeriesOwner owner = {.object = batch_for(intake, row->dataset, row->task)->operations};
     Operation operation = {
-        .selection = keep_selection(recording, operations, row->selection),
+        .selection = row->selection,
         .began = row->time,
         .ended = row->time + row->busy + MAX(row->idle, 0),
         .bytes = row->bytes,
@@ -193,7 +236,8 @@ static bool take_operation(Intake *intake, const void *given)
                                    row->source};
         operation.content = g_array_append_val(recording->contents, content)->len;
     }
-    g_array_append_val(operations, operation);
+    if (!intake->condenser || !condense(intake, owner, &operation))
+        keep_operation(owner, &operation, intake);
     return true;
 }
 
@@ -261,12 +305,22 @@ static bool take_row(void *context, enum trace_table table, const void *row)
     return false;
 }
 
-GPtrArray *recordings_read(const char *path, char **cause)
+GPtrArray *recordings_read(const char *path, Allowance allowance, bool whole, char **cause)
 {
     g_autoptr(GHashTable) batch_of = g_hash_table_new(NULL, NULL);
-    Intake intake = {.path = path, .recordings = g_ptr_array_new(), .batch_of = batch_of};
+    Intake intake = {.path = path,
+                     .allowance = allowance,
+                     .whole = whole,
+                     .recordings = g_ptr_array_new(),
+                     .batch_of = batch_of};
     struct trace_problem problem = {""};
-    if (trace_read(path, ~TRACE_TABLE_BIT(TRACE_REQUEST), take_row, &intake, &problem) == TRACE_OK)
+    if (allowance.per_run > 0)
+        intake.condenser = condenser_new(allowance, keep_operation, &intake);
+    enum trace_status status =
+        source_read(path, ~TRACE_TABLE_BIT(TRACE_REQUEST), take_row, &intake, &problem);
+    end_process(&intake);
+    g_clear_pointer(&intake.condenser, condenser_free);
+    if (status == TRACE_OK)
         return intake.recordings;
 
     *cause = intake.bad_table

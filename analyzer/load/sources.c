@@ -129,6 +129,15 @@ GPtrArray *sources_find(char *const *traces, int count, GError **error)
     return g_steal_pointer(&paths);
 }
 
+int64_t source_size(const char *path)
+{
+    struct stat status;
+    char part[PATH_MAX];
+    int64_t size = stat(path, &status) == 0 ? status.st_size : 0;
+    bool has_part = trace_spool_sibling(path, TRACE_PART_SUFFIX, part) && stat(part, &status) == 0;
+    return size + (has_part ? status.st_size : 0);
+}
+
 typedef struct {
     const char *label;
     guint count;

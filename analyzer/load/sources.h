@@ -9,6 +9,9 @@
  * *.spool files below it. Fails for an argument that is missing or holds none. */
 GPtrArray *sources_find(char *const *traces, int count, GError **error);
 
+/* Its bytes, with those of a spool's part. */
+int64_t source_size(const char *path);
+
 /* As trace_read, but shows how far it has come, and ends the program if memory runs out. */
 enum trace_status source_read(const char *path, unsigned tables, trace_row_visitor *visit,
                               void *context, struct trace_problem *problem);

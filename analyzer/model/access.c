@@ -6,6 +6,7 @@ static void count(Access *access, const Operation *operation)
     tally->count += operation->calls;
     tally->bytes += operation->bytes;
     tally->busy += (Time)((double)operation->seconds * (double)TIME_SECOND);
+    access->condensed |= operation->condensed;
     access->first = MIN(access->first, operation->began);
     access->last = MAX(access->last, operation->ended);
 }

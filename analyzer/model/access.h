@@ -15,7 +15,7 @@ typedef enum {
 } Route;
 
 /* A run of like calls; see struct trace_operation. There may be tens of millions: keep it small. */
-typedef struct {
+typedef struct Operation {
     const char *selection; /* NULL: unknown, at most the whole dataset */
     Time began, ended;
     int64_t bytes;
@@ -29,8 +29,15 @@ typedef struct {
     guint8 action;    /* enum trace_action */
     guint8 route;
     guint8 axis;
-    bool inexact; /* it touched at most its selection, perhaps less */
+    bool inexact : 1;   /* it touched at most its selection, perhaps less */
+    bool condensed : 1; /* it stands for scattered calls; see load/condense.h */
 } Operation;
+
+/* It selects what condensed calls touched, and is no selection that the program made. */
+static inline bool operation_is_footprint(const Operation *operation)
+{
+    return operation->condensed && !operation->calls;
+}
 
 /* What is known of the values that an operation moved. */
 typedef struct {
@@ -51,6 +58,7 @@ struct Access {
     Time opened, closed;
     int64_t cache_bytes;     /* the chunk cache's size; 0: unknown */
     int cache_slots;         /* likewise */
+    bool condensed;          /* some of its operations are */
     const char *memory_type; /* that HDF5 converted its values from or to; NULL: none */
     Traffic traffic;         /* the requests that were attributed to the dataset */
     Region *read, *written;  /* the unions of its selections; NULL: nothing */

@@ -1,6 +1,7 @@
 #include "model/extent.h"
 
 #include "base/search.h"
+#include "model/access.h"
 
 GArray *extents_new(void)
 {
@@ -14,8 +15,20 @@ Extent request_hull(const Request *request)
                     .end = MAX(request->offset, last) + request->size};
 }
 
+static void add_selection(GArray *extents, const char *cursor, Dataset *dataset)
+{
+    for (struct trace_slab slab; trace_slab_parse(&cursor, &slab);) {
+        Extent extent = {slab.spans[0].start, trace_span_stop(&slab.spans[0]), .dataset = dataset};
+        g_array_append_val(extents, extent);
+    }
+}
+
 void extents_add_request(GArray *extents, const Request *request, Dataset *dataset)
 {
+    if (request->condensed) {
+        add_selection(extents, request->sum->selection, dataset);
+        return;
+    }
     if (request->offset < 0 || request->size <= 0)
         return;
     bool as_one = ABS(request->stride) <= request->size || request->count > MAX_REQUESTS_IN_RUN;

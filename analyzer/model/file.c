@@ -82,7 +82,7 @@ static double mean_payload(const Dataset *dataset)
     FOR_EACH (Access, access, dataset->accesses) {
         FOR_EACH_VALUE (Operation, operation, access->operations) {
             if (operation->selection && operation->action != TRACE_RESIZE &&
-                operation->route != ROUTE_DEFINITION) {
+                operation->route != ROUTE_DEFINITION && !operation_is_footprint(operation)) {
                 bytes[operation->action] += (double)operation->bytes;
                 elements[operation->action] += selected_elements(operation);
             }

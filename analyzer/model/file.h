@@ -87,7 +87,10 @@ typedef struct {
     Opening *opening;
     Step *step;
     Dataset *dataset; /* NULL: none or unknown */
-    Opening *peer;
+    union {
+        Opening *peer;
+        const struct Operation *sum; /* if it is condensed, on the file's bytes */
+    };
     union {
         int64_t token;    /* of an HDF5 opening's request */
         const Site *site; /* of a plain opening's; may be NULL */
@@ -95,9 +98,10 @@ typedef struct {
     int64_t offset, size, stride; /* offset -1: unknown */
     Time began, ended, busy;
     int32_t count;
-    guint thread : 26; /* in workflow->threads */
+    guint thread : 25; /* in workflow->threads */
     guint action : 1, kind : 1, basis : 3;
-    guint beneath : 1; /* a system call that MPI-IO made */
+    guint beneath : 1;   /* a system call that MPI-IO made */
+    guint condensed : 1; /* its offset and size only bound the selection of `sum` */
 } Request;
 G_STATIC_ASSERT(TRACE_BASIS_COPIED < 1 << 3);
 

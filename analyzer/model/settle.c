@@ -44,6 +44,40 @@ static void sort_operations(GArray *operations)
     }
 }
 
+static bool reads_amid_writes(const GArray *operations)
+{
+    Time reach[2] = {INT64_MIN, INT64_MIN}, condensed_reach[2] = {INT64_MIN, INT64_MIN};
+    FOR_EACH_VALUE (Operation, operation, operations) {
+        int action = operation->action;
+        if (action == TRACE_RESIZE)
+            continue;
+        if (operation->began < (operation->condensed ? reach : condensed_reach)[!action])
+            return true;
+        reach[action] = MAX(reach[action], operation->ended);
+        if (operation->condensed)
+            condensed_reach[action] = MAX(condensed_reach[action], operation->ended);
+    }
+    return false;
+}
+
+/* Condensed calls have no order. Where that matters within a step, its writes replace nothing for
+ * sure, and its reads may have come before them or after. */
+static void doubt_condensed(GArray *operations)
+{
+    if (!reads_amid_writes(operations))
+        return;
+    for (guint i = 0, count = operations->len; i < count; i++) {
+        Operation *operation = &g_array_index(operations, Operation, i);
+        operation->inexact |= operation->condensed;
+        if (!operation_is_footprint(operation) || operation->action != TRACE_READ)
+            continue;
+        Operation late = *operation;
+        late.began = late.ended;
+        g_array_append_val(operations, late);
+    }
+    sort_operations(operations);
+}
+
 static void unite_selections(Access *access)
 {
     RegionBuilder *builders[2] = {region_builder_new(), region_builder_new()};
@@ -60,6 +94,8 @@ static void unite_selections(Access *access)
 static void settle_access(Access *access)
 {
     sort_operations(access->operations);
+    if (access->condensed)
+        doubt_condensed(access->operations);
     unite_selections(access);
     if (access->opened == TIME_NEVER) {
         access->opened = access->first == TIME_NEVER ? access->step->began : access->first;
@@ -149,8 +185,10 @@ void workflow_settle(Workflow *workflow)
     g_ptr_array_sort(workflow->accesses, compare_accesses);
     FOR_EACH (Step, step, workflow->steps)
         g_clear_pointer(&step->accesses, g_ptr_array_unref);
-    FOR_EACH (Access, access, workflow->accesses)
+    FOR_EACH (Access, access, workflow->accesses) {
         list_add(&access->step->accesses, access);
+        workflow->condensed |= access->condensed;
+    }
     FOR_EACH (Step, step, workflow->steps)
         sum_io_time(step);
 

@@ -37,6 +37,7 @@ struct Workflow {
     bool complete;       /* nothing skipped or lost, and every process finished */
     bool plain_files;    /* every process had its plain-file I/O traced */
     bool lossy;          /* some process lost operations */
+    bool condensed;      /* some calls are known only in sum; see load/condense.h */
     const char *root;    /* the folder that reports name files from, with its last slash; or "" */
     guint clocks;
     guint runs; /* of the workflow, that were analyzed as one */

@@ -4,6 +4,9 @@
 #include "facts/keep.h"
 #include "rules/rule.h"
 
+/* Every call of such a trace takes about half a GiB. */
+enum { DEFAULT_DETAIL = 128 << 20 };
+
 static GPtrArray *gather_warnings(const Facts *facts)
 {
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
@@ -18,7 +21,8 @@ static GPtrArray *gather_warnings(const Facts *facts)
 Analysis *analysis_run(char *const *traces, int count, const IngestOptions *options,
                        const Settings *settings, GError **error)
 {
-    Recordings *recordings = load_recordings(traces, count, error);
+    int64_t detail = options->detail ? options->detail : DEFAULT_DETAIL;
+    Recordings *recordings = load_recordings(traces, count, detail, error);
     Workflow *workflow = recordings ? ingest(recordings, options, error) : NULL;
     if (!workflow)
         return NULL;

@@ -4,7 +4,10 @@
 
 #include <stdlib.h>
 
-#define BATCH_SPANS 65536
+/* A batch is as large as what it will be united with, within these bounds. */
+enum { LEAST_BATCH = 1 << 16, MOST_BATCH = 1 << 20 };
+
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, FEW_SPANS = 512 };
 
 struct RegionBuilder {
     Region *first;    /* most builders never get a second piece */
@@ -48,6 +51,49 @@ static int compare_spans(const void *a, const void *b)
     return x->start != y->start ? COMPARE(x->start, y->start) : COMPARE(x->stop, y->stop);
 }
 
+static inline uint64_t sort_key(const Span *span, bool by_start)
+{
+    return (uint64_t)(by_start ? span->start : span->stop - span->start);
+}
+
+/* A radix sort that skips the digits in which all agree; qsort took most of a report's time. */
+static void sort_spans(Span *spans, guint count)
+{
+    if (count < FEW_SPANS) {
+        qsort(spans, count, sizeof *spans, compare_spans);
+        return;
+    }
+    uint64_t varying[2] = {0};
+    bool sorted = true;
+    for (guint i = 1; i < count; i++) {
+        sorted = sorted && compare_spans(&spans[i - 1], &spans[i]) <= 0;
+        for (int by_start = 0; by_start < 2; by_start++)
+            varying[by_start] |= sort_key(&spans[i], by_start) ^ sort_key(spans, by_start);
+    }
+    if (sorted)
+        return;
+    g_autofree Span *other = g_new(Span, count);
+    Span *from = spans, *to = other;
+    for (int by_start = 0; by_start < 2; by_start++) {
+        while (varying[by_start]) {
+            int shift = __builtin_ctzll(varying[by_start]);
+            varying[by_start] &= ~((uint64_t)(DIGITS - 1) << shift);
+            guint places[DIGITS + 1] = {0};
+            for (guint i = 0; i < count; i++)
+                places[(sort_key(&from[i], by_start) >> shift) % DIGITS + 1]++;
+            for (int digit = 1; digit < DIGITS; digit++)
+                places[digit] += places[digit - 1];
+            for (guint i = 0; i < count; i++)
+                to[places[(sort_key(&from[i], by_start) >> shift) % DIGITS]++] = from[i];
+            Span *filled = to;
+            to = from;
+            from = filled;
+        }
+    }
+    if (from != spans)
+        memcpy(spans, from, count * sizeof *spans);
+}
+
 /* Unites the children of the spans from *place on that cover the same stretch, and moves past. */
 static Region *unite_children(RegionBuilder *builder, guint *place)
 {
@@ -69,7 +115,7 @@ static Region *unite_children(RegionBuilder *builder, guint *place)
 
 static void join_loose_spans(RegionBuilder *builder)
 {
-    qsort(builder->loose->data, builder->loose->len, sizeof(Span), compare_spans);
+    sort_spans((Span *)builder->loose->data, builder->loose->len);
     Line line = {0};
     for (guint place = 0; place < builder->loose->len;) {
         Span span = g_array_index(builder->loose, Span, place);
@@ -89,6 +135,14 @@ static void join_loose_spans(RegionBuilder *builder)
     g_array_set_size(builder->loose, 0);
 }
 
+static int64_t stack_weight(const RegionBuilder *builder)
+{
+    int64_t weight = 0;
+    FOR_EACH (Region, region, builder->stack)
+        weight += region->weight;
+    return weight;
+}
+
 static void add_span(RegionBuilder *builder, Span span)
 {
     if (!builder->loose)
@@ -103,7 +157,8 @@ static void add_span(RegionBuilder *builder, Span span)
     }
     region_ref(span.child);
     g_array_append_val(builder->loose, span);
-    if (builder->loose->len == BATCH_SPANS)
+    if (builder->loose->len % LEAST_BATCH == 0 &&
+        builder->loose->len >= MIN(stack_weight(builder), MOST_BATCH))
         join_loose_spans(builder);
 }
 
@@ -181,18 +236,35 @@ void region_builder_widen(RegionBuilder *builder)
     builder->inexact = true;
 }
 
-Region *region_builder_finish(RegionBuilder *builder)
+/* Leaves the builder without pieces. */
+static Region *take_all(RegionBuilder *builder)
 {
-    Region *all = builder->first;
+    Region *all = g_steal_pointer(&builder->first);
     if (builder->loose) {
         join_loose_spans(builder);
-        g_array_unref(builder->loose);
+        g_clear_pointer(&builder->loose, g_array_unref);
     }
     while (builder->stack && builder->stack->len) {
         g_autoptr(Region) heavier = stack_pop(builder);
         g_autoptr(Region) lighter = all;
         all = region_union(heavier, lighter);
     }
+    return all;
+}
+
+void region_builder_limit(RegionBuilder *builder, int64_t pieces)
+{
+    int64_t held = (builder->first ? builder->first->weight : 0) + stack_weight(builder);
+    if (held + (builder->loose ? builder->loose->len : 0) <= pieces)
+        return;
+    g_autoptr(Region) all = take_all(builder);
+    builder->first = all && all->weight > pieces / 2 ? region_around(all) : region_ref(all);
+    builder->inexact |= !region_is_exact(builder->first);
+}
+
+Region *region_builder_finish(RegionBuilder *builder)
+{
+    Region *all = take_all(builder);
     if (builder->inexact)
         all = tree_with_exactness(all, false);
     g_clear_pointer(&builder->stack, g_ptr_array_unref);

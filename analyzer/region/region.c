@@ -23,6 +23,11 @@ static Region *box_around(const Region *a, const Region *b)
     return region_of_box(&box);
 }
 
+Region *region_around(const Region *region)
+{
+    return region ? tree_with_exactness(box_around(region, region), false) : NULL;
+}
+
 Region *region_union(Region *a, Region *b)
 {
     bool failed;

@@ -1,5 +1,5 @@
 /* Sets of a dataset's elements. A region is immutable and counted by reference, and NULL is the
- * empty one. One thread at a time may use regions. One too intricate to keep is widened, and is
+ * empty one. It stays with the thread that made it. One too intricate to keep is widened, and is
  * then no longer exact. Every function that returns a region returns a new reference. */
 #ifndef DAYU_REGION_REGION_H
 #define DAYU_REGION_REGION_H
@@ -25,12 +25,20 @@ Region *region_of_slab(const struct trace_slab *slab);
 /* The same elements, but standing for any part of them. */
 Region *region_widened(Region *region);
 
+/* Its bounding box, standing for any part of that. */
+Region *region_around(const Region *region);
+
 /* Unites many pieces in n log n. Finishing frees the builder. */
 typedef struct RegionBuilder RegionBuilder;
 RegionBuilder *region_builder_new(void);
 void region_builder_add(RegionBuilder *builder, Region *region);
 void region_builder_add_slab(RegionBuilder *builder, const struct trace_slab *slab);
 void region_builder_widen(RegionBuilder *builder); /* the result will not be exact */
+
+/* If it holds more than so many pieces, and uniting them does not halve that, it keeps only their
+ * bounding box. */
+void region_builder_limit(RegionBuilder *builder, int64_t pieces);
+
 Region *region_builder_finish(RegionBuilder *builder);
 
 /* A result that is not exact holds at least the true one. */

@@ -9,7 +9,7 @@ static Region plain_leaf = {.weight = 1, .solid = true, .elements = 1};
 
 /* Recent nodes of one span, by hash; they hold no reference. Millions of rows with the same columns
  * thus share one child, which stays in the processor's cache. */
-static Region *recent[4096];
+static _Thread_local Region *recent[4096];
 
 static Region **recent_slot(uint64_t hash)
 {

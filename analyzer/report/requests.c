@@ -162,7 +162,7 @@ void requests_write(const Workflow *workflow, RowFormat format, bool logical, FI
             table.openers[column] = g_strdup_printf("%c\"%s\":", column ? ',' : '{', name);
         }
     }
-    requests_visit_all_levels(workflow, true, write_run, &table);
+    requests_visit_all_levels(workflow, write_run, &table);
     flush(&table);
     for (int column = 0; column < COLUMN_COUNT; column++)
         g_free(table.openers[column]);

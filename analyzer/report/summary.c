@@ -61,6 +61,9 @@ GPtrArray *summary_unseen(const Workflow *workflow, bool with_blind_spots)
             sentences,
             g_strdup_printf("The trace holds %u runs, analyzed together: pick one with --run.",
                             workflow->runs));
+    if (workflow->condensed)
+        g_ptr_array_add(sentences, g_strdup("The order of scattered calls, which were summed up to "
+                                            "save memory; a larger --detail keeps it."));
     if (with_blind_spots && workflow->skipped->len)
         g_ptr_array_add(sentences,
                         g_strdup_printf("%s could not be read.",

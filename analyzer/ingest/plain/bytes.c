@@ -51,8 +51,9 @@ static void add_run(Workflow *workflow, Dataset *dataset, const Request *request
         hull.offset = request->offset;
     }
     operation.inexact |= !steps_fit;
-    operation.selection =
-        select_bytes(workflow, hull.offset, steps_fit ? hull.offset + request->size : hull.end);
+    if (!request->condensed)
+        operation.selection =
+            select_bytes(workflow, hull.offset, steps_fit ? hull.offset + request->size : hull.end);
     plain_add(workflow, request->step, dataset, &operation, operation.bytes);
     dataset->shape[0] = MAX(dataset->shape[0], hull.end);
 }

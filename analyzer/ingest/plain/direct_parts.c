@@ -92,6 +92,7 @@ static void note_stray(Charge *charge, const Request *run, int64_t bytes)
     if (!stray) {
         stray = g_new(Stray, 1);
         *stray = (Stray){run->step, plain_operation(run)};
+        stray->operation.selection = NULL;
         stray->operation.bytes = 0;
         g_ptr_array_add(charge->strays, stray);
         g_hash_table_insert(charge->stray_of[run->action], run->step, stray);
@@ -114,9 +115,13 @@ static void charge_range(Charge *charge, const Request *run, const Extent *range
         int64_t offset = MAX(range->offset, extent->offset), end = MIN(range->end, extent->end);
         int64_t moved = (int64_t)((double)(end - offset) * repeats);
         Operation operation = plain_operation(run);
-        operation.seconds *= (float)moved / (float)operation.bytes;
-        operation.calls = (int32_t)CLAMP((moved + run->size - 1) / run->size, 1, run->count);
-        operation.inexact |= run->count > MAX_REQUESTS_IN_RUN;
+        operation.seconds *= (float)moved / (float)MAX(operation.bytes, 1);
+        operation.calls =
+            (int32_t)MIN(MAX((moved + run->size - 1) / run->size, 1), operation.calls);
+        /* One call tells where a whole total went, which holds only if there is one dataset. */
+        operation.inexact |= run->count > MAX_REQUESTS_IN_RUN ||
+                             (run->condensed && run->opening->file->datasets->len > 1);
+        operation.selection = NULL;
         select_elements(charge, extent, offset, end, &operation);
         operation.bytes = (int64_t)((double)operation.bytes * repeats);
         plain_add(charge->workflow, run->step, extent->dataset, &operation, moved);
@@ -135,7 +140,7 @@ static void charge_run(Charge *charge, const Request *run)
 
     extents_add_request(ranges, run, NULL);
     FOR_EACH_VALUE (Extent, range, ranges) {
-        double moved = (double)run->size * run->count / ranges->len;
+        double moved = (double)plain_operation(run).bytes / ranges->len;
         charge_range(charge, run, range, moved / (double)(range->end - range->offset));
     }
 }

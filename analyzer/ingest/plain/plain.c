@@ -7,6 +7,8 @@ enum { REQUESTS_FREED_AT_ONCE = 1 << 16, REQUESTS_IN_SLICE = 1 << 20, MAX_SLICES
 
 Operation plain_operation(const Request *request)
 {
+    if (request->condensed)
+        return *request->sum;
     return (Operation){
         .began = request->began,
         .ended = request->ended,
@@ -32,6 +34,8 @@ Step *plain_sum_requests(const Opening *opening, enum trace_action action, Opera
             step = request->step;
             *sum = part;
             sum->calls = 1;
+            sum->selection = NULL;
+            sum->condensed = false;
             continue;
         }
         sum->began = MIN(sum->began, part.began);
@@ -45,6 +49,10 @@ Step *plain_sum_requests(const Opening *opening, enum trace_action action, Opera
 
 static void add_bytes_of_run(RegionBuilder *builder, const Request *run, Extent hull)
 {
+    if (run->condensed) {
+        region_builder_add_operation(builder, run->sum, &(Dataset){.rank = 1});
+        return;
+    }
     struct trace_slab slab;
     slab.rank = 1;
     slab.spans[0] = (struct trace_span){hull.offset, 1, 1, hull.end - hull.offset};
@@ -80,7 +88,7 @@ bool plain_moved_all(const Opening *opening, enum trace_action action, int64_t s
         if (step && request->step != step)
             return false;
         step = request->step;
-        missing -= MIN(missing, request->size * request->count);
+        missing -= MIN(missing, plain_operation(request).bytes);
     }
     if (size <= 0 || missing > 0)
         return false;
@@ -198,7 +206,8 @@ static bool only_sniffs(const Opening *opening)
 {
     int64_t reached = 0;
     FOR_EACH_VALUE (Request, request, opening->requests) {
-        if (request->action != TRACE_READ || request->basis != TRACE_BASIS_NONE)
+        if (request->action != TRACE_READ || request->basis != TRACE_BASIS_NONE ||
+            request->condensed)
             return false;
         if (request->size <= SIGNATURE_BYTES && request->offset % 512 == 0 && request->count <= 2) {
             reached = MAX(reached, SIGNATURE_BYTES);

@@ -176,8 +176,9 @@ static void reach_source(Virtuals *virtuals, const Call *call, Mapping *mapping,
                        .site = outer->site,
                        .action = outer->action,
                        .route = ROUTE_VIRTUAL,
-                       .inexact = !region_is_exact(region)};
-    inner.calls = MAX(inner.calls, 1);
+                       .inexact = !region_is_exact(region),
+                       .condensed = outer->condensed};
+    inner.calls = MAX(inner.calls, !operation_is_footprint(outer));
     access_add(workflow_access(virtuals->workflow, call->step, source), &inner);
     if (source->mappings)
         follow(virtuals, &(Call){call->step, source, inner}, region);
