@@ -10,8 +10,9 @@ EDGES = {("measure", "stack"), ("stack", "summarize")}
 
 
 def step_edges(report):
-    names = {step["id"]: step["name"] for step in report["steps"]}
-    return {(names[edge["from"]], names[edge["to"]]) for edge in report["step_dependencies"]}
+    names = {step["id"]: step["name"] for step in report["steps"] if not step.get("incidental")}
+    edges = {(names.get(edge["from"]), names.get(edge["to"])) for edge in report["step_dependencies"]}
+    return {edge for edge in edges if all(edge)}
 
 
 def lines_of(site):

@@ -60,7 +60,8 @@ static void note_when_inputs_were_ready(const GArray *visits)
 {
     FOR_EACH_VALUE (Visit, visit, visits) {
         Piece *piece = visit->piece;
-        Time ready = visit->source ? visit->source->piece->step->ended : 0;
+        Time ready =
+            visit->source ? MAX(visit->source->piece->step->ended, visit->waited_until) : 0;
         if (ready <= piece->first->time)
             piece->inputs_ready = MAX(piece->inputs_ready, ready);
     }
@@ -87,11 +88,11 @@ static int compare_starts(const void *first, const void *second)
     return COMPARE((*(Piece *const *)first)->first->time, (*(Piece *const *)second)->first->time);
 }
 
-void program_cut(Workflow *workflow, StepNames *names, Program *program)
+void program_cut(Workflow *workflow, StepNames *names, const Outputs *outputs, Program *program)
 {
     if (program->whole->declared)
         return;
-    g_autoptr(GArray) visits = visits_list(program);
+    g_autoptr(GArray) visits = visits_list(program, outputs);
     if (!visits)
         return;
     Calls *calls = workflow_own(workflow, calls_new(), (GDestroyNotify)calls_free);

@@ -3,6 +3,7 @@
 #define DAYU_INGEST_STEPS_PROGRAMS_H
 
 #include "ingest/passes.h"
+#include "ingest/steps/outputs.h"
 
 /* One process's part in a program: a task row. */
 typedef struct {
@@ -41,6 +42,6 @@ void programs_tell_apart(StepNames *names, const GPtrArray *programs);
 
 /* Where data passes through a file inside the program, puts several steps in the place of its one,
  * and hands them its rows and openings. */
-void program_cut(Workflow *workflow, StepNames *names, Program *program);
+void program_cut(Workflow *workflow, StepNames *names, const Outputs *outputs, Program *program);
 
 #endif

@@ -127,8 +127,9 @@ void ingest_gather_steps(Workflow *workflow)
     programs_find_drivers(programs);
     g_autoptr(StepNames) names = step_names_new(workflow);
     programs_tell_apart(names, programs);
+    g_autoptr(Outputs) outputs = outputs_list(workflow);
     FOR_EACH (Program, program, programs)
-        program_cut(workflow, names, program);
+        program_cut(workflow, names, outputs, program);
     number_tasks(workflow);
     number_steps(workflow);
 }

@@ -1,5 +1,6 @@
 #include "ingest/steps/visits.h"
 
+#include "base/search.h"
 #include "formats/zarr/metadata.h"
 
 /* What went through one opening of an HDF5 file. */
@@ -94,23 +95,50 @@ static bool finds_what_was_left(const Opening *writer, const Opening *reader)
     return same && writer->closed <= reader->opened && reader->before.size > 0;
 }
 
-static bool find_sources(GArray *visits)
+/* A line that reads what it wrote itself is a library filling a file in parts, and so is a tool.
+ * A user's program without debug information may be at any line. */
+static bool at_one_line(const Visit *writer, const Visit *reader)
 {
+    if (!reader->frame || reader->frame != writer->frame)
+        return false;
+    Library library = reader->opening->site->library;
+    return reader->frame->line || library < LIBRARY_HDF5_C || library > LIBRARY_NETCDF_FORTRAN;
+}
+
+/* A driver may hand its data to a program that it runs, and go on with what that one wrote. */
+static void follow_detour(Visit *reader, const Outputs *outputs, const GPtrArray *writings)
+{
+    const Opening *opening = reader->opening, *output = outputs_before(outputs, opening);
+    if (!output || output->step == opening->step || output->step->task != opening->step->task ||
+        output->process->ended > opening->opened || !finds_what_was_left(output, opening))
+        return;
+    guint earlier = list_count_at_most(writings, offsetof(Visit, time), output->process->began);
+    if (!earlier)
+        return;
+    reader->source = writings->pdata[earlier - 1];
+    reader->waited_until = output->process->ended;
+}
+
+static bool find_sources(GArray *visits, const Outputs *outputs)
+{
+    g_autoptr(GPtrArray) writings = g_ptr_array_new();
     g_autoptr(GHashTable) writers = g_hash_table_new(g_int64_hash, g_int64_equal);
     bool found = false;
     FOR_EACH_VALUE (Visit, visit, visits) {
         Opening *opening = visit->opening;
         Visit *writer = g_hash_table_lookup(writers, &opening->inode);
-        /* A line that reads what it wrote itself is a library filling a file in parts. */
-        if (writer && visit->reads && !(opening->mode & TRACE_MODE_FRESH) &&
-            (!visit->frame || visit->frame != writer->frame) &&
-            finds_what_was_left(writer->opening, opening) &&
+        if (visit->reads && !(opening->mode & TRACE_MODE_FRESH) &&
             !zarr_is_metadata_name(last_component(opening->path))) {
-            visit->source = writer;
-            found = true;
+            if (writer && !at_one_line(writer, visit) &&
+                finds_what_was_left(writer->opening, opening))
+                visit->source = writer;
+            follow_detour(visit, outputs, writings);
+            found |= visit->source != NULL;
         }
-        if (visit->writes)
+        if (visit->writes) {
             g_hash_table_replace(writers, &opening->inode, visit);
+            g_ptr_array_add(writings, visit);
+        }
     }
     return found;
 }
@@ -162,13 +190,13 @@ static bool drop_reads_for_rewriting(const Program *program, GArray *visits)
     return false;
 }
 
-GArray *visits_list(const Program *program)
+GArray *visits_list(const Program *program, const Outputs *outputs)
 {
     g_autoptr(GArray) visits = g_array_new(FALSE, FALSE, sizeof(Visit));
     FOR_EACH_VALUE (Share, share, program->shares)
         add_visits(visits, share);
     g_array_sort(visits, compare_visits);
-    return find_sources(visits) && drop_reads_for_rewriting(program, visits)
+    return find_sources(visits, outputs) && drop_reads_for_rewriting(program, visits)
                ? g_steal_pointer(&visits)
                : NULL;
 }

@@ -3,6 +3,7 @@
 #ifndef DAYU_INGEST_STEPS_VISITS_H
 #define DAYU_INGEST_STEPS_VISITS_H
 
+#include "ingest/steps/outputs.h"
 #include "ingest/steps/programs.h"
 
 typedef struct Visit {
@@ -12,11 +13,12 @@ typedef struct Visit {
     const Frame *frame; /* NULL: unknown */
     bool reads, writes;
     struct Visit *source; /* the visit that wrote and closed what this one reads; or NULL */
+    Time waited_until;    /* for another program, through which the data came from `source` */
     struct Piece *piece;  /* see pieces.h */
 } Visit;
 
 /* Visit, by time; NULL if none has a source. */
-GArray *visits_list(const Program *program);
+GArray *visits_list(const Program *program, const Outputs *outputs);
 
 /* The file row through which a batch went; 0 if it is unknown. */
 int32_t batch_file(const Recording *recording, const Batch *batch);

@@ -57,6 +57,18 @@ def test_python_functions(box, driver):
     assert (site["file"], site["function"]) == (str(box / "survey.py"), "measure")
 
 
+def test_a_driver_that_hands_its_own_data_to_another_program(box):
+    drive(
+        box,
+        "import subprocess\nfor number in range(3):\n    measure(number)\n"
+        "subprocess.run(['python', 'survey.py', 'stack'])\nsummarize()",
+    )
+    report = known_answer(box)
+    assert step_edges(report) == {("measure", "survey"), ("survey", "summarize")}
+    steps = {step["name"]: step for step in report["steps"]}
+    assert steps["survey"]["end"] <= steps["summarize"]["start"]
+
+
 def test_without_sites_a_process_is_cut_where_it_reads_its_own_files(box):
     drive(box, CALLS, "--no-sites")
     report = known_answer(box)
