@@ -33,6 +33,9 @@ Whole measure_run(const Facts *facts);
 /* Sets its savings, and returns whether they are worth the edit. */
 bool weigh_action(const Facts *facts, const Whole *whole, Action *action);
 
+/* Whether dayu-run --tune would give most of its gain, with no edit. */
+bool action_is_tunable(const Facts *facts, const Action *action);
+
 /* Sets its sites, library and texts. */
 void word_action(const Workflow *workflow, Action *action);
 

@@ -35,8 +35,9 @@ static int compare_shares(const void *first, const void *second)
 static GArray *finish_shares(GHashTable *by_process)
 {
     GArray *shares = g_array_new(FALSE, FALSE, sizeof(RankShare));
-    g_autoptr(GPtrArray) gatherings = g_hash_table_get_values_as_ptr_array(by_process);
-    FOR_EACH (Gathering, gathering, gatherings) {
+    g_autoptr(GList) gatherings = g_hash_table_get_values(by_process);
+    for (const GList *link = gatherings; link; link = link->next) {
+        Gathering *gathering = link->data;
         gathering->share.region = region_builder_finish(gathering->builder);
         if (gathering->share.region)
             g_array_append_val(shares, gathering->share);

@@ -1,4 +1,5 @@
-/* What explains the time of openings and accesses: lookups, flushes, conversions and caches. */
+/* What explains the time of openings and accesses: lookups, flushes, conversions, caches and
+ * tuning. */
 #include "ingest/passes.h"
 
 #include <stdio.h>
@@ -40,10 +41,36 @@ static void take_dataset(Workflow *workflow, const Recording *recording,
         dataset->deflate_level = row->deflate_level;
 }
 
-static void take_event(const Recording *recording, const struct trace_event *row)
+static void take_tuned_dataset(const Workflow *workflow, const Recording *recording,
+                               const Opening *opening, const struct trace_event *row)
+{
+    const Step *step = recording_step(recording, row->task);
+    const Dataset *dataset = workflow_dataset_named(workflow, opening->file, row->path,
+                                                    recording_time(recording, row->time));
+    Access *access = dataset && step ? workflow_find_access(workflow, step, dataset) : NULL;
+    if (!access)
+        return;
+    if (row->kind == TRACE_EVENT_TUNED_CACHE)
+        access->tuned_cache = MAX(access->tuned_cache, row->number);
+    else if (row->kind == TRACE_EVENT_TUNING_SHORT)
+        access->refused_cache = MAX(access->refused_cache, row->number);
+    else
+        access->tuned_conversion = true;
+}
+
+static void take_event(const Workflow *workflow, const Recording *recording,
+                       const struct trace_event *row)
 {
     Opening *opening = recording_opening(recording, row->file);
-    if (opening && row->kind == TRACE_EVENT_FLUSH) {
+    if (row->kind == TRACE_EVENT_TUNING) {
+        recording->process->tune_memory = row->number;
+    } else if (opening && row->kind == TRACE_EVENT_TUNED_OPENING) {
+        opening->revived = true;
+    } else if (opening && row->path &&
+               (row->kind == TRACE_EVENT_TUNED_CACHE || row->kind == TRACE_EVENT_TUNING_SHORT ||
+                row->kind == TRACE_EVENT_TUNED_CONVERSION)) {
+        take_tuned_dataset(workflow, recording, opening, row);
+    } else if (opening && row->kind == TRACE_EVENT_FLUSH) {
         count_call(&opening->flushes, row->busy);
         opening->flushed_at = recording_site(recording, row->stack, opening->site);
     } else if (opening && row->kind == TRACE_EVENT_LINK) {
@@ -95,7 +122,7 @@ void ingest_count_upkeep(Workflow *workflow)
         FOR_EACH_VALUE (struct trace_dataset, row, recording->datasets)
             take_dataset(workflow, recording, row);
         FOR_EACH_VALUE (struct trace_event, row, recording->events)
-            take_event(recording, row);
+            take_event(workflow, recording, row);
         count_attributes(recording);
     }
 }

@@ -60,8 +60,11 @@ struct Access {
     int cache_slots;         /* likewise */
     bool condensed;          /* some of its operations are */
     const char *memory_type; /* that HDF5 converted its values from or to; NULL: none */
-    Traffic traffic;         /* the requests that were attributed to the dataset */
-    Region *read, *written;  /* the unions of its selections; NULL: nothing */
+    int64_t tuned_cache;     /* the largest that --tune gave it; 0: none */
+    int64_t refused_cache;   /* likewise, that it had no room for */
+    bool tuned_conversion;
+    Traffic traffic;        /* the requests that were attributed to the dataset */
+    Region *read, *written; /* the unions of its selections; NULL: nothing */
 };
 
 /* Appends an operation, in any order of time, and counts it. */

@@ -138,6 +138,7 @@ struct Opening {
     const Site *flushed_at;  /* for the last time; may be NULL */
     int32_t most_attributes; /* of one object; counted only where they are many, and `old_format` */
     bool old_format;         /* HDF5's, from before 1.8 */
+    bool revived;            /* --tune let it take over the work of an earlier opening */
     Traffic traffic;
     GArray *requests; /* Request, of plain openings until they become operations; may be NULL */
 };

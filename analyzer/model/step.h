@@ -22,6 +22,7 @@ struct Process {
     bool lossy;       /* operations are missing from its trace */
     bool plain_files; /* its plain-file I/O was traced */
     bool content, no_offsets;
+    int64_t tune_memory; /* that --tune had; 0: it was not tuned */
     guint run;           /* of the workflow, from 1 */
     GPtrArray *openings; /* by time */
 };

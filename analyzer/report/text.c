@@ -8,6 +8,7 @@
 #include "report/plan.h"
 #include "report/summary.h"
 #include "report/terminal.h"
+#include "report/tuning.h"
 
 enum { INDENT = 12, MOST_HOTSPOTS = 3 };
 
@@ -163,6 +164,7 @@ void report_write_text(const Analysis *analysis, bool in_full, FILE *output)
     hotspots_put_text(analysis, in_full ? G_MAXUINT : MOST_HOTSPOTS, &page.terminal, INDENT);
     if (in_full)
         plan_put_text(analysis, &page.terminal, INDENT);
+    tuning_put_text(analysis->workflow, &page.terminal, INDENT);
     put_summary(&page);
     put_results(&page);
 
