@@ -2,6 +2,7 @@
 #include "viz/caption.h"
 
 #include "model/wording.h"
+#include "report/moved.h"
 
 static void add_fact(json_t *facts, const char *label, const char *value)
 {
@@ -35,29 +36,23 @@ static void add_step_facts(json_t *facts, const Graph *graph, const Shape *shape
     const Workflow *workflow = graph->workflow;
     g_autoptr(GPtrArray) steps = members_of(shape->nodes, NODE_STEP);
     Time began = TIME_NEVER, ended = 0, io_time = 0;
-    Tally moved[2] = {0};
+    Moved moved = {0};
     bool critical = false;
     FOR_EACH (Step, step, steps) {
         began = MIN(began, step->began);
         ended = MAX(ended, step->ended);
         io_time += step->io_time;
         critical |= g_hash_table_contains(facts_plan(graph->facts)->critical, step);
-        FOR_EACH (Access, access, step->accesses) {
-            if (access->dataset->layout == TRACE_LAYOUT_VIRTUAL) /* its sources have the bytes */
-                continue;
-            for (int action = TRACE_READ; action <= TRACE_WRITE; action++) {
-                moved[action].count += access->calls[action].count;
-                moved[action].bytes += access->calls[action].bytes;
-            }
-        }
+        moved_add_step(&moved, step);
     }
-    add_fact(facts, "Tasks", say_steps(workflow, steps));
+    add_fact(facts, steps->len > 1 ? "Steps" : "Step", say_steps(workflow, steps));
     add_hosts(facts, workflow, steps);
     add_fact(facts, "Began", say_seconds(time_seconds(began)).text);
     add_fact(facts, "Lasted", say_seconds(time_seconds(ended - began)).text);
     add_fact(facts, "In I/O", say_seconds(time_seconds(io_time)).text);
-    add_tally(facts, "Read", moved[TRACE_READ].bytes, moved[TRACE_READ].count, "call");
-    add_tally(facts, "Wrote", moved[TRACE_WRITE].bytes, moved[TRACE_WRITE].count, "call");
+    add_tally(facts, "Read", moved.calls[TRACE_READ].bytes, moved.calls[TRACE_READ].count, "call");
+    add_tally(facts, "Wrote", moved.calls[TRACE_WRITE].bytes, moved.calls[TRACE_WRITE].count,
+              "call");
     add_fact(facts, "Critical path", critical ? "yes" : NULL);
 }
 
@@ -137,7 +132,7 @@ json_t *facts_of_arrow(const Arrow *arrow)
 {
     json_t *facts = json_array();
     if (arrow->kind == EDGE_SEQUEL) {
-        add_fact(facts, "Order", "the same task goes on");
+        add_fact(facts, "Order", "the same step goes on");
         return facts;
     }
     const EdgeLoad *load = &arrow->load;
@@ -153,6 +148,6 @@ json_t *facts_of_arrow(const Arrow *arrow)
         add_fact(facts, "Bandwidth", rate);
     }
     if (load->shared)
-        add_fact(facts, "Estimate", "a task's totals were shared out by volume");
+        add_fact(facts, "Estimate", "a step's totals were shared out by volume");
     return facts;
 }

@@ -209,7 +209,7 @@ static json_t *span_rows(const Page *page)
     return rows;
 }
 
-static json_t *summary_json(const Page *page)
+static json_t *page_summary(const Page *page)
 {
     const Workflow *workflow = page->workflow;
     Summary summary = summary_of(page->analysis);
@@ -230,7 +230,7 @@ void page_add_tables(Page *page, json_t *data)
         add_file(page, files, file);
     FOR_EACH (Dataset, dataset, page->datasets)
         add_dataset(page, datasets, dataset);
-    json_object_update_new(data, json_pack("{so so so so so}", "summary", summary_json(page),
+    json_object_update_new(data, json_pack("{so so so so so}", "summary", page_summary(page),
                                            "tasks", steps, "files", files, "datasets", datasets,
                                            "spans", span_rows(page)));
 }

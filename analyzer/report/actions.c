@@ -56,27 +56,47 @@ char *say_saving(const Action *action)
     return g_string_free(text, FALSE);
 }
 
-void actions_put_verdict(const Analysis *analysis, Terminal *terminal)
+static double io_share(const Actions *actions)
+{
+    return actions->run_seconds > 0 ? actions->io_seconds / actions->run_seconds : 0;
+}
+
+char *say_io_share(const Analysis *analysis)
 {
     const Actions *actions = analysis->actions;
-    double run = actions->run_seconds, share = run > 0 ? actions->io_seconds / run : 0;
+    return g_strdup_printf("I/O takes %s (%s) of this run's %s.",
+                           say_seconds(actions->io_seconds).text, say_share(io_share(actions)).text,
+                           say_seconds(actions->run_seconds).text);
+}
+
+static bool all_is_well(const Analysis *analysis)
+{
+    return !analysis->actions->list->len && !facts_blind_spots(analysis->facts)->len &&
+           io_share(analysis->actions) < MUCH_IO;
+}
+
+char *say_outlook(const Analysis *analysis)
+{
+    const Actions *actions = analysis->actions;
     guint count = actions->list->len;
-    terminal_put(terminal, STYLE_BOLD, "I/O takes %s (%s) of this run's %s. ",
-                 say_seconds(actions->io_seconds).text, say_share(share).text,
-                 say_seconds(run).text);
+    if (all_is_well(analysis))
+        return g_strdup("No change to it would pay: the time is elsewhere.");
     if (!count && facts_blind_spots(analysis->facts)->len)
-        terminal_put(terminal, STYLE_BOLD, "What was seen is not enough to advise a change.");
-    else if (!count && share < MUCH_IO)
-        terminal_put(terminal, STYLE_GOOD, "No change to it would pay: the time is elsewhere.");
-    else if (!count)
-        terminal_put(terminal, STYLE_BOLD, "No known change would shorten that.");
-    else if (actions->saved_seconds < 0.01 * run)
-        terminal_put(terminal, STYLE_BOLD, "%s worth making, though not for time.",
-                     count > 1 ? "These changes are" : "This change is");
-    else
-        terminal_put(terminal, STYLE_BOLD, "After %s the run would take about %s.",
-                     say_count(count, "change").text,
-                     say_seconds(run - actions->saved_seconds).text);
+        return g_strdup("What was seen is not enough to advise a change.");
+    if (!count)
+        return g_strdup("No known change would shorten that.");
+    if (actions->saved_seconds < 0.01 * actions->run_seconds)
+        return g_strdup_printf("%s worth making, though not for time.",
+                               count > 1 ? "These changes are" : "This change is");
+    return g_strdup_printf("After %s the run would take about %s.", say_count(count, "change").text,
+                           say_seconds(actions->run_seconds - actions->saved_seconds).text);
+}
+
+void actions_put_verdict(const Analysis *analysis, Terminal *terminal)
+{
+    g_autofree char *share = say_io_share(analysis), *outlook = say_outlook(analysis);
+    terminal_put(terminal, STYLE_BOLD, "%s ", share);
+    terminal_put(terminal, all_is_well(analysis) ? STYLE_GOOD : STYLE_BOLD, "%s", outlook);
     terminal_end(terminal);
 }
 

@@ -10,7 +10,11 @@ json_t *action_json(const Action *action);
 /* "saves 8.1 s (81%) and 82 MiB of disk". The caller frees it. */
 char *say_saving(const Action *action);
 
-/* How much of the run is I/O, and what it would take after the changes. */
+/* Sentences on how much of the run is I/O, and on what it would take after the changes. */
+char *say_io_share(const Analysis *analysis);
+char *say_outlook(const Analysis *analysis);
+
+/* Both of them. */
 void actions_put_verdict(const Analysis *analysis, Terminal *terminal);
 
 /* Brief, it explains the first few and names the next. */

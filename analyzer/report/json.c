@@ -4,7 +4,6 @@
 #include "facts/unread.h"
 
 #include "actions/places.h"
-#include "facts/blind/spots.h"
 #include "report/actions.h"
 #include "report/hotspots.h"
 #include "report/plan.h"
@@ -93,17 +92,19 @@ json_t *finding_json(const Analysis *analysis, const Finding *finding)
     return object;
 }
 
-static json_t *summary_json(const Analysis *analysis)
+json_t *summary_json(const Analysis *analysis)
 {
     const Workflow *workflow = analysis->workflow;
     Summary summary = summary_of(analysis);
-    return json_pack("{si si si si si si si si sI sI sf sf}", "tasks", workflow->tasks->len,
-                     "steps", workflow_count_working_steps(workflow), "stages",
-                     facts_plan(analysis->facts)->stages->len, "files", summary.files, "datasets",
-                     summary.datasets, "warnings", summary.warnings, "notes", summary.notes, "runs",
-                     workflow->runs, "bytes_read", (json_int_t)summary.bytes_read, "bytes_written",
-                     (json_int_t)summary.bytes_written, "seconds", time_seconds(workflow->duration),
-                     "io_seconds", time_seconds(summary.io_time));
+    return json_pack(
+        "{si si si si si si si si sI sI sf sf sf sf sf}", "tasks", workflow->tasks->len, "steps",
+        workflow_count_working_steps(workflow), "stages", facts_plan(analysis->facts)->stages->len,
+        "files", summary.files, "datasets", summary.datasets, "warnings", summary.warnings, "notes",
+        summary.notes, "runs", workflow->runs, "bytes_read", (json_int_t)summary.bytes_read,
+        "bytes_written", (json_int_t)summary.bytes_written, "seconds",
+        time_seconds(workflow->duration), "io_seconds", time_seconds(summary.io_time),
+        "run_seconds", analysis->actions->run_seconds, "run_io_seconds",
+        analysis->actions->io_seconds, "saved_seconds", analysis->actions->saved_seconds);
 }
 
 static json_t *result_json(const Version *version)
@@ -128,13 +129,18 @@ static void put_caveats(const Workflow *workflow, FILE *output)
     list_end(&list);
 }
 
+json_t *blind_spot_json(const BlindSpot *spot)
+{
+    return json_pack("{ss so so}", "code", spot->code, "message", text_json(spot->message),
+                     "advice", text_json(spot->advice));
+}
+
 static void put_blind_spots(const Analysis *analysis, FILE *output)
 {
     const GArray *spots = facts_blind_spots(analysis->facts);
     List list = list_begin("blind_spots", output);
     FOR_EACH_VALUE (BlindSpot, spot, spots)
-        list_put(&list, json_pack("{ss so so}", "code", spot->code, "message",
-                                  text_json(spot->message), "advice", text_json(spot->advice)));
+        list_put(&list, blind_spot_json(spot));
     list_end(&list);
 }
 

@@ -1,6 +1,7 @@
 #include "report/tasks.h"
 
 #include "model/wording.h"
+#include "report/moved.h"
 
 json_t *with_steps_json(json_t *object, const GPtrArray *steps)
 {
@@ -24,6 +25,19 @@ guint count_tasks(const GPtrArray *steps)
     return g_hash_table_size(seen);
 }
 
+json_t *step_json(const Step *step)
+{
+    Moved moved = {0};
+    moved_add_step(&moved, step);
+    json_t *object =
+        json_pack("{so so so so sf sf sf si sb sb}", "id", text_json(step->id), "task",
+                  text_json(step->task->id), "name", text_json(step->name), "command",
+                  text_json(step->command), "start", time_seconds(step->began), "end",
+                  time_seconds(step->ended), "io_seconds", time_seconds(step->io_time), "processes",
+                  step->processes->len, "complete", step->complete, "incidental", step->incidental);
+    return with_moved_json(object, &moved);
+}
+
 void list_steps(const Analysis *analysis, JsonSink *put, void *context)
 {
     g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
@@ -35,12 +49,7 @@ void list_steps(const Analysis *analysis, JsonSink *put, void *context)
         if (step->incidental && !flow->inputs && !flow->outputs &&
             !g_hash_table_contains(named, step))
             continue;
-        put(json_pack("{so so so so sf sf sf si sb}", "id", text_json(step->id), "task",
-                      text_json(step->task->id), "name", text_json(step->name), "command",
-                      text_json(step->command), "start", time_seconds(step->began), "end",
-                      time_seconds(step->ended), "io_seconds", time_seconds(step->io_time),
-                      "processes", step->processes->len, "complete", step->complete),
-            context);
+        put(step_json(step), context);
     }
 }
 
@@ -145,27 +154,17 @@ void list_task_dependencies(const Analysis *analysis, JsonSink *put, void *conte
 /* The accesses are those of one task's steps to one dataset. */
 static json_t *access_json(Access *const *accesses, guint count)
 {
-    Tally calls[2] = {0};
-    Traffic traffic = {0};
-    Time busy = 0;
-    for (guint i = 0; i < count; i++) {
-        for (int action = TRACE_READ; action <= TRACE_WRITE; action++) {
-            calls[action].count += accesses[i]->calls[action].count;
-            calls[action].bytes += accesses[i]->calls[action].bytes;
-            busy += accesses[i]->calls[action].busy;
-        }
-        busy += accesses[i]->open_time;
-        traffic_add(&traffic, &accesses[i]->traffic);
-    }
+    Moved moved = {0};
+    for (guint i = 0; i < count; i++)
+        moved_add(&moved, accesses[i]);
     const Dataset *dataset = accesses[0]->dataset;
-    const Tally *reads = &calls[TRACE_READ], *writes = &calls[TRACE_WRITE];
-    return json_pack(
-        "{so so so sI sI sI sI sf sI sI}", "task", text_json(accesses[0]->step->task->id), "file",
-        text_json(dataset->file->path), "dataset", text_json(dataset->name), "reads",
-        (json_int_t)reads->count, "writes", (json_int_t)writes->count, "bytes_read",
-        (json_int_t)reads->bytes, "bytes_written", (json_int_t)writes->bytes, "seconds",
-        time_seconds(busy), "raw_requests", (json_int_t)traffic_of_kind(&traffic, TRACE_RAW).count,
-        "metadata_requests", (json_int_t)traffic_of_kind(&traffic, TRACE_METADATA).count);
+    json_t *object =
+        json_pack("{so so so sf sI sI}", "task", text_json(accesses[0]->step->task->id), "file",
+                  text_json(dataset->file->path), "dataset", text_json(dataset->name), "seconds",
+                  time_seconds(moved.busy), "raw_requests",
+                  (json_int_t)traffic_of_kind(&moved.traffic, TRACE_RAW).count, "metadata_requests",
+                  (json_int_t)traffic_of_kind(&moved.traffic, TRACE_METADATA).count);
+    return with_moved_json(object, &moved);
 }
 
 static int compare_datasets(const void *first, const void *second)

@@ -9,6 +9,8 @@ typedef void JsonSink(json_t *item, void *context);
 
 typedef void JsonLister(const Analysis *analysis, JsonSink *put, void *context);
 
+json_t *step_json(const Step *step);
+
 /* Incidental steps are listed only if a finding or a dependency names them. */
 JsonLister list_steps, list_step_dependencies;
 
