@@ -59,7 +59,8 @@ static bool is_probe(const File *file)
     return true;
 }
 
-/* Data needs a step that is shown. So does a step, if the filter names data alone. */
+/* Data needs a step that is shown. A step needs data if it is incidental, or if the filter names
+ * data alone. */
 static void hide_strays(Graph *graph, const Scope *kept)
 {
     g_autofree bool *connected = g_new0(bool, graph->nodes->len);
@@ -72,19 +73,32 @@ static void hide_strays(Graph *graph, const Scope *kept)
     FOR_EACH (Node, node, graph->nodes) {
         if (connected[node->index])
             continue;
-        if (node->place.kind != NODE_STEP)
+        if (node->place.kind != NODE_STEP || (node->phase->step->incidental && !kept->any_step))
             node->hidden = true;
         else if (kept->any_data && !kept->any_step)
             node->hidden |= !touches(node->phase->step, kept);
     }
 }
 
-static int by_path_and_rank(const void *first, const void *second)
+static int by_writing(const Node *a, const Node *b)
+{
+    if (a->place.file != b->place.file)
+        return COMPARE(a->place.file->index, b->place.file->index);
+    return a->era != b->era ? COMPARE(a->era, b->era) : COMPARE(a->rank, b->rank);
+}
+
+static int by_path(const Node *a, const Node *b)
+{
+    const File *x = a->place.file, *y = b->place.file;
+    int order = x == y ? 0 : g_strcmp0(x->path, y->path);
+    return order ? order : g_strcmp0(x->host, y->host);
+}
+
+static int by_path_and_writing(const void *first, const void *second)
 {
     const Node *a = *(Node *const *)first, *b = *(Node *const *)second;
-    int order =
-        a->place.file == b->place.file ? 0 : g_strcmp0(a->place.file->path, b->place.file->path);
-    return order ? order : COMPARE(a->rank, b->rank);
+    int order = by_path(a, b);
+    return order ? order : by_writing(a, b);
 }
 
 static void number_versions(Graph *graph)
@@ -93,18 +107,17 @@ static void number_versions(Graph *graph)
     FOR_EACH (Node, node, graph->nodes)
         if (node->place.kind != NODE_STEP)
             g_ptr_array_add(data, node);
-    g_ptr_array_sort(data, by_path_and_rank);
+    g_ptr_array_sort(data, by_path_and_writing);
 
     Node **nodes = (Node **)data->pdata;
     for (guint first = 0, end = 0; first < data->len; first = end) {
-        const char *path = nodes[first]->place.file->path;
-        while (end < data->len && g_str_equal(nodes[end]->place.file->path, path))
+        while (end < data->len && by_path(nodes[end], nodes[first]) == 0)
             end++;
-        if (nodes[first]->rank == nodes[end - 1]->rank)
+        if (by_writing(nodes[first], nodes[end - 1]) == 0)
             continue;
         nodes[first]->version = 1;
         for (guint i = first + 1; i < end; i++)
-            nodes[i]->version = nodes[i - 1]->version + (nodes[i]->rank != nodes[i - 1]->rank);
+            nodes[i]->version = nodes[i - 1]->version + (by_writing(nodes[i], nodes[i - 1]) != 0);
     }
 }
 

@@ -86,8 +86,11 @@ static void key_outline(const Folder *folder, const Node *node, GString *key)
     key_number(key, node->rank);
     if (coarseness == FOLD_NOTHING) {
         key_number(key, node->place.file ? node->place.file->index : node->index);
+        key_number(key, node->era);
         return;
     }
+    /* A writing that nobody read must not seem to feed the readers of an earlier one. */
+    key_number(key, node->era && !folder->readers[node->index]);
     if (coarseness == FOLD_RANKS)
         return;
     g_autofree char *group = group_of(folder, node);

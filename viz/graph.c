@@ -43,6 +43,7 @@ Graph *graph_new(const Facts *facts, Level level)
     graph->lineage = facts->lineage;
     graph->facts = facts;
     graph->level = level;
+    graph->eras = eras_of_rewrites(graph->lineage);
     graph->nodes = g_ptr_array_new_with_free_func(node_free);
     graph->edges = g_ptr_array_new_with_free_func(g_free);
     graph->of_phase = g_new0(Node *, list_length(graph->lineage->phases));
@@ -55,6 +56,7 @@ void graph_free(Graph *graph)
 {
     g_hash_table_unref(graph->pairs);
     g_hash_table_unref(graph->places);
+    eras_free(graph->eras);
     g_free(graph->of_phase);
     g_ptr_array_unref(graph->edges);
     g_ptr_array_unref(graph->nodes);
@@ -79,21 +81,23 @@ Node *graph_add_step(Graph *graph, Phase *phase)
     return node;
 }
 
-/* A place's nodes are listed from the highest rank down. They mostly come in rising order, so the
- * one sought is near the head. */
+/* A place's nodes are listed from the latest era and the highest rank down. They mostly come in
+ * rising order, so the one sought is near the head. */
 Node *graph_data(Graph *graph, const Place *place, const Node *writer, Time written)
 {
     guint rank = writer ? writer->rank + 1 : 0;
+    guint era = writer ? era_at(graph->eras, place->file, written) : 0;
     Node *higher = NULL, *next = g_hash_table_lookup(graph->places, place);
-    for (; next && next->rank > rank; next = next->sibling)
+    for (; next && (next->era != era ? next->era > era : next->rank > rank); next = next->sibling)
         higher = next;
-    if (next && next->rank == rank) {
+    if (next && next->era == era && next->rank == rank) {
         next->written = MIN(next->written, written);
         return next;
     }
     Node *node = add_node(graph, rank, writer ? writer->phase : NULL);
     node->place = *place;
     node->written = written;
+    node->era = era;
     node->sibling = next;
     if (higher)
         higher->sibling = node;

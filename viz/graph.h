@@ -5,6 +5,7 @@
 #define DAYU_VIZ_GRAPH_H
 
 #include "pipeline/analysis.h"
+#include "viz/eras.h"
 
 typedef enum { LEVEL_TASK, LEVEL_FILE, LEVEL_DATASET, LEVEL_ADDRESS, LEVEL_COUNT } Level;
 
@@ -23,7 +24,7 @@ typedef struct {
     bool metadata;    /* of a region */
 } Place;
 
-/* A phase of a step, or what the phases of one rank wrote to one place. */
+/* A phase of a step, or what the phases of one rank wrote to one place in one era of its file. */
 typedef struct Node Node;
 struct Node {
     Place place; /* only `kind` for a step */
@@ -33,8 +34,9 @@ struct Node {
     Node *sibling; /* the next node of the same place */
     int64_t bytes; /* that it holds */
     int64_t start,
-        end;       /* of a region: the first byte that was touched, and the one after the last */
-    Time written;  /* first */
+        end;      /* of a region: the first byte that was touched, and the one after the last */
+    Time written; /* first */
+    guint era;
     guint version; /* counts the writings of its file's path from 1; 0: there is but one */
     GPtrArray *findings;
     bool hidden, focused;
@@ -64,6 +66,7 @@ typedef struct {
     const Lineage *lineage;
     const Facts *facts;
     Level level;
+    Eras *eras;
     GPtrArray *nodes, *edges;
     Node **of_phase;    /* by index; NULL if its step was filtered out */
     GHashTable *places; /* Place -> its first Node */

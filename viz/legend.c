@@ -32,7 +32,7 @@ static void add_shapes(GString *legend, const Figure *figure)
         FOR_EACH (Finding, finding, shape->findings)
             severities[finding->severity] = true;
     }
-    add_sample(legend, " task ", COLOUR_STEP_INK, COLOUR_STEP, COLOUR_STEP);
+    add_sample(legend, " step ", COLOUR_STEP_INK, COLOUR_STEP, COLOUR_STEP);
     if (kinds[NODE_FILE] || figure->frames->len)
         add_sample(legend, " file ", COLOUR_INK, COLOUR_FILE, COLOUR_FILE_LINE);
     if (kinds[NODE_DATASET])
@@ -54,7 +54,7 @@ static void add_arrows(GString *legend, const Figure *figure)
     if (kinds[EDGE_OPENING])
         add_words(legend, " ·  dotted: metadata only", COLOUR_MUTED);
     if (kinds[EDGE_SEQUEL])
-        add_words(legend, " ·  dashed: the task goes on", COLOUR_MUTED);
+        add_words(legend, " ·  dashed: the step goes on", COLOUR_MUTED);
 }
 
 static void add_bandwidths(GString *legend)

@@ -107,12 +107,14 @@ static void connect_use(Graph *graph, const Use *use, const GSList *regions)
     const Version *version = use->version;
     Node *reader = graph->of_phase[use->phase->index];
     guint rank = version->phase ? graph->of_phase[version->phase->index]->rank + 1 : 0;
+    guint era = version->phase ? era_at(graph->eras, version->dataset->file, version->first) : 0;
     for (const GSList *link = regions; link; link = link->next)
         if (g_hash_table_contains(graph->pairs, &(Edge){.from = link->data, .to = reader}))
             return;
     for (const GSList *link = regions; link; link = link->next) {
         Node *region = link->data;
-        Edge *edge = region->rank == rank ? graph_connect(graph, region, reader, EDGE_DATA) : NULL;
+        bool holds_it = region->rank == rank && region->era == era;
+        Edge *edge = holds_it ? graph_connect(graph, region, reader, EDGE_DATA) : NULL;
         double share = (double)use->bytes / (double)MAX(version->bytes, 1);
         if (edge)
             edge->load = (EdgeLoad){.bytes = (int64_t)(share * region->bytes), .shared = true};

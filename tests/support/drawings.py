@@ -35,6 +35,15 @@ with dayu.task("list"), h5py.File("result.h5") as f:
     list(f)
 """
 
+OVERWRITTEN = """
+with dayu.task("first"), h5py.File("state.h5", "w") as f:
+    f["x"] = values(4 * MIB)
+with dayu.task("reader"), h5py.File("state.h5") as f, h5py.File("result.h5", "w") as result:
+    result["sum"] = f["x"][...].sum()
+with dayu.task("second"), h5py.File("state.h5", "r+") as f:
+    f["x"][...] = values(4 * MIB)
+"""
+
 WIDE = """
 for part in range(int(sys.argv[1])):
     with dayu.task("simulate"), h5py.File(f"part{part}.h5", "w") as f:

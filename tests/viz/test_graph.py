@@ -2,7 +2,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from drawings import MIB, Drawing, trace
+from drawings import MIB, OVERWRITTEN, Drawing, trace
 
 LEVELS = ["task", "file", "dataset", "address"]
 
@@ -137,6 +137,26 @@ for step in range(100):
         assert len(names) == 7 and "… 95 more steps …" in names
 
 
+def test_what_was_written_over_read_data_feeds_no_earlier_reader(box):
+    trace(box, OVERWRITTEN)
+    for level, name in (("file", ""), ("dataset", ":/x"), ("address", ":/x")):
+        for folding in (["--no-fold"], ["--group", "stage"]):
+            ends = {edge["ends"] for edge in Drawing(box, "--level", level, *folding).edges}
+            old, new = f"state.h5 v1{name}", f"state.h5 v2{name}"
+            assert {("first", old), (old, "reader"), ("second", new)} <= ends
+            assert (new, "reader") not in ends and ("second", old) not in ends
+
+
+def test_steps_that_each_rewrite_their_own_part_make_one_version(box):
+    parts = """
+h5py.File("state.h5", "w")["x"] = values(3 * 8000)
+for part in range(3):
+    with dayu.task("patch"), h5py.File("state.h5", "r+") as f:
+        f["x"][1000 * part : 1000 * (part + 1)] = 0
+"""
+    assert Drawing(trace(box, parts)).names("dataset") == ["state.h5 v1:/x", "state.h5 v2:/x"]
+
+
 def test_unlike_names_still_fold(box):
     scatter = """
 for _ in range(150):
@@ -211,6 +231,6 @@ def test_hosts_are_kept_apart(box):
             database.execute("UPDATE process SET host = ?1, boot = ?1", [host])
     tasks = Drawing(box, "--group", "host").of_kind("task")
     assert sorted(node["lines"] for node in tasks) == [
-        ["simulate", "2 tasks · north"],
+        ["simulate", "2 steps · north"],
         ["simulate#3", "south"],
     ]
