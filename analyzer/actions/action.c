@@ -21,6 +21,9 @@ static int compare_findings(const void *first, const void *second)
     const Finding *a = *(Finding *const *)first, *b = *(Finding *const *)second;
     if (first_advice(a)->kind != first_advice(b)->kind)
         return COMPARE(first_advice(a)->kind, first_advice(b)->kind);
+    /* Where data goes, its size says more than a few milliseconds do. */
+    if (cure_of(first_advice(a))->drops_data)
+        return COMPARE(b->bytes, a->bytes);
     return COMPARE(b->seconds_alone, a->seconds_alone);
 }
 

@@ -1,5 +1,8 @@
 #include "actions/cure.h"
 
+#include "actions/places.h"
+#include "actions/spelling.h"
+
 const Cure *cure_of(const Advice *advice)
 {
     static const Cure *const cures[] = {
@@ -22,6 +25,8 @@ void cure_say(const Phrase *phrase, GString *text)
 void cure_write(const Phrase *phrase, GString *text)
 {
     const Cure *cure = cure_of(phrase->advice);
+    if (cure->write && library_is_tool(phrase->library))
+        cure->write(phrase, text);
     const Snippet *snippet = phrase_is_about_zarr(phrase) ? cure->zarr_snippets : cure->snippets;
     for (; snippet && snippet->code; snippet++)
         if (snippet->library == phrase->library)
@@ -42,6 +47,8 @@ char *say_advice(const Workflow *workflow, const Finding *finding)
         if (advice_index && advice->kind == advice[-1].kind)
             continue;
         Phrase phrase = phrase_of_finding(workflow, finding, advice);
+        if (finding->steps->len)
+            phrase.library = library_at(finding->site, finding->steps->pdata[0]);
         gsize start = text->len;
         cure_say(&phrase, text);
         if (start)

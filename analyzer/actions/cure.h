@@ -30,8 +30,9 @@ typedef struct {
 
     const char *action; /* the kind of action that it makes; NULL: none */
     const char *title;
-    const Snippet *snippets;      /* ended by one without code; may be NULL */
-    const Snippet *zarr_snippets; /* in their place, for a Zarr array */
+    const Snippet *snippets;                            /* ended by one without code; may be NULL */
+    const Snippet *zarr_snippets;                       /* in their place, for a Zarr array */
+    void (*write)(const Phrase *phrase, GString *code); /* for a tool, from its command */
     EditPlace place;
     const char *settles; /* kinds of action that it makes pointless on the same data, or "*" */
     bool drops_data;     /* its objects are no longer written: a note is not enough for that */

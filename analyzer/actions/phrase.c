@@ -3,6 +3,7 @@
 #include "actions/places.h"
 #include "actions/spelling.h"
 #include "base/names.h"
+#include "model/shards.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -45,7 +46,7 @@ static Outcome put_integer(GString *text, int64_t value)
 
 static bool is_sharded(const Dataset *dataset)
 {
-    return dataset && dataset->filters && strstr(dataset->filters, "sharding");
+    return dataset && dataset_is_sharded(dataset);
 }
 
 static Outcome put_amount(const Phrase *phrase, const char *name, GString *text)
@@ -110,12 +111,16 @@ static Outcome test_condition(const Phrase *phrase, const char *name, GString *t
 {
     if (g_str_equal(name, "flagged"))
         return put(text, phrase->advice->flags, "");
+    if (g_str_equal(name, "unflagged"))
+        return put(text, !phrase->advice->flags, "");
     if (g_str_equal(name, "several"))
         return put(text, phrase->subjects->len > 1, "");
     if (g_str_equal(name, "reading"))
         return put(text, phrase->advice->op == TRACE_READ, "");
     if (g_str_equal(name, "writing"))
         return put(text, phrase->advice->op == TRACE_WRITE, "");
+    if (g_str_equal(name, "chunked"))
+        return put(text, phrase->advice->shape, "");
     if (g_str_equal(name, "unchunked"))
         return put(text, !phrase->advice->shape, "");
     if (g_str_equal(name, "hdf"))

@@ -1,5 +1,6 @@
 #include "actions/places.h"
 
+#include "actions/spelling.h"
 #include "base/names.h"
 
 #include <string.h>
@@ -14,8 +15,11 @@ Library library_at(const Site *site, const Step *step)
 {
     if (site)
         return site->library;
-    return g_regex_match_simple("^(\\S*/)?cdo ", step_command(step), 0, 0) ? LIBRARY_CDO
-                                                                           : LIBRARY_NONE;
+    const Opening *last = step->openings ? step->openings->pdata[step->openings->len - 1] : NULL;
+    if (last && last->site && library_is_tool(last->site->library))
+        return last->site->library;
+    return g_regex_match_simple("^(\\S*/)?cdo ", step_command(step), G_REGEX_RAW, 0) ? LIBRARY_CDO
+                                                                                     : LIBRARY_NONE;
 }
 
 const char *path_for_shell(const Step *step, const char *path)

@@ -49,6 +49,16 @@ static double packing_of(const Dataset *dataset)
     return stored > 0 && stored < written ? stored / written : 1;
 }
 
+static double packing_of_subject(const Finding *finding)
+{
+    const Subject *subject = &g_array_index(finding->subjects, Subject, 0);
+    const Dataset *largest = subject->dataset;
+    FOR_EACH (Dataset, dataset, subject->dataset ? NULL : subject->file->datasets)
+        if (!largest || dataset_elements(dataset) > dataset_elements(largest))
+            largest = dataset;
+    return packing_of(largest);
+}
+
 Whole measure_run(const Facts *facts)
 {
     const Workflow *workflow = facts->workflow;
@@ -74,6 +84,9 @@ Whole measure_run(const Facts *facts)
     return whole;
 }
 
+/* What an earlier action leaves of a saving is mostly error, if it is less than this share. */
+#define LEAST_LEFT 0.2
+
 typedef struct {
     double summed, in_run_time; /* seconds */
 } Gain;
@@ -93,6 +106,9 @@ static double seconds_saved(const Action *action, double least)
     Gain gain = {0};
     add_gains(&gain, action->findings);
     add_gains(&gain, action->settled);
+    const Finding *lead = action->findings->pdata[0];
+    if (gain.summed + gain.in_run_time < LEAST_LEFT * lead->seconds_alone)
+        return 0;
     /* Most candidates are trifles, and counting lanes goes through all of a step's openings. */
     if (gain.summed + gain.in_run_time < least && !action->cure->drops_data)
         return 0;
@@ -119,9 +135,7 @@ bool weigh_action(const Facts *facts, const Whole *whole, Action *action)
 
     FOR_EACH (Finding, finding, action->findings) {
         action->bytes += finding->bytes;
-        double packing = action->cure->drops_data
-                             ? packing_of(g_array_index(finding->subjects, Subject, 0).dataset)
-                             : 0;
+        double packing = action->cure->drops_data ? packing_of_subject(finding) : 0;
         action->stored_bytes += (int64_t)(packing * (double)finding->bytes);
     }
     return action->cure->urgent || MAX(action->seconds, at_scale) >= least ||

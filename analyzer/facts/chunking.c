@@ -123,11 +123,6 @@ double chunks_touched(const Access *access, const int64_t *chunks)
     return total;
 }
 
-bool dataset_is_sharded(const Dataset *dataset)
-{
-    return dataset->filters && strstr(dataset->filters, "sharding");
-}
-
 double chunks_size(const Dataset *dataset, const int64_t *chunks)
 {
     double bytes = MAX(1, dataset->element_size);

@@ -2,6 +2,7 @@
 #ifndef DAYU_FACTS_CHUNKING_H
 #define DAYU_FACTS_CHUNKING_H
 
+#include "model/shards.h"
 #include "model/workflow.h"
 
 #include <jansson.h>
@@ -24,9 +25,6 @@ double chunks_around(const Access *access, const int64_t *chunks);
 /* Scales `chunks` to between `least` and `most` bytes, as far as the dataset's shape allows. It
  * grows along `axis` first, unless that is -1. */
 void chunks_fit(const Dataset *dataset, int64_t *chunks, int axis, int64_t least, int64_t most);
-
-/* Whether its `chunks` are Zarr's shards, each of which holds many. */
-bool dataset_is_sharded(const Dataset *dataset);
 
 double chunks_size(const Dataset *dataset, const int64_t *chunks);
 

@@ -23,6 +23,8 @@ typedef struct {
     Account *account;
     Time began, ended;
     double expected; /* in the gaps before and after it, together */
+    double within;   /* expected between its calls */
+    double busy;     /* inside them */
 } Event;
 
 typedef struct {
@@ -96,11 +98,14 @@ static void add_transfers(Gaps *gaps, GArray *events, const Workflow *workflow,
             last->expected += expected;
             continue;
         }
-        Event event = {workflow_thread(workflow, operation->thread)->process, account,
-                       operation->began, operation->ended, expected / MAX(1, operation->calls)};
-        double idle = time_seconds(event.ended - event.began) - operation->seconds;
-        double within = expected - event.expected;
-        charge(account, MAX(0, idle), within, idle <= TOLERANCE * within);
+        double of_one = expected / MAX(1, operation->calls);
+        Event event = {.process = workflow_thread(workflow, operation->thread)->process,
+                       .account = account,
+                       .began = operation->began,
+                       .ended = operation->ended,
+                       .expected = of_one,
+                       .within = expected - of_one,
+                       .busy = operation->seconds};
         last = &g_array_index(g_array_append_val(events, event), Event, events->len - 1);
     }
 }
@@ -122,8 +127,9 @@ static void add_opening(Gaps *gaps, GArray *events, const Opening *opening)
     double expected = fresh.typical.rest + fresh.timed;
     Event both[] = {
         {opening->process, account, opening->opened, opening->opened,
-         (1 - CLOSING_SHARE) * expected},
-        {opening->process, account, opening->closed, opening->closed, CLOSING_SHARE * expected},
+         .expected = (1 - CLOSING_SHARE) * expected},
+        {opening->process, account, opening->closed, opening->closed,
+         .expected = CLOSING_SHARE * expected},
     };
     g_array_append_vals(events, both, G_N_ELEMENTS(both));
 }
@@ -147,20 +153,40 @@ static void share_gap(const Event *before, const Event *after, Time from, Time t
                    neighbours[i]->expected / 2, gap <= TOLERANCE * both / 2);
 }
 
+/* The calls of a loop over several datasets make runs that overlap, and these share the idle time.
+ * Only the first and the last event have a gap outside. */
+static void share_idle(const Event *first, const Event *end, const Event *last)
+{
+    double idle = time_seconds(last->ended - first->began), all = 0;
+    for (const Event *event = first; event < end; event++) {
+        idle -= event->busy;
+        all += event->within + (event == first ? 0 : event->expected);
+    }
+    for (const Event *event = first; event < end && all > 0; event++) {
+        double expected = event->within + (event == first ? 0 : event->expected);
+        charge(event->account, MAX(0, idle) * expected / all, expected, idle <= TOLERANCE * all);
+    }
+}
+
 /* Threads count together: Zarr and Dask hand the calls of one line to many. */
 static void walk(const Step *step, GArray *events)
 {
     g_array_sort(events, compare_events);
     const Event *last = NULL;
-    FOR_EACH_VALUE (Event, event, events) {
-        const Process *process = event->process;
-        share_gap(last, event, last ? last->ended : MAX(step->began, process->began), event->began);
-        if (!last || event->ended >= last->ended)
-            last = event;
-        if (event_index + 1 == events->len || event[1].process != process) {
+    for (guint next = 0; next < events->len;) {
+        const Event *first = &g_array_index(events, Event, next), *event = first;
+        const Event *end = first + (events->len - next);
+        const Process *process = first->process;
+        share_gap(last, first, last ? last->ended : MAX(step->began, process->began), first->began);
+        for (last = event++; event < end && event->process == process && event->began < last->ended;
+             event++)
+            last = event->ended >= last->ended ? event : last;
+        share_idle(first, event, last);
+        if (event == end || event->process != process) {
             share_gap(last, NULL, last->ended, MIN(step->ended, process->ended));
             last = NULL;
         }
+        next += (guint)(event - first);
     }
 }
 

@@ -17,6 +17,11 @@ THRESHOLD(COPY_COMPARE_BYTES, "redundant.compare-bytes", 8.0 * 1024 * 1024 * 102
 THRESHOLD(COPY_READERS, "redundant.many-readers", 8, UNIT_COUNT, "an aggregate with so many readers is said to serve them")
 THRESHOLD(COPY_VIEW_SOURCES, "redundant.many-sources", 500, UNIT_COUNT, "a view over so many sources is said to be slow")
 
+/* temporary-files, copied-to-edit */
+THRESHOLD(TEMPORARY_MIN_BYTES, "temporary-files.min-bytes", 1024 * 1024, UNIT_BYTES, "a chain that passes less through files is not reported")
+THRESHOLD(EDIT_MIN_BYTES, "copied-to-edit.min-bytes", 1024 * 1024, UNIT_BYTES, "at least this much is carried over")
+THRESHOLD(EDIT_MAX_SHARE, "copied-to-edit.max-share", 0.25, UNIT_RATIO, "the change is at most this large beside that")
+
 /* small-files */
 THRESHOLD(SMALL_FILES_SMALL_BYTES, "small-files.small-bytes", 128 * 1024, UNIT_BYTES, "a file, or a Zarr chunk before compression, is small below this")
 THRESHOLD(SMALL_FILES_MIN_FILES, "small-files.min-files", 200, UNIT_COUNT, "fewer small files are not reported")
@@ -95,4 +100,8 @@ THRESHOLD(PADDED_MIN_FACTOR, "padded-chunks.min-factor", 2, UNIT_COUNT, "chunks 
 THRESHOLD(PADDED_MIN_BYTES, "padded-chunks.min-bytes", 4 * 1024 * 1024, UNIT_BYTES, "at least this much padding is moved")
 THRESHOLD(PREFILL_MIN_BYTES, "prefill.min-bytes", 4 * 1024 * 1024, UNIT_BYTES, "smaller datasets are not reported")
 THRESHOLD(OLD_FORMAT_MIN_NAMES, "old-format.min-names", 500, UNIT_COUNT, "an object has so many attributes, or a writer makes so many names")
+THRESHOLD(REWRITTEN_MIN_FACTOR, "rewritten-metadata.min-factor", 4, UNIT_COUNT, "a netCDF-3 file is written so many times over")
+THRESHOLD(REWRITTEN_MIN_BYTES, "rewritten-metadata.min-bytes", 8 * 1024 * 1024, UNIT_BYTES, "which moves at least this much")
+THRESHOLD(REWRITTEN_MIN_UPDATES, "rewritten-metadata.min-updates", 20, UNIT_COUNT, "or one document of a Zarr store is replaced this often")
+THRESHOLD(INDEX_MIN_SHARE, "costly-index.min-share", 0.1, UNIT_RATIO, "a step spends this share of its time on a table's indexes")
 THRESHOLD(FLUSH_MIN_COUNT, "frequent-flush.min-flushes", 100, UNIT_COUNT, "a file is flushed this often while it is open")

@@ -15,6 +15,7 @@ static const Overheads xarray =       {3000 * US, 300 * US, 10 * US, {200 * US, 
 static const Overheads pytables =     {300 * US,  100 * US, 15 * US, {20 * US,  40 * US},  0.3 * US, 0,        false};
 static const Overheads pandas =       {500 * US,  300 * US, 20 * US, {500 * US, 800 * US}, 0.3 * US, 0.5 * NS, false};
 static const Overheads zarr =         {500 * US,  0,        0,       {300 * US, 700 * US}, 0,        0.4 * NS, false};
+static const Overheads zarr_update =  {1200 * US, 0,        0,       {0,        0},        0,        0,        false};
 static const Overheads unaccounted =  {0};
 /* clang-format on */
 
@@ -46,7 +47,9 @@ const Overheads *overheads_of_opening(const Opening *opening)
 {
     const File *file = opening->file;
     if (file->whole && file->whole->format->is_store)
-        return file->chunk_of ? &unaccounted : &zarr;
+        return file->chunk_of                     ? &unaccounted
+               : opening->mode & TRACE_MODE_WRITE ? &zarr_update
+                                                  : &zarr;
     bool by_library = opening->layer == TRACE_LAYER_HDF5 ||
                       (file->format->has_datasets && !file->format->uses_libhdf5);
     return by_library && !opening->sniffing ? overheads_of(opening->site, opening->process)
@@ -61,6 +64,11 @@ const Overheads *overheads_of_access(const Access *access)
     if (access->dataset->kind != DATASET_ARRAY)
         return &unaccounted;
     return overheads_of(access->opened_at, processes ? processes->pdata[0] : NULL);
+}
+
+double access_call_weight(const Access *access)
+{
+    return MAX(1, overheads_of_access(access)->call[TRACE_READ] / h5py.call[TRACE_READ]);
 }
 
 typedef struct {

@@ -19,6 +19,9 @@ typedef struct {
 const Overheads *overheads_of_opening(const Opening *opening);
 const Overheads *overheads_of_access(const Access *access);
 
+/* How many of h5py's calls one of this library's is worth; at least 1. */
+double access_call_weight(const Access *access);
+
 /* For each byte, as it is in memory, that passes through all the dataset's filters. */
 double typical_filtering(const Dataset *dataset, int action);
 

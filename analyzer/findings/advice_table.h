@@ -8,6 +8,8 @@ ADVICE(RESTORE_SOURCES, restore_sources)
 
 /* Work that need not be done */
 ADVICE(SHARE_FILE, share_file)                 /* dataset: the merged one */
+ADVICE(CHAIN_STEPS, chain_steps)               /* bytes: of the largest file */
+ADVICE(EDIT_IN_PLACE, edit_in_place)           /* [dataset: one that is added, flags: 1 if by cp] */
 ADVICE(REMOVE_STEP, remove_step)               /* flags */
 ADVICE(STOP_WRITING, stop_writing)             /* [bytes of its source, text: their writers] */
 ADVICE(STOP_LOSING, stop_losing)               /* likewise */
@@ -30,6 +32,11 @@ ADVICE(BALANCE_RANKS, balance_ranks)           /* dataset, bytes: of an even sha
 ADVICE(MORE_STRIPES, more_stripes)             /* count */
 ADVICE(ALIGN_WRITES, align_writes)             /* bytes: of a stripe */
 
+/* Upkeep */
+ADVICE(SKIP_INDEX, skip_index)                 /* dataset: the table, [flags: 1 if it is queried] */
+ADVICE(DEFINE_FIRST, define_first)
+ADVICE(UPDATE_ONCE, update_once)               /* [flags: 1 if arrays grow] */
+
 /* Reading again */
 ADVICE(CACHE_LOADER, cache_loader)             /* dataset, bytes, [text: the region] */
 ADVICE(READ_COORDINATES_ONCE, read_coordinates_once)
@@ -46,6 +53,7 @@ ADVICE(WRITE_BLOCK, write_block)               /* likewise */
 ADVICE(KEEP_DATASET_OPEN, keep_dataset_open)   /* [bytes and count of a cache] */
 ADVICE(BATCH_READS, batch_reads)               /* count, [shape of a batch, flags: 1 if scattered] */
 ADVICE(BATCH_WRITES, batch_writes)             /* likewise */
+ADVICE(CHUNK_AS_WRITTEN, chunk_as_written)     /* shape */
 ADVICE(WRITE_WHOLE_CHUNKS, write_whole_chunks) /* shape: of a chunk or shard */
 ADVICE(FLUSH_LESS, flush_less)                 /* count: of flushes that become one */
 ADVICE(ENLARGE_CACHE, enlarge_cache)           /* op, bytes, [count: slots, bytes_left] */

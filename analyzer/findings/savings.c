@@ -34,6 +34,29 @@ void finding_save_opening(Finding *finding, Opening *opening, double seconds)
     add_saving(finding, OF_OPENING, opening, seconds, 0);
 }
 
+static void save_openings(Finding *finding, const Facts *facts, const Step *step, const File *file,
+                          double share)
+{
+    FOR_EACH (Opening, opening, file->openings)
+        if (opening->step == step)
+            finding_save_opening(finding, opening, share * spent_on_opening(facts, opening).total);
+}
+
+void finding_save_file(Finding *finding, const Facts *facts, Step *step, const File *file,
+                       double share)
+{
+    save_openings(finding, facts, step, file, share);
+    FOR_EACH (File, part, file->parts)
+        save_openings(finding, facts, step, part, share);
+    FOR_EACH (Dataset, dataset, file->datasets) {
+        Access *access = workflow_find_access(facts->workflow, step, dataset);
+        for (int action = TRACE_READ; access && action <= TRACE_WRITE; action++)
+            finding_save_transfers(
+                finding, access, action, share * spent_on_transfers(facts, access, action).total,
+                action == TRACE_WRITE ? (int64_t)(share * (double)access->calls[action].bytes) : 0);
+    }
+}
+
 void finding_save_waiting(Finding *finding, Step *step, double seconds)
 {
     add_saving(finding, OF_STEP, step, seconds, 0);

@@ -17,6 +17,10 @@ void finding_save_transfers(Finding *finding, Access *access, int action, double
                             int64_t bytes);
 void finding_save_opening(Finding *finding, Opening *opening, double seconds);
 
+/* That share of all that the step spent on the file: its openings, and its datasets. */
+void finding_save_file(Finding *finding, const Facts *facts, Step *step, const File *file,
+                       double share);
+
 /* Room on fast storage, which no change to the I/O competes for. */
 void finding_save_storage(Finding *finding, int64_t bytes);
 

@@ -30,7 +30,7 @@ const char *say_file(const Workflow *workflow, const File *file)
 
 const char *say_dataset(const Workflow *workflow, const Dataset *dataset)
 {
-    if (!dataset->name)
+    if (!dataset->name || g_str_equal(dataset->name, "/"))
         return say_file(workflow, dataset->file);
     GString *text = g_string_new(say_file(workflow, dataset->file));
     g_string_append_c(text, ':');

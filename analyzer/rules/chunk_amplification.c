@@ -2,6 +2,7 @@
 #include "facts/chunking.h"
 #include "facts/effort.h"
 #include "findings/savings.h"
+#include "region/boxes.h"
 #include "rules/rule.h"
 
 #include <math.h>
@@ -77,7 +78,8 @@ static void advise_cache(Finding *finding, const Amplification *found)
                      .op = access_main_action(access),
                      .bytes = (int64_t)found->cache,
                      .count = found->slots};
-    if (found->with_cache >= found->too_much && found->with_chunks < found->with_cache)
+    if (found->with_cache >= found->too_much && found->with_chunks < found->with_cache &&
+        found->with_cache > found->cache)
         advice.bytes_left = (int64_t)found->with_cache;
     if (found->reopened) {
         bool with_file = 2 * access_file_openings(access) > access->opens;
@@ -97,8 +99,10 @@ static void advise_cache(Finding *finding, const Amplification *found)
 static void advise_chunks(Finding *finding, const Amplification *found)
 {
     Dataset *dataset = found->access->dataset;
-    finding_advise(finding,
-                   (Advice){.kind = ADVICE_RECHUNK, .rank = dataset->rank, .shape = found->chunks});
+    bool is_maker = found->access->step == dataset->creator && found->access->written;
+    finding_advise(finding, (Advice){.kind = is_maker ? ADVICE_CHUNK_AS_WRITTEN : ADVICE_RECHUNK,
+                                     .rank = dataset->rank,
+                                     .shape = found->chunks});
     json_object_set_new(finding->details, "chunks", chunks_json(dataset, found->chunks));
     if (dataset->creator)
         finding_add_step(finding, dataset->creator);
@@ -114,8 +118,30 @@ static bool prefers_cache(const Amplification *found)
                               NEARLY_AS_GOOD * (found->moved - found->with_chunks)));
 }
 
+/* Contiguous data has no cache to enlarge, but all that the calls want may fit in memory. */
+static void advise_block(Finding *finding, const Amplification *found)
+{
+    const Access *access = found->access;
+    Region *region = access->written ? access->written : access->read;
+    Box box;
+    bool filled = region_bounds(region, &box);
+    int64_t bytes = dataset_bytes(access->dataset, box_size(&box));
+    if (access->dataset->chunks || (access->written && (!filled || access->read)) ||
+        access->calls[access_main_action(access)].count < 2 ||
+        list_length(access->step->processes) > 1 ||
+        (double)bytes > MIN(MOST_CACHE_BYTES, (1 - NEARLY_AS_GOOD) * found->moved))
+        return;
+    g_autoptr(Region) block = region_of_box(&box);
+    g_autofree char *where = region_describe(block);
+    finding_advise(finding,
+                   (Advice){.kind = access->written ? ADVICE_WRITE_BLOCK : ADVICE_READ_BLOCK,
+                            .text = where,
+                            .bytes = bytes});
+}
+
 static void advise(Finding *finding, const Amplification *found)
 {
+    advise_block(finding, found);
     if (prefers_cache(found))
         advise_cache(finding, found);
     if (2 * found->with_chunks <= found->moved)
@@ -164,12 +190,15 @@ static void report(Inquiry *inquiry, const Amplification *found)
     advise(finding, found);
 }
 
-/* What the selections explain. Fill values, and space allocated early, are moved for no call. */
+/* What the selections explain. Fill values, and space allocated early, are moved for no call. A
+ * write across the rows of contiguous data shows in that it reads what it then writes back. */
 static double bytes_moved(const Access *access, Tally stored)
 {
     const Dataset *dataset = access->dataset;
     if (!dataset->chunks)
-        return access->step == dataset->creator ? 0 : stored.bytes;
+        return dataset->creator && access->written
+                   ? 2.0 * (double)access->traffic.of[TRACE_READ][TRACE_RAW].bytes
+                   : (double)stored.bytes;
     double size = chunk_bytes(dataset);
     double moved = dataset->filters ? stored.count * size : stored.bytes;
     double possible = chunks_touched(access, dataset->chunks) * size * (access->written ? 2 : 1);

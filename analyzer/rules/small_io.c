@@ -1,12 +1,17 @@
 /* small-io: a step moves its data in very many small calls. */
 #include "facts/ranks.h"
+#include "facts/typical.h"
 #include "findings/savings.h"
+#include "model/housekeeping.h"
 #include "rules/rule.h"
 
 #define BATCH_BYTES (1024 * 1024)
 
 /* A dataset with this fraction of the threshold's calls is reported if the step has many such. */
 #define SPREAD 10
+
+/* However dear a library's calls are, they count at most so many times. */
+#define MOST_WEIGHT 25
 
 typedef struct {
     Access *access;
@@ -15,15 +20,22 @@ typedef struct {
     int processes;
 } SmallCalls;
 
+/* A call through netCDF4, xarray or pandas costs as much as many of h5py's, so fewer and larger
+ * ones do the same harm. */
+static double weight_of(const Access *access)
+{
+    return MIN(MOST_WEIGHT, access_call_weight(access));
+}
+
 /* Direct chunks are as large as their layout lets them be, and plain files are buffered. */
 static SmallCalls count_small(const Inquiry *inquiry, Access *access, int action)
 {
     SmallCalls small = {.access = access};
+    double most_bytes = threshold(inquiry, SMALL_IO_MAX_BYTES) * weight_of(access);
     g_autoptr(GHashTable) processes = g_hash_table_new(NULL, NULL);
     FOR_EACH_VALUE (Operation, operation, access->operations) {
         if (operation->action != action || operation->route != ROUTE_SELECTION ||
-            operation->bytes == 0 ||
-            operation->bytes >= threshold(inquiry, SMALL_IO_MAX_BYTES) * operation->calls)
+            operation->bytes == 0 || operation->bytes >= most_bytes * operation->calls)
             continue;
         small.calls += operation->calls;
         small.bytes += operation->bytes;
@@ -68,10 +80,17 @@ static void advise(Finding *finding, const SmallCalls *worst, int action)
         return;
     }
     int64_t batch = MIN(worst->calls / worst->processes, BATCH_BYTES * worst->calls / worst->bytes);
+    const Dataset *dataset = access->dataset;
+    int64_t slab[TRACE_MAX_RANK] = {0};
+    for (int axis = 0; axis < dataset->rank; axis++)
+        slab[axis] = dataset->shape[axis];
+    int64_t row = dataset_bytes(dataset, dataset_elements(dataset) / MAX(1, slab[0]));
+    slab[0] = BATCH_BYTES / MAX(1, row);
     finding_advise(finding,
                    (Advice){.kind = action == TRACE_READ ? ADVICE_BATCH_READS : ADVICE_BATCH_WRITES,
-                            .dataset = access->dataset,
-
+                            .dataset = dataset,
+                            .rank = MAX(0, dataset->rank),
+                            .shape = filled && slab[0] > 1 ? slab : NULL,
                             .count = MAX(2, batch),
                             .flags = !filled});
 }
@@ -114,13 +133,17 @@ static void judge(Inquiry *inquiry, Step *step, int action)
     g_autoptr(GArray) many = g_array_new(false, false, sizeof(SmallCalls));
     double total = 0;
     FOR_EACH (Access, access, step->accesses) {
-        if (access->calls[action].count < least / SPREAD || access->dataset->file->in_memory)
+        double weight = weight_of(access);
+        if (weight * (double)access->calls[action].count < least / SPREAD ||
+            access->dataset->file->in_memory || dataset_is_table_index(access->dataset))
             continue;
         SmallCalls small = count_small(inquiry, access, action);
         /* A process cannot batch another's calls. */
         double calls = (double)small.calls / small.processes;
-        if (calls < MAX(2, least / SPREAD) || ranks_interleave(inquiry->facts, access, action))
+        if (calls < MAX(2, least / MAX(SPREAD, weight)) ||
+            ranks_interleave(inquiry->facts, access, action))
             continue;
+        calls *= weight;
         g_array_append_val(many, small);
         if (calls >= least)
             g_array_append_val(very_many, small);
@@ -145,7 +168,8 @@ const Rule small_io_rule = {
     .advises = "Batch them",
     .explanation =
         "Counts each process's small reads, and small writes, of each HDF5 dataset. A task is also "
-        "reported if it makes ten times the threshold's calls over several datasets. The saving is "
+        "reported if it makes ten times the threshold's calls over several datasets. Calls of "
+        "netCDF4, xarray and pandas cost more, so fewer and larger ones count. The saving is "
         "their time, with the library's work around them, less that of the same bytes in calls of "
         "1 MiB.",
     .run = run,

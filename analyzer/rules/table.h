@@ -2,6 +2,8 @@
  * Included once for each use. */
 
 /* Waste */
+RULE(temporary_files)
+RULE(copied_to_edit)
 RULE(unused_output)
 RULE(rank_files)
 RULE(redundant_aggregation)
@@ -40,5 +42,7 @@ RULE(chunk_amplification)
 RULE(old_format)
 RULE(metadata_heavy)
 RULE(frequent_flush)
+RULE(rewritten_metadata)
+RULE(costly_index)
 RULE(small_io)
 RULE(costly_filter)

@@ -27,7 +27,8 @@ static const Row packages[] = {
      "nbformat papermill marimo nest_asyncio.py debugpy coverage click typer fire hydra absl "
      "pytest _pytest pluggy joblib loky multiprocess pathos billiard celery ray parsl luigi "
      "prefect snakemake snakemake_* toolz cytoolz tlz cloudpickle dill decorator* wrapt tqdm "
-     "numba llvmlite cffi anyio greenlet gevent typing_extensions.py six.py dayu",
+     "numba llvmlite cffi anyio greenlet gevent typing_extensions.py six.py dayu "
+     "legacy_api_wrap deprecated makefun",
      {ROLE_RUNTIME, LIBRARY_NONE}},
     {NULL, {ROLE_USER, LIBRARY_NONE}},
 };

@@ -1,12 +1,14 @@
 /* rechunk: chunks of another shape, or none. */
 #include "actions/cure.h"
 
+#define AS_BEFORE "  # and the rest as before"
+
 /* Without a shape, they ask for no chunks. */
 static const Snippet layouts[] = {
     {LIBRARY_H5PY,
-     "f.create_dataset({quoted}, data=values, chunks={?{shape}?}{?{unchunked}None?})"},
+     "f.create_dataset({quoted}, data=values, chunks={?{shape}?}{?{unchunked}None?})" AS_BEFORE},
     {LIBRARY_NETCDF4_PYTHON, "f.createVariable({quoted}, values.dtype, dimensions, "
-                             "{?chunksizes={shape}?}{?{unchunked}contiguous=True?})"},
+                             "{?chunksizes={shape}?}{?{unchunked}contiguous=True?})" AS_BEFORE},
     {LIBRARY_XARRAY, "ds.to_netcdf(path, encoding={{variable}: "
                      "{{?\"chunksizes\": {shape}?}{?{unchunked}\"contiguous\": True?}}})"},
     {LIBRARY_PYTABLES, "{?f.create_carray(\"/\", {variable}, obj=values, chunkshape={shape})?}"},
@@ -19,10 +21,6 @@ static const Snippet layouts[] = {
                        "{?NC_CHUNKED, (size_t[]){{lengths}}?}{?{unchunked}NC_CONTIGUOUS, NULL?});"},
     {LIBRARY_NETCDF_FORTRAN,
      "{?status = nf90_def_var_chunking(ncid, varid, NF90_CHUNKED, [{lengths}])?}"},
-    {LIBRARY_HDF5_TOOLS,
-     "h5repack -l {absolute}:{?CHUNK={lengths}?}{?{unchunked}CONTI?} {path} new.h5"},
-    {LIBRARY_NETCDF_TOOLS,
-     "nccopy -c {quoted}:{?{lengths}?}{?{unchunked}contiguous?} {path} new.nc"},
     {0},
 };
 
@@ -33,14 +31,44 @@ static const Snippet zarr_layouts[] = {
     {0},
 };
 
+/* One command changes every dataset that the finding has such advice for. */
+static void write_rewriting(const Phrase *phrase, GString *code)
+{
+    bool is_netcdf = phrase->library == LIBRARY_NETCDF_TOOLS;
+    if (!is_netcdf && phrase->library != LIBRARY_HDF5_TOOLS)
+        return;
+    g_string_append(code, is_netcdf ? "nccopy" : "h5repack");
+    FOR_EACH_VALUE (Advice, advice, phrase->finding->advice) {
+        Phrase one = *phrase;
+        one.advice = advice;
+        one.dataset = advice->dataset ? advice->dataset : phrase->dataset;
+        if (advice->kind == phrase->advice->kind)
+            phrase_fill(&one,
+                        is_netcdf ? " -c {quoted}:{?{lengths}?}{?{unchunked}contiguous?}"
+                                  : " -l {absolute}:{?CHUNK={lengths}?}{?{unchunked}CONTI?}",
+                        code);
+    }
+    phrase_fill(phrase, is_netcdf ? " {path} new.nc" : " {path} new.h5", code);
+}
+
 const Cure rechunk_cure = {
     .sentence = "Give {them} chunks of {shape}.",
     .action = "rechunk",
     .title = "Give {objects} chunks of {shape}",
     .place = AT_CREATION,
     .settles = "rechunk",
+    .write = write_rewriting,
     .snippets = layouts,
     .zarr_snippets = zarr_layouts,
+};
+
+const Cure chunk_as_written_cure = {
+    .sentence = "Give {them} chunks of {shape}.",
+    .action = "rechunk",
+    .title = "Give {objects} chunks of {shape}",
+    .place = AT_CREATION,
+    .settles = "rechunk batch-calls enlarge-cache change-filter",
+    .snippets = layouts,
 };
 
 static void say_layouts(const Phrase *phrase, GString *text)
@@ -66,7 +94,8 @@ static void say_layouts(const Phrase *phrase, GString *text)
 const Cure fewer_chunks_cure = {
     .say = say_layouts,
     .action = "rechunk",
-    .title = "Store {objects} {?in chunks of {shape}?}{?{unchunked}without chunks?}",
+    .write = write_rewriting,
+    .title = "Store {objects} {?in larger chunks{chunked}?}{?{unchunked}without chunks?}",
     .place = AT_CREATION,
     .settles = "rechunk",
     .snippets = layouts,

@@ -1,5 +1,7 @@
 /* remove-step: read the sources of a copy. */
+#include "actions/commands.h"
 #include "actions/cure.h"
+#include "actions/spelling.h"
 
 typedef struct {
     unsigned flag;
@@ -40,7 +42,7 @@ static const char *substitute(const Phrase *phrase)
     bool of_pieces = phrase->advice->flags & COPY_OF_PIECES;
     if (phrase_is_about_zarr(phrase))
         return ", or let the producers write their own regions of one store.";
-    if (phrase->dataset->kind == DATASET_BYTES)
+    if (!phrase->file->format->has_links || library_is_tool(phrase->library))
         return of_pieces ? "." : ", or a link to it.";
     return of_pieces
                ? ", or a virtual dataset over them (`dayu-analyze virtualize` makes one of {file})."
@@ -52,7 +54,10 @@ static void say_remedy(const Phrase *phrase, GString *text)
     unsigned flags = phrase->advice->flags;
     say_clauses(doubts, flags, text);
     if (phrase->advice->kind == ADVICE_REMOVE_STEP)
-        phrase_fill(phrase, "Remove {steps}, and ", text);
+        phrase_fill(phrase,
+                    library_is_tool(phrase->library) ? "Remove the command, and "
+                                                     : "Remove {steps}, and ",
+                    text);
     g_string_append_printf(text, "%cet its readers open the %s", text->len ? 'l' : 'L',
                            flags & COPY_OF_SEVERAL ? "sources" : "source");
     phrase_fill(phrase, substitute(phrase), text);
@@ -61,12 +66,12 @@ static void say_remedy(const Phrase *phrase, GString *text)
 
 const Cure remove_step_cure = {
     .say = say_remedy,
+    .write = command_skip_ncrcat,
     .action = "remove-step",
     .title = "Remove {steps}, which only copies",
     .place = AT_WRITES,
     .drops_data = true,
     .drops_steps = true,
-
 };
 
 const Cure read_sources_cure = {

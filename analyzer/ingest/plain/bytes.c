@@ -1,5 +1,6 @@
 /* A plain file is one dataset of bytes. */
 #include "ingest/plain/plain.h"
+#include "model/housekeeping.h"
 
 #include <inttypes.h>
 
@@ -175,7 +176,7 @@ void bytes_make_datasets(Workflow *workflow)
 {
     g_autoptr(GHashTable) sources = find_copy_sources(workflow);
     FOR_EACH (File, file, workflow->files) {
-        if (!is_plain(file) || is_probe(file))
+        if (!is_plain(file) || is_probe(file) || file_is_cache(file))
             continue;
         bool shared = steps_write_at_once(file);
         FOR_EACH (Opening, opening, file->openings)

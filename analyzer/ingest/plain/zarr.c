@@ -2,6 +2,7 @@
 #include "formats/formats.h"
 #include "formats/zarr/nodes.h"
 #include "ingest/plain/plain.h"
+#include "model/shards.h"
 
 #include <string.h>
 
@@ -124,22 +125,32 @@ static bool is_rewriting(const File *chunk, const Step *reader)
     return chunk->creator == reader && chunk->successor && chunk->successor->creator == reader;
 }
 
+/* How many chunks a shard holds at each stage of being filled is not known: only its bytes are. */
+static bool is_being_filled(const File *chunk, const Step *step)
+{
+    const File *before = chunk->predecessor;
+    return dataset_is_sharded(chunk->chunk_of) &&
+           (is_rewriting(chunk, step) || (before && is_rewriting(before, step)));
+}
+
 static void add_transfer(Gathering *gathering, const Opening *opening, enum trace_action action,
                          const int64_t *place)
 {
     Dataset *dataset = opening->file->chunk_of;
     Operation operation;
     Step *step = plain_sum_requests(opening, action, &operation);
-    if (!step || (action == TRACE_READ && is_rewriting(opening->file, step)))
+    if (!step)
         return;
 
     int64_t elements = select_chunk(gathering, dataset, place, &operation.selection);
     int64_t size = action == TRACE_READ ? opening->before.size : opening->after.size;
     double share = size > operation.bytes ? (double)operation.bytes / (double)size : 1;
-    if (elements > 0 && !dataset->variable)
+    if (elements > 0 && !dataset->variable && !is_being_filled(opening->file, step))
         operation.bytes = (int64_t)((double)elements * share) * dataset->element_size;
     operation.inexact |= share < 1; /* some of a shard's chunks */
     operation.route = ROUTE_CHUNK;
+    if (action == TRACE_READ && is_rewriting(opening->file, step))
+        operation.selection = "";
 
     Access *access = plain_add(gathering->workflow, step, dataset, &operation, 0);
     access->opened = MIN(access->opened, opening->opened);

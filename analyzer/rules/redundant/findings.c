@@ -58,12 +58,21 @@ static void list_datasets(CopyGroup *group)
     }
 }
 
+/* Nobody could read the source in its place. That is a case for copied-to-edit. */
+static bool replaces_its_source(const Copy *copy)
+{
+    FOR_EACH_VALUE (CopyPiece, piece, copy->pieces)
+        if (piece->source->file != copy->target->dataset->file->predecessor)
+            return false;
+    return true;
+}
+
 /* Steps that each copy into their own part of a dataset make one aggregate together. */
 static void group_by_dataset(const Copies *copies, Grouping *grouping)
 {
     FOR_EACH (Copy, copy, copies->list) {
         const Version *target = copy->target;
-        if (target->dataset->coordinate)
+        if (target->dataset->coordinate || replaces_its_source(copy))
             continue;
         bool whole = region_elements(target->region) == dataset_elements(target->dataset);
         g_autofree char *key = g_strdup_printf("%u %u %d", target->dataset->index,

@@ -1,6 +1,8 @@
 /* repeated-read: one process fetches the same values, or opens the same file, again and again. */
 #include "rules/repeated_read/repeated_read.h"
 
+#include "model/housekeeping.h"
+
 /* One process's reads of one dataset. Ranks and workers share no memory to keep data in. */
 typedef struct {
     RegionBuilder *builder;
@@ -129,6 +131,19 @@ static void report_reads(Inquiry *inquiry, Access *access, Repeats repeats)
     }
 }
 
+/* PyTables reads a table again for each column that it indexes. */
+static bool builds_indexes(const Inquiry *inquiry, const Access *access)
+{
+    FOR_EACH (Dataset, dataset, access->dataset->file->datasets) {
+        const Access *index = dataset_is_table_index(dataset)
+                                  ? workflow_find_access(inquiry->workflow, access->step, dataset)
+                                  : NULL;
+        if (index && index->written)
+            return true;
+    }
+    return false;
+}
+
 static void judge_reads(Inquiry *inquiry, Access *access)
 {
     const Dataset *dataset = access->dataset;
@@ -138,7 +153,8 @@ static void judge_reads(Inquiry *inquiry, Access *access)
     if (dataset->coordinate || bytes - distinct < least || changed_meanwhile(inquiry, access))
         return;
     Repeats repeats = find_repeats(inquiry, access);
-    if (repeats.distinct > 0 && repeats.bytes - repeats.distinct >= least)
+    if (repeats.distinct > 0 && repeats.bytes - repeats.distinct >= least &&
+        !builds_indexes(inquiry, access))
         report_reads(inquiry, access, repeats);
 }
 

@@ -3,6 +3,7 @@
 #include "rules/serial_writer/serial_writer.h"
 
 #define MIN_TURNS 3
+#define LAYOUT_BYTES (16 * 1024)
 
 /* One stage's openings of one file for writing, by time. */
 typedef struct {
@@ -21,6 +22,13 @@ static bool is_turn(const Opening *opening)
 {
     return opening->layer == TRACE_LAYER_HDF5 && (opening->mode & TRACE_MODE_WRITE) &&
            !(opening->mode & TRACE_MODE_INHERITED);
+}
+
+/* Whoever only lays the file out and writes its axes, as xarray does for Dask, is no worker. */
+static bool wrote_values(const Opening *turn)
+{
+    int64_t bytes = turn->traffic.of[TRACE_WRITE][TRACE_RAW].bytes;
+    return turn->process->no_offsets || bytes > LAYOUT_BYTES;
 }
 
 /* How long the first `count` turns had held the file by `time`. `sums` has the running totals. */
@@ -46,7 +54,8 @@ static bool measure(const GPtrArray *turns, Contention *contention)
         const Opening *before = g_hash_table_lookup(last_turns, worker);
         Time ready = before ? before->closed : MAX(turn->step->began, turn->process->began);
         g_hash_table_insert(last_turns, worker, turn);
-        g_array_append_vals(presence, &(Stretch){ready, turn->closed, 1}, 1);
+        if (wrote_values(turn))
+            g_array_append_vals(presence, &(Stretch){ready, turn->closed, 1}, 1);
 
         contention->waited += sums[turn_index] - held_by(turns, sums, turn_index, ready);
         sums[turn_index + 1] = sums[turn_index] + turn->closed - turn->opened;

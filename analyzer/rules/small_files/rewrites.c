@@ -3,6 +3,7 @@
 
 #include "facts/chunking.h"
 #include "facts/effort.h"
+#include "model/housekeeping.h"
 
 #include <math.h>
 
@@ -109,7 +110,8 @@ void small_files_report_rewrites(Inquiry *inquiry, const GArray *arrays)
     }
     FOR_EACH (Dataset, dataset, inquiry->workflow->datasets) {
         if (dataset->file->format->uses_libhdf5 && dataset->chunks && dataset->element_size > 0 &&
-            !dataset->variable) {
+            !dataset->variable && !dataset_is_table_index(dataset) &&
+            !file_is_housekeeping(dataset->file)) {
             Rewrites rewrites = count_in_hdf5(dataset);
             report(inquiry, dataset, &rewrites);
         }

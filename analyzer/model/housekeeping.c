@@ -1,0 +1,68 @@
+#include "model/housekeeping.h"
+
+#include <string.h>
+
+#define CACHE_FOLDERS "/(\\.cache|__pycache__|\\.config|\\.local/(share|state)|\\.ipython|\\.nv)/"
+#define LOGS "(^|[._-])(log|(std)?(out|err)|[oe][0-9]+)$|^log[._-]"
+#define TEMPORARY_FILES "^pytables-.*\\.tmp$"
+#define BUILD_TOOLS                                                                                \
+    "^(.*-)?(cc1|cc1plus|f951|lto1|as|ld(\\.[a-z]+)?|lld|collect2|ar|ranlib|g?cc|[cg]\\+\\+|"      \
+    "gfortran|clang(\\+\\+)?|flang|nvcc|ptxas|ifort|ifx|ic[px]+)(-[0-9.]+)?$"
+
+/* `*compiled` is NULL at first. */
+static bool matches(GRegex **compiled, const char *pattern, const char *text)
+{
+    if (g_once_init_enter(compiled))
+        g_once_init_leave(compiled, g_regex_new(pattern, G_REGEX_RAW, 0, NULL));
+    return g_regex_match(*compiled, text, 0, NULL);
+}
+
+/* A workflow may well run inside a cache folder. */
+static const char *past_shared_folders(const char *path, const char *folder)
+{
+    const char *rest = path;
+    for (size_t i = 0; folder && path[i]; i++) {
+        if (path[i] == '/' && (folder[i] == '/' || !folder[i]))
+            rest = path + i;
+        if (path[i] != folder[i])
+            break;
+    }
+    return rest;
+}
+
+bool file_is_cache(const File *file)
+{
+    static GRegex *folders;
+    const Opening *first = file->openings ? file->openings->pdata[0] : NULL;
+    return first && !file->format->has_datasets && !file->whole &&
+           matches(&folders, CACHE_FOLDERS,
+                   past_shared_folders(file->path, first->process->directory));
+}
+
+static bool is_built(const File *file)
+{
+    static GRegex *tools;
+    FOR_EACH (Opening, opening, file->openings) {
+        const char *command = opening->process->command;
+        if (!command || opening->step != file->creator)
+            break;
+        g_autofree char *program = g_strndup(command, strcspn(command, " "));
+        if (matches(&tools, BUILD_TOOLS, last_component(program)))
+            return true;
+    }
+    return false;
+}
+
+bool file_is_housekeeping(const File *file)
+{
+    static GRegex *logs, *temporary;
+    const char *name = last_component(file->path);
+    if (file->format->has_datasets)
+        return matches(&temporary, TEMPORARY_FILES, name);
+    return file_is_cache(file) || matches(&logs, LOGS, name) || is_built(file);
+}
+
+bool dataset_is_table_index(const Dataset *dataset)
+{
+    return dataset->name && strstr(dataset->name, "/_i_");
+}
