@@ -4,7 +4,6 @@
 #include "viz/build.h"
 #include "viz/draw.h"
 #include "viz/page.h"
-#include "viz/style.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,51 +21,25 @@ enum {
 extern const char page_template[];
 static const char content_mark[] = "<!-- content -->";
 
-json_t *page_string(Page *page, const char *text)
-{
-    if (!text)
-        return json_null();
-    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(page->string_places, text));
-    if (!place) {
-        g_autofree char *printable = text_printable(text);
-        json_array_append_new(page->strings, json_string(printable));
-        place = json_array_size(page->strings);
-        g_hash_table_insert(page->string_places, g_strdup(text), GUINT_TO_POINTER(place));
-    }
-    return json_integer(place - 1);
-}
-
-static json_t *palette_json(void)
-{
-    json_t *names = json_object();
-    for (Colour colour = 0; colour < COLOUR_COUNT; colour++)
-        json_object_set_new(names, palette[colour].value, json_string(palette[colour].name));
-    return names;
-}
-
 static json_t *page_data(const Analysis *analysis, const GPtrArray *figures,
                          const Stretches *survey, guint limit)
 {
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) group_of = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Page page = {.analysis = analysis,
                  .workflow = analysis->workflow,
                  .limit = limit,
                  .listed = listed,
-                 .group_of = group_of,
                  .strings = json_array(),
                  .string_places = places};
     page_choose_rows(&page);
 
-    json_t *entries = json_array();
-    json_t *data = json_pack("{ss so so so so so}", "version", DAYU_VERSION, "palette",
-                             palette_json(), "remarks", page_remarks(&page), "groups",
-                             page_findings(&page), "figures", entries, "strings", page.strings);
-    FOR_EACH (Figure, figure, figures)
-        json_array_append_new(entries, page_figure(&page, figure));
+    json_t *data = json_pack("{ss so so}", "version", DAYU_VERSION, "root",
+                             text_json(analysis->workflow->root), "strings", page.strings);
+    page_add_advice(&page, data);
     page_add_tables(&page, data);
-    json_object_set_new(data, "maps", page_maps(&page, survey));
+    page_add_figures(&page, figures, data);
+    page_add_maps(&page, survey, data);
     g_ptr_array_unref(page.steps);
     g_ptr_array_unref(page.files);
     g_ptr_array_unref(page.datasets);
@@ -87,13 +60,13 @@ static int append_json(const char *text, size_t size, void *content)
 
 static void append_data(GString *content, const Analysis *analysis, const GPtrArray *figures)
 {
-    Stretches *survey = page_survey(analysis->workflow);
+    Stretches *survey = page_survey(analysis->lineage);
     g_string_append(content, "<script type=\"application/json\" id=\"data\">");
     size_t start = content->len;
     for (guint limit = MOST_ROWS; limit >= FEWEST_ROWS; limit = limit * 2 / 3) {
         json_t *data = page_data(analysis, figures, survey, limit);
         json_dump_callback(data, append_json, g_string_truncate(content, start),
-                           JSON_COMPACT | JSON_REAL_PRECISION(6));
+                           JSON_COMPACT | JSON_REAL_PRECISION(9));
         json_decref(data);
         if (content->len <= MAX_PAGE_BYTES)
             break;

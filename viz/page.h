@@ -1,4 +1,5 @@
-/* The parts of the HTML report's data. viz/web/data.js reads them. */
+/* The parts of the HTML report's data, which viz/web/data.js reads. Whatever the JSON report has
+ * too is made by that report's own functions, and keeps its field names. */
 #ifndef DAYU_VIZ_PAGE_H
 #define DAYU_VIZ_PAGE_H
 
@@ -12,7 +13,6 @@ typedef struct {
     guint limit;                         /* rows of one table; all else is in proportion */
     GPtrArray *steps, *files, *datasets; /* that are listed, the weightiest first */
     GHashTable *listed;                  /* the same, as one set */
-    GHashTable *group_of;                /* Finding -> 1 + the place of its group on the page */
     json_t *strings;
     GHashTable *string_places;
 } Page;
@@ -20,15 +20,28 @@ typedef struct {
 /* The place of `text`, made printable, among the page's strings; null for NULL. */
 json_t *page_string(Page *page, const char *text);
 
+/* Takes over an array of objects with the same fields, and returns it in a fraction of the bytes,
+ * as {"columns", "rows"}. A column whose name starts with "$" holds places of strings. */
+json_t *page_pack(Page *page, json_t *objects);
+
+/* Sets "steps", "files" and "datasets" to the indexes of those that are listed. Returns `object`.
+ */
+json_t *with_members(json_t *object, const Page *page, const GPtrArray *steps,
+                     const GPtrArray *files, const GPtrArray *datasets);
+
 void page_choose_rows(Page *page);
+
+/* A file has a row of its own unless it is one of a store's chunks, which are too many. */
+bool file_has_row(File *file);
+
+/* Each of these adds its fields to `data`. */
+void page_add_advice(const Page *page, json_t *data);
 void page_add_tables(Page *page, json_t *data);
-json_t *page_remarks(const Page *page); /* warnings, results and what was not seen */
-json_t *page_findings(Page *page);
-json_t *page_figure(Page *page, const Figure *figure);
+void page_add_figures(const Page *page, const GPtrArray *figures, json_t *data);
+void page_add_maps(Page *page, const Stretches *survey, json_t *data);
 
 /* What the requests touched, by the index of the file. */
-Stretches *page_survey(const Workflow *workflow);
+Stretches *page_survey(const Lineage *lineage);
 void page_survey_free(const Workflow *workflow, Stretches *survey);
-json_t *page_maps(Page *page, const Stretches *survey);
 
 #endif

@@ -1,23 +1,14 @@
 /* The address maps. One with too many pieces is drawn in slices, which keep exact byte counts. */
 #include "viz/page.h"
 
-#include "ingest/requests.h"
-#include "model/extent.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    BYTES_PER_ROW = 200,
-    BYTES_PER_PIECE = 20,
-    FEWEST_PIECES = 32,
-    MOST_PIECES = 4000,
-    OWNERS_LISTED = 200
-};
+enum { BYTES_PER_ROW = 200, BYTES_PER_PIECE = 20, FEWEST_PIECES = 32, MOST_PIECES = 4000 };
 
 typedef struct {
     guint owner;
-    int64_t bytes, written, read, again;
+    int64_t bytes, written, read, again, rewritten;
 } Count;
 
 typedef struct {
@@ -25,43 +16,6 @@ typedef struct {
     json_t *pieces, *names;
     GHashTable *places; /* an owner -> 1 + its place in names, from OWNER_FIRST_DATASET on */
 } Map;
-
-static void survey_run(const Request *run, void *context)
-{
-    if (run->offset < 0 || run->size <= 0 || run->opening->sniffing)
-        return;
-    Stretch stretch = {.owner = run->kind == TRACE_METADATA ? OWNER_METADATA : OWNER_OTHER,
-                       .written = run->action == TRACE_WRITE,
-                       .reads = run->action == TRACE_READ};
-    if (run->kind == TRACE_RAW && run->dataset && run->dataset->name)
-        stretch.owner = OWNER_FIRST_DATASET + run->dataset->index;
-
-    Stretches *set = (Stretches *)context + run->opening->file->index;
-    bool gapless = run->stride == run->size;
-    int64_t count = gapless ? 1 : MIN(run->count, run->stride ? MAX_REQUESTS_IN_RUN : 2);
-    for (int64_t k = 0; k < count; k++) {
-        stretch.start = run->offset + k * run->stride;
-        stretch.end = stretch.start + run->size * (gapless ? run->count : 1);
-        if (stretch.start >= 0 && stretch.end > stretch.start)
-            stretches_add(set, &stretch);
-    }
-}
-
-Stretches *page_survey(const Workflow *workflow)
-{
-    Stretches *survey = g_new0(Stretches, list_length(workflow->files));
-    requests_visit_unordered(workflow, survey_run, survey);
-    FOR_EACH (File, file, workflow->files)
-        stretches_settle(&survey[file->index]);
-    return survey;
-}
-
-void page_survey_free(const Workflow *workflow, Stretches *survey)
-{
-    FOR_EACH (File, file, workflow->files)
-        g_clear_pointer(&survey[file->index].stretches, g_array_unref);
-    g_free(survey);
-}
 
 /* Datasets are numbered within the map, which is shorter. */
 static json_int_t place_of(Map *map, guint owner)
@@ -78,11 +32,11 @@ static json_int_t place_of(Map *map, guint owner)
     return OWNER_FIRST_DATASET + place - 1;
 }
 
-static void add_piece(Map *map, int64_t bytes, guint owner, int state)
+static void add_piece(Map *map, int64_t bytes, guint owner, guint use)
 {
     if (bytes > 0)
         json_array_append_new(map->pieces,
-                              json_pack("[IIi]", (json_int_t)bytes, place_of(map, owner), state));
+                              json_pack("[IIi]", (json_int_t)bytes, place_of(map, owner), use));
 }
 
 static void add_pieces(Map *map, const GArray *stretches, int64_t size)
@@ -90,8 +44,7 @@ static void add_pieces(Map *map, const GArray *stretches, int64_t size)
     int64_t at = 0;
     FOR_EACH_VALUE (Stretch, stretch, stretches) {
         add_piece(map, stretch->start - at, OWNER_NONE, 0);
-        add_piece(map, stretch->end - stretch->start, stretch->owner,
-                  2 * stretch->reads + stretch->written);
+        add_piece(map, stretch->end - stretch->start, stretch->owner, stretch_use(stretch));
         at = stretch->end;
     }
     add_piece(map, size - at, OWNER_NONE, 0);
@@ -99,16 +52,19 @@ static void add_pieces(Map *map, const GArray *stretches, int64_t size)
 
 static void count_bytes(Count *count, const Stretch *stretch, int64_t bytes)
 {
+    guint use = stretch_use(stretch);
     count->bytes += bytes;
-    count->written += stretch->written ? bytes : 0;
-    count->read += stretch->reads > 0 ? bytes : 0;
-    count->again += stretch->reads > 1 ? bytes : 0;
+    count->written += use & USE_WRITTEN ? bytes : 0;
+    count->read += use & USE_READ ? bytes : 0;
+    count->again += use & USE_READ_AGAIN ? bytes : 0;
+    count->rewritten += use & USE_REWRITTEN ? bytes : 0;
 }
 
 static json_t *count_json(Map *map, const Count *count)
 {
-    return json_pack("[IIIII]", (json_int_t)count->bytes, place_of(map, count->owner),
-                     (json_int_t)count->written, (json_int_t)count->read, (json_int_t)count->again);
+    return json_pack("[IIIIII]", (json_int_t)count->bytes, place_of(map, count->owner),
+                     (json_int_t)count->written, (json_int_t)count->read, (json_int_t)count->again,
+                     (json_int_t)count->rewritten);
 }
 
 static Count *count_for(GHashTable *counts, guint owner)
@@ -153,13 +109,22 @@ static void add_slices(Map *map, const GArray *stretches, int64_t size, guint sl
     }
 }
 
-static int largest_first(const void *first, const void *second)
+static int64_t unread(const Count *count)
+{
+    return count->bytes - count->read + count->rewritten;
+}
+
+/* What nobody read is the last to lose its name. */
+static int unread_and_largest_first(const void *first, const void *second)
 {
     const Count *a = first, *b = second;
+    if (unread(a) != unread(b))
+        return COMPARE(unread(b), unread(a));
     return a->bytes != b->bytes ? COMPARE(b->bytes, a->bytes) : COMPARE(a->owner, b->owner);
 }
 
-/* The page adds these up itself from pieces, but cannot from slices. */
+/* The page adds these up itself from pieces, but cannot from slices. It also adds up the slices,
+ * and shows what the owners beyond `limit` leave over as one row. */
 static json_t *owner_totals(Map *map, const GArray *stretches, int64_t size, guint limit)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -170,10 +135,11 @@ static json_t *owner_totals(Map *map, const GArray *stretches, int64_t size, gui
     if (size > 0)
         count_for(counts, OWNER_NONE)->bytes = size;
     json_t *totals = json_array();
-    g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_values(counts), largest_first);
+    g_autoptr(GList) sorted =
+        g_list_sort(g_hash_table_get_values(counts), unread_and_largest_first);
     for (GList *link = sorted; link && json_array_size(totals) < limit; link = link->next)
         json_array_append_new(totals, count_json(map, link->data));
-    return totals;
+    return json_pack("[oi]", totals, g_hash_table_size(counts));
 }
 
 static json_t *map_json(Page *page, const File *file, const GArray *stretches, guint pieces)
@@ -186,21 +152,22 @@ static json_t *map_json(Page *page, const File *file, const GArray *stretches, g
         add_pieces(&map, stretches, size);
     } else {
         add_slices(&map, stretches, size, pieces / 2);
-        json_array_append_new(json,
-                              owner_totals(&map, stretches, size, MIN(pieces, OWNERS_LISTED)));
+        json_array_append_new(json, owner_totals(&map, stretches, size, pieces));
     }
     return json;
 }
 
 /* A map is kept as JSON in one of the page's strings, so that files of one layout share it. */
-json_t *page_maps(Page *page, const Stretches *survey)
+void page_add_maps(Page *page, const Stretches *survey, json_t *data)
 {
     json_t *maps = json_array();
+    int left_out = 0;
     int64_t budget = (int64_t)page->limit * BYTES_PER_ROW;
     guint pieces =
         CLAMP(budget / BYTES_PER_PIECE / (page->files->len + 1), FEWEST_PIECES, MOST_PIECES);
     FOR_EACH (File, file, page->files) {
         const GArray *stretches = survey[file->index].stretches;
+        left_out += stretches && budget <= 0;
         if (!stretches || budget <= 0)
             continue;
         json_t *map = map_json(page, file, stretches, pieces);
@@ -212,5 +179,5 @@ json_t *page_maps(Page *page, const Stretches *survey)
         free(text);
         json_decref(map);
     }
-    return maps;
+    json_object_update_new(data, json_pack("{so si}", "maps", maps, "maps_left_out", left_out));
 }

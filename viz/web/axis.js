@@ -1,128 +1,94 @@
 "use strict";
-// A canvas with one axis that pans and zooms, for the timeline and the address map.
+// One axis that pans and zooms, for the timeline and the address map. Drawings on it are SVG that
+// is WIDTH wide and stretches to its box, so that they fit paper as they fit the screen.
 
 class Axis {
-  static HEIGHT = 26;
-  static MARGIN = 20;
+  static WIDTH = 1000;
 
-  // `gutter` pixels on the left are for names. `ticks` has step(least) and label(value, step).
-  constructor(element, buttons, gutter, ticks, draw) {
-    Object.assign(this, { element, ticks, draw, fullGutter: gutter, length: 1, start: 0, span: 1 });
-    this.canvas = element.querySelector("canvas");
-    this.pen = this.canvas.getContext("2d");
+  // `scale` has finest, step(least) and label(value, step). `box()` is the track's place on screen.
+  constructor(element, buttons, scale, box, draw) {
+    Object.assign(this, { scale, box, draw });
     addZoomControls(this, buttons, element);
-    onDrag(element, (dx, dy) => {
-      element.scrollTop -= dy;
-      this.pan(dx);
-    });
-    onKeys(element, { ArrowLeft: () => this.pan(80), ArrowRight: () => this.pan(-80) });
+    onDrag(element, (dx) => this.pan(dx));
+    onKeys(element, { "Shift+ArrowLeft": () => this.pan(80), "Shift+ArrowRight": () => this.pan(-80) });
     // The plain wheel scrolls, where there is anything to scroll.
     element.addEventListener("wheel", (event) => {
       if (!event.ctrlKey && element.scrollHeight > element.clientHeight) return;
       event.preventDefault();
-      this.zoom(Math.exp(-event.deltaY / 300), this.valueAt(event.offsetX));
+      this.zoom(Math.exp(-event.deltaY / 300), this.valueAt(event.clientX));
     }, { passive: false });
-    new ResizeObserver(() => this.paint()).observe(element);
-    document.addEventListener("theme", () => this.paint());
+    new ResizeObserver(() => element.clientWidth && !paper.printing && draw()).observe(element);
   }
 
-  get gutter() {
-    return Math.min(this.fullGutter, this.element.clientWidth / 3);
+  place(start, span) {
+    this.span = clamp(span, Math.min(this.scale.finest, this.length), this.length);
+    this.start = clamp(start, 0, this.length - this.span);
   }
 
-  get pixels() {
-    return this.element.clientWidth - this.gutter - Axis.MARGIN;
+  restore(length) {
+    this.length = length;
+    this.place(...(address.numbers("zoom", 2) ?? [0, length]));
   }
 
-  x(value) {
-    return this.gutter + ((value - this.start) / this.span) * this.pixels;
-  }
-
-  valueAt(x) {
-    return this.start + ((x - this.gutter) / this.pixels) * this.span;
-  }
-
-  show(start, span) {
-    this.span = span;
-    this.start = clamp(start, 0, this.length - span);
-    this.paint();
-  }
-
-  fit() {
-    this.show(0, this.length);
-  }
-
-  pan(dx) {
-    this.show(this.start - (dx / this.pixels) * this.span, this.span);
-  }
-
-  zoom(factor, around = this.start + this.span / 2) {
-    const span = clamp(this.span / factor, Math.min(32, this.length), this.length);
-    this.show(around - ((around - this.start) * span) / this.span, span);
-  }
-
-  colour(name) {
-    this.colours[name] ??= getComputedStyle(this.element).getPropertyValue(`--${name}`);
-    return this.colours[name];
-  }
-
-  paint() {
-    const { clientWidth: width, clientHeight: height } = this.element;
-    if (!width) return;
-    this.canvas.width = width * devicePixelRatio;
-    this.canvas.height = height * devicePixelRatio;
-    Object.assign(this.canvas.style, { width: `${width}px`, height: `${height}px` });
-    Object.assign(this, { width, height, colours: {}, left: this.gutter, right: width - Axis.MARGIN });
-    this.pen.scale(devicePixelRatio, devicePixelRatio);
-    this.pen.textBaseline = "middle";
-    this.family = getComputedStyle(this.element).fontFamily;
+  move(start, span) {
+    this.place(start, span);
+    const digits = (value) => Number((Math.round((value * 32) / this.scale.finest) * this.scale.finest / 32).toPrecision(14));
+    address.note({ zoom: this.span < this.length ? `${digits(this.start)},${digits(this.span)}` : null });
     this.draw();
   }
 
-  // The visible part of a range as [x, width], at least `least` wide; null if there is none.
-  extent(from, to, least = 1) {
-    const scale = (this.right - this.left) / this.span;
-    const left = Math.max(this.left + (from - this.start) * scale, this.left);
-    const right = Math.min(this.left + (to - this.start) * scale, this.right);
-    return right < left ? null : [left, Math.max(right - left, least)];
+  fit() {
+    this.move(0, this.length);
   }
 
-  bar(from, to, y, height, paint, least = 1) {
-    const extent = this.extent(from, to, least);
-    if (!extent) return null;
-    this.pen.fillStyle = typeof paint === "string" ? this.colour(paint) : paint;
-    this.pen.fillRect(extent[0], y, extent[1], height);
-    return extent;
+  pan(dx) {
+    this.move(this.start - (dx / this.box().width) * this.span, this.span);
   }
 
-  // A text that is too long loses its start, since names differ at their ends.
-  text(text, x, y, room, colour, weight = 400) {
-    this.pen.font = `${weight} 12px ${this.family}`;
-    this.pen.fillStyle = colour.startsWith("#") ? colour : this.colour(colour);
-    let shown = text;
-    for (let keep = Math.min(text.length, room / 4); keep > 1 && this.pen.measureText(shown).width > room; keep--) {
-      shown = `…${text.slice(-Math.floor(keep))}`;
-    }
-    this.pen.fillText(shown, x, y);
+  zoom(factor, around = this.start + this.span / 2) {
+    const span = clamp(this.span / factor, Math.min(this.scale.finest, this.length), this.length);
+    this.move(around - ((around - this.start) * span) / this.span, span);
   }
 
-  eachTick(visit) {
-    const step = this.ticks.step((this.span * 100) / this.pixels);
-    for (let count = Math.ceil(this.start / step); count * step <= this.start + this.span; count++) {
-      visit(count * step, step);
-    }
+  // Pans, if the range is out of sight.
+  follow({ start, end }) {
+    if (end <= this.start || start >= this.start + this.span) this.move(start - this.span / 4, this.span);
   }
 
-  grid() {
-    this.eachTick((value) => this.bar(value, value, 0, this.height, "rule"));
+  valueAt(clientX) {
+    const { left, width } = this.box();
+    return this.start + ((clientX - left) / width) * this.span;
   }
 
-  ruler() {
-    this.pen.fillStyle = this.colour("paper");
-    this.pen.fillRect(0, 0, this.width, Axis.HEIGHT);
-    this.eachTick((value, step) => {
-      this.bar(value, value, 6, Axis.HEIGHT - 6, "rule");
-      if (this.x(value) < this.width - 60) this.text(this.ticks.label(value, step), this.x(value) + 5, 14, 95, "muted");
-    });
+  share(value) {
+    return (value - this.start) / this.span;
+  }
+
+  // One path with a bar for each visible {start, end}, at least `least` wide.
+  bars(style, ranges, y, height, least = 2) {
+    const d = ranges.map(({ start, end }) => {
+      const [from, to] = [Math.max(this.share(start), 0), Math.min(this.share(end), 1)].map((share) => share * Axis.WIDTH);
+      const width = Math.max(to - from, least).toFixed(2);
+      return to < from ? "" : `M${Math.min(from, Axis.WIDTH - width).toFixed(2)} ${y}h${width}v${height}h-${width}z`;
+    }).join("");
+    return d !== "" && makeSvg("path", { class: style, d });
+  }
+
+  drawing(height, ...children) {
+    return makeSvg("svg", { viewBox: `0 0 ${Axis.WIDTH} ${height}`, height, preserveAspectRatio: "none", "aria-hidden": "true" }, children);
+  }
+
+  // {start, end, label}, some 110 pixels apart.
+  ticks() {
+    const step = this.scale.step((this.span * 110) / Math.max(this.box().width, 220));
+    const first = Math.ceil(this.start / step);
+    const count = Math.floor((this.start + this.span) / step) - first + 1;
+    return Array.from({ length: count }, (_, place) => (first + place) * step)
+      .map((value) => ({ start: value, end: value, label: this.scale.label(value, step) }));
+  }
+
+  ruler(ticks) {
+    return make("div", { class: "ruler" }, ticks.map(({ start, label }) =>
+      this.share(start) < 0.94 && make("span", { style: `left: ${percent(this.share(start))}` }, label)));
   }
 }

@@ -1,217 +1,165 @@
 "use strict";
-// Graphviz has laid out every figure already. This pans, zooms, lights and explains them.
+// Graphviz has laid out every figure already. This lights them, and walks them by keyboard.
 
 const graphView = {
   title: "Graph",
-  LEGIBLE: 0.6, // pixels to a point
-  level: "dataset",
-  picked: null,
+  LEVELS: { task: "Steps", file: "Files", dataset: "Datasets", address: "Addresses" },
+  HELP: "Click a node or an edge for its figures. By keyboard: the arrows go from node to node, E through its edges, and Enter chooses.",
 
   start() {
     const picture = byId("picture");
-    const levels = [...new Set(report.figures.map((figure) => figure.level))];
-    fill(byId("levels"), levels.map((level) =>
-      button({ value: level, onclick: () => this.load(level) }, level[0].toUpperCase() + level.slice(1))));
-    byId("unfold").addEventListener("change", () => this.load(this.level));
-    byId("search").addEventListener("input", () => this.light());
-    onKeys(byId("search"), { Enter: () => this.nextMatch() });
-    document.addEventListener("finding", () => {
-      byId("search").value = "";
-      this.light();
-      this.frame(this.figure.shapes.filter(isLit));
-    });
-
-    addZoomControls(this, byId("graph-zoom"), picture);
-    onDrag(picture, (dx, dy) => this.pan(dx, dy));
+    this.viewport = new Viewport(picture, byId("graph-zoom"));
+    const enter = () => this.choose(this.cursor);
     onKeys(picture, {
-      ArrowLeft: () => this.pan(60, 0),
-      ArrowRight: () => this.pan(-60, 0),
-      ArrowUp: () => this.pan(0, 60),
-      ArrowDown: () => this.pan(0, -60),
-      Enter: (event) => this.pickAt(event.target),
-      " ": (event) => this.pickAt(event.target),
-      Escape: () => this.pick(null),
+      ArrowLeft: (event) => event.shiftKey || this.walkAcross(-1),
+      ArrowRight: (event) => event.shiftKey || this.walkAcross(1),
+      ArrowUp: (event) => event.shiftKey || this.walkAlong(-1),
+      ArrowDown: (event) => event.shiftKey || this.walkAlong(1),
+      e: () => this.walkEdges(),
+      E: () => this.walkEdges(),
+      Enter: enter,
+      " ": enter,
+      Escape: () => this.choose(null),
     });
-    picture.addEventListener("click", (event) => this.pickAt(event.target));
-    picture.addEventListener("wheel", (event) => {
-      event.preventDefault();
-      const { left, top, width, height } = picture.getBoundingClientRect();
-      this.zoom(Math.exp(-event.deltaY / 400), event.clientX - left - width / 2, event.clientY - top - height / 2);
-    }, { passive: false });
-    new ResizeObserver(() => (this.moved ? this.place() : this.fit())).observe(picture);
-    this.load(this.level);
+    picture.addEventListener("focus", () => picture.matches(":focus-visible") && this.walkAlong(0));
+    picture.addEventListener("click", (event) => this.choose(this.parts.find((part) => part.element.contains(event.target))));
   },
 
-  load(level) {
+  show() {
+    const levels = distinct(report.figures.map((figure) => figure.level));
+    const level = levels.includes(address.now.level) ? address.now.level : "dataset";
     const choices = report.figures.filter((figure) => figure.level === level);
-    this.level = level;
-    this.figure = byId("unfold").checked ? choices.at(-1) : choices[0];
-    byId("unfold-label").hidden = choices.length < 2;
-    for (const choice of byId("levels").children) choice.setAttribute("aria-pressed", choice.value === level);
+    const figure = "unfold" in address.now ? choices.at(-1) : choices[0];
+    if (figure !== this.figure) this.load(figure);
 
-    const template = document.querySelectorAll("template.figure")[report.figures.indexOf(this.figure)];
-    this.svg = template.content.querySelector("svg").cloneNode(true);
-    const [, , width, height] = this.svg.getAttribute("viewBox").split(" ").map(Number);
-    this.size = { width, height };
-    this.adopt();
-    fill(byId("picture"), this.svg);
-    this.pick(null);
+    const anew = { ...NO_PLACE, node: null, edge: null };
+    fill(byId("levels"), levels.map((name) =>
+      link({ ...anew, level: name }, { "aria-current": name === level && "true", "data-key": name }, this.LEVELS[name])));
+    fill(
+      byId("graph-options"),
+      choices.length > 1 && option("unfold", "Unfold", anew),
+      !levels.includes("address") && hint("The addresses are too many to draw."),
+    );
+    this.part = figure.shapes[Number(address.now.node)] ?? figure.arrows[Number(address.now.edge)];
     this.light();
-    this.frame(this.figure.shapes.filter(isLit));
   },
 
-  // Ties the picture's elements to their data, the keyboard and the theme.
-  adopt() {
-    const { shapes, arrows } = this.figure;
-    for (const title of this.svg.querySelectorAll("title")) title.remove();
+  load(figure) {
+    const template = document.querySelectorAll("template.figure")[report.figures.indexOf(figure)];
+    const svg = template.content.querySelector("svg").cloneNode(true);
+    for (const title of svg.querySelectorAll("title")) title.remove();
     for (const paint of ["fill", "stroke"]) {
-      for (const element of this.svg.querySelectorAll(`[${paint}]`)) {
+      for (const element of svg.querySelectorAll(`[${paint}]`)) {
         const value = element.getAttribute(paint);
         if (report.palette[value]) element.style[paint] = `var(--${report.palette[value]}, ${value})`;
       }
     }
-    const adoptPart = (part, id, name) => {
-      part.element = this.svg.getElementById(id);
-      part.element.setAttribute("role", "button");
-      part.element.setAttribute("aria-label", name);
-      part.element.setAttribute("tabindex", 0);
-    };
-    shapes.forEach((shape, place) => adoptPart(shape, `n${place}`, `${shape.title} ${shape.detail}`));
-    arrows.forEach((arrow, place) => {
-      arrow.title = `${shapes[arrow.from].title} → ${shapes[arrow.to].title}`;
-      adoptPart(arrow, `e${place}`, arrow.title);
-      // A thin line is hard to hit.
-      const line = arrow.element.querySelector("path");
-      const target = document.createElementNS(this.svg.namespaceURI, "path");
-      target.setAttribute("class", "target");
-      target.setAttribute("d", line?.getAttribute("d") ?? "");
-      line?.before(target);
-    });
+    Object.assign(this, { figure, cursor: null, parts: [...figure.shapes, ...figure.arrows], holders: new Map() });
+    figure.shapes.forEach((shape, place) => this.adoptShape(shape, place, svg));
+    figure.arrows.forEach((arrow, place) => this.adoptArrow(arrow, place, svg));
+    this.viewport.load(svg);
+    for (const shape of figure.shapes) shape.y = shape.element.getBBox().y;
+    this.order = figure.shapes.toSorted((a, b) => a.column - b.column || a.y - b.y);
   },
 
-  // The view is the point at its centre, and the pixels to a point.
-  place() {
-    const { clientWidth, clientHeight } = byId("picture");
-    if (!clientWidth || !clientHeight || !this.scale) return;
-    const width = clientWidth / this.scale;
-    const height = clientHeight / this.scale;
-    this.svg.setAttribute("viewBox", `${this.x - width / 2} ${this.y - height / 2} ${width} ${height}`);
+  adoptShape(shape, place, svg) {
+    const members = membersOf(shape);
+    const own = members.filter(({ kind }) => kind === (shape.holds === "region" ? "dataset" : shape.holds));
+    Object.assign(shape, { members, own, edges: [], changes: { node: place }, element: svg.getElementById(`n${place}`) });
+    for (const member of members) this.holders.set(member, [...(this.holders.get(member) ?? []), shape]);
   },
 
-  fit() {
-    const { clientWidth, clientHeight } = byId("picture");
-    const { width, height } = this.size;
-    const scale = Math.min(1.4, clientWidth / width, clientHeight / height);
-    Object.assign(this, { x: width / 2, y: height / 2, scale, moved: false });
-    this.place();
+  adoptArrow(arrow, place, svg) {
+    const ends = [arrow.from, arrow.to].map((index) => this.figure.shapes[index]);
+    const title = ends.map((shape) => shape.title).join(" → ");
+    Object.assign(arrow, { ends, title, detail: "Edge", changes: { edge: place }, element: svg.getElementById(`e${place}`) });
+    for (const shape of ends) shape.edges.push(arrow);
+    // A thin line is hard to hit.
+    const line = arrow.element.querySelector("path");
+    line?.before(makeSvg("path", { class: "target", d: line.getAttribute("d") }));
   },
 
-  pan(dx, dy) {
-    this.x -= dx / this.scale;
-    this.y -= dy / this.scale;
-    this.moved = true;
-    this.place();
+  // Where a dataset has no shape, its file's stands for it. Of several versions, only those that
+  // one of the `writers` wrote, if there are any.
+  shapesOf(items, writers = []) {
+    const writing = new Set(writers.flatMap((step) => this.holders.get(step) ?? []));
+    return distinct(items.map((item) => {
+      if (item.kind === "stage") return this.shapesOf(item.steps);
+      const shapes = this.holders.get(item) ?? this.holders.get(item.file)?.filter((shape) => !shape.datasets.length) ?? [];
+      const written = shapes.filter((shape) => shape.edges.some(({ ends }) => ends[1] === shape && writing.has(ends[0])));
+      return written.length && item.kind !== "step" ? written : shapes;
+    }));
   },
 
-  // Keeps still the point that lies (dx, dy) pixels from the centre.
-  zoom(factor, dx = 0, dy = 0) {
-    this.pan(-dx, -dy);
-    this.scale = clamp(this.scale * factor, 0.02, 8);
-    this.pan(dx, dy);
-  },
-
-  // Shows all of the graph if it can be read so, and otherwise closes in on `shapes`.
-  frame(shapes) {
-    this.fit();
-    if (!shapes.length || !this.scale || this.scale >= this.LEGIBLE) return;
-    const view = byId("picture").getBoundingClientRect();
-    const boxes = shapes.map((shape) => shape.element.getBoundingClientRect());
-    const [left, top] = ["left", "top"].map((side) => Math.min(...boxes.map((box) => box[side])));
-    const [right, bottom] = ["right", "bottom"].map((side) => Math.max(...boxes.map((box) => box[side])));
-    const closest = Math.min((0.8 * view.width) / (right - left), (0.8 * view.height) / (bottom - top), 1 / this.scale);
-    if (closest <= 1) return;
-    this.pan((view.left + view.right - left - right) / 2, (view.top + view.bottom - top - bottom) / 2);
-    this.zoom(closest);
-  },
-
-  members(shape) {
-    return Object.keys(entities).flatMap((kind) => shape[kind].map((index) => entities[kind].get(index)));
-  },
-
-  // A folded shape matches if anything in it does.
-  matches(query) {
-    return this.figure.shapes.filter((shape) =>
-      includes(shape.title, query) || this.members(shape).some((item) => includes(item.name, query)));
-  },
-
-  // Dims all but the search's matches or else the chosen finding.
+  // Dims all but what is chosen or, failing that, what the search finds.
   light() {
     const { shapes, arrows } = this.figure;
-    const query = byId("search").value;
-    const lit = new Set(query ? this.matches(query) : state.group === null ? shapes : shapes.filter(isLit));
-    const frames = new Set([...lit].map((shape) => `f${shape.frame}`));
-    byId("matches").textContent = query ? `${lit.size} of ${say.count(shapes.length, "node")}` : "";
-    for (const shape of shapes) shape.element.classList.toggle("dim", !lit.has(shape));
-    for (const { element, from, to } of arrows) {
-      element.classList.toggle("dim", !lit.has(shapes[from]) || !lit.has(shapes[to]));
-    }
-    for (const frame of this.svg.querySelectorAll(".cluster")) frame.classList.toggle("dim", !frames.has(frame.id));
+    const { topic, item, members } = chosen;
+    const isSearch = !members.length && address.now.q?.trim();
+    const writers = topic ? members.filter(({ kind }) => kind === "step") : [];
+    const lit = this.shapesOf(isSearch ? search.find().all : members, writers);
+    const picked = this.part ? [this.part] : this.shapesOf(item ? [item] : []);
+    const bright = new Set(lit.length || isSearch ? [...lit, ...picked] : shapes);
+    const frames = new Set([...bright].map((shape) => `f${shape.frame}`));
+
+    for (const shape of shapes) shape.element.classList.toggle("dim", !bright.has(shape));
+    for (const arrow of arrows) arrow.element.classList.toggle("dim", arrow !== this.part && !arrow.ends.every((shape) => bright.has(shape)));
+    for (const frame of byId("picture").querySelectorAll(".cluster")) frame.classList.toggle("dim", !frames.has(frame.id));
+    for (const part of this.parts) part.element.classList.toggle("picked", picked.includes(part));
+
+    const wanted = distinct([picked, lit]);
+    this.viewport.restore(wanted.map((part) => part.element));
+    if (!picked.includes(this.cursor)) this.setCursor(wanted[0] ?? this.cursor);
+    byId("graph-status").textContent = this.remark(picked, lit);
   },
 
-  nextMatch() {
-    const matches = this.matches(byId("search").value);
-    if (!matches.length) return;
-    this.pick(matches[(matches.indexOf(this.picked) + 1) % matches.length]);
-    this.frame([this.picked]);
+  remark(picked, lit) {
+    const { topic, item } = chosen;
+    if (item && !picked.length) return `${item.short} has no node at this level.`;
+    if (topic && !lit.length) return `This ${topic.kind} has no node at this level.`;
+    const others = item && item.kind !== "stage" && picked[0].own?.[0]?.kind === item.kind ? picked[0].own.length - 1 : 0;
+    return others ? `${item.short} shares its node, and the figures in the picture, with ${say.number(others)} more. The panel has its own.` : this.HELP;
   },
 
-  // Shows a task, file or dataset of the tables.
-  reveal(item) {
-    showView("graph");
-    byId("search").value = "";
-    this.load({ files: "file", datasets: "dataset" }[item.kind] ?? this.level);
-    const holder = this.figure.shapes.find((shape) => shape[item.kind].includes(item.index));
-    const shape = holder ?? this.matches(item.name)[0];
-    if (!shape) {
-      byId("matches").textContent = `${item.name} is not in the graph: no data moved.`;
-      return;
-    }
-    this.pick(shape);
-    this.frame([shape]);
-    shape.element.focus({ preventScroll: true });
+  // A node that stands for one item, whole, is that item.
+  choose(part) {
+    if (part) this.setCursor(part);
+    const isItem = part?.count === 1 && part.holds !== "region" && part.own.length === 1;
+    address.go({ ...NO_ITEM, ...(isItem ? choosing(part.own[0]) : part?.changes), zoom: this.viewport.text });
   },
 
-  pickAt(target) {
-    const parts = [...this.figure.shapes, ...this.figure.arrows];
-    this.pick(parts.find((part) => part.element.contains(target)) ?? null);
+  setCursor(part) {
+    this.cursor?.element.classList.remove("cursor");
+    this.cursor = part;
+    part?.element.classList.add("cursor");
+    if (part && !part.ends) this.node = part;
   },
 
-  pick(part) {
-    this.picked?.element.classList.remove("picked");
-    this.picked = part;
-    byId("details").hidden = !part;
+  walkTo(part) {
     if (!part) return;
-    part.element.classList.add("picked");
-    fill(
-      byId("details"),
-      button({ class: "close", "aria-label": "Close", onclick: () => this.pick(null) }, "✕"),
-      make("h3", {}, part.title),
-      make("span", { class: "hint" }, part.detail),
-      make("dl", {}, facts(part.facts)),
-      part.groups && this.links(part),
-    );
+    this.setCursor(part);
+    this.viewport.follow(part.element);
+    byId("graph-status").textContent = [part.title, part.detail].filter(Boolean).join(": ");
   },
 
-  links(shape) {
-    const findings = shape.groups.map((place) => {
-      const { severity, rule } = report.groups[place];
-      return link(() => findingsView.choose(place), `${say.sign(severity)} ${rule}`);
-    });
-    const maps = shape.files.filter((index) => mapView.maps.has(index)).slice(0, 5).map((index) =>
-      link(() => mapView.reveal(index), entities.files.get(index).name));
-    return [
-      findings.length > 0 && make("p", {}, make("span", { class: "hint" }, "Findings"), findings),
-      maps.length > 0 && make("p", {}, make("span", { class: "hint" }, "Address map"), maps),
-    ];
+  // Down one column, and on into the next.
+  walkAlong(direction) {
+    const place = this.order.indexOf(this.node);
+    this.walkTo(this.order[clamp(place < 0 ? 0 : place + direction, 0, this.order.length - 1)]);
+  },
+
+  // With the data or against it: to the nearest node that an edge leads to, or else the nearest of all.
+  walkAcross(direction) {
+    const { cursor, node } = this;
+    if (cursor?.ends) return this.walkTo(cursor.ends[direction > 0 ? 1 : 0]);
+    if (!cursor) return this.walkAlong(0);
+    const ahead = (shapes) => shapes.filter((shape) => (shape.column - node.column) * direction > 0)
+      .sort((a, b) => (a.column - b.column) * direction || Math.abs(a.y - node.y) - Math.abs(b.y - node.y))[0];
+    this.walkTo(ahead(node.edges.flatMap((arrow) => arrow.ends)) ?? ahead(this.order));
+  },
+
+  walkEdges() {
+    const edges = this.order.includes(this.node) ? this.node.edges : [];
+    this.walkTo(edges[(edges.indexOf(this.cursor) + 1) % edges.length]);
   },
 };

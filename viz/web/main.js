@@ -1,62 +1,75 @@
 "use strict";
-// The header, the theme and the tabs. A view starts when it is first shown.
+// Draws the page from its address. A view starts when it is first shown.
 
-const views = { graph: graphView, timeline: timelineView, map: mapView, tasks: tasksView, files: filesView, datasets: datasetsView };
+const views = { overview, graph: graphView, timeline: timelineView, map: mapView, steps: stepsView, files: filesView, datasets: datasetsView };
+const started = new Set();
+let current;
 
-function showView(name) {
-  for (const [other, view] of Object.entries(views)) {
-    byId(other).hidden = other !== name;
-    view.tab.setAttribute("aria-selected", other === name);
-    view.tab.tabIndex = other === name ? 0 : -1;
-  }
-  if (!views[name].started) views[name].start();
-  views[name].started = true;
+function showView(view, entered) {
+  if (!started.has(view)) view.start?.();
+  started.add(view);
+  view.show(entered);
 }
 
-function startTabs() {
-  const names = Object.keys(views);
-  names.forEach((name, place) => {
-    const tab = button({ id: `tab-${name}`, role: "tab", "aria-controls": name, onclick: () => showView(name) }, views[name].title);
-    const move = (step) => {
-      const next = names.at((place + step) % names.length);
-      showView(next);
-      views[next].tab.focus();
-    };
-    onKeys(tab, { ArrowLeft: () => move(-1), ArrowRight: () => move(1) });
-    byId(name).setAttribute("aria-labelledby", tab.id);
-    byId("tabs").append(tab);
-    views[name].tab = tab;
-  });
+// Drawing replaces the control that was used. Its successor takes the focus or, failing that, the view.
+function keepingFocus(draw) {
+  const used = document.activeElement;
+  const mark = (element) => element.dataset.key ?? (element.id || element.textContent);
+  const region = used.closest("#tabs, #side, .view");
+  draw();
+  if (!region || (used.isConnected && used.checkVisibility())) return;
+  const successor = [...region.querySelectorAll("a, input")].find((element) => mark(element) === mark(used) && element.checkVisibility());
+  const fallback = region.id === "side" && region.checkVisibility() ? region.querySelector("a") : null;
+  (successor ?? fallback ?? byId(document.body.dataset.view)).focus({ preventScroll: true });
+}
+
+function draw() {
+  chosen.find();
+  const asked = address.now.view ?? (chosen.item || address.now.q ? "graph" : "overview");
+  const name = Object.hasOwn(views, asked) ? asked : "overview";
+  const entered = views[name] !== current;
+  current = views[name];
+  if (name !== "overview") address.now.view = name;
+  const unknown = name === asked ? chosen.unknown : [`view “${asked}”`, ...chosen.unknown];
+  fill(byId("notice"), unknown.map((words) => `This report has no ${words}. `));
+
+  document.title = dotted(current.title, byId("root").textContent, "DaYu report");
+  document.body.dataset.view = name;
+  // Paper gets the advice, whatever the view.
+  for (const other of Object.keys(views)) byId(other).hidden = other !== name && !(paper.printing && other === "overview");
+  fill(byId("tabs"), Object.entries(views).map(([other, { title }]) =>
+    link(opening(other), { id: `tab-${other}`, "aria-current": other === name && "page" }, title)));
+  search.show();
+  if (paper.printing && current !== overview) showView(overview, false);
+  showView(current, entered);
+  if (current !== overview && !paper.printing) side.show(entered, current.part);
 }
 
 function startTheme() {
   const setDark = (dark) => {
     document.documentElement.dataset.theme = dark ? "dark" : "light";
     byId("theme").setAttribute("aria-pressed", dark);
-    document.dispatchEvent(new Event("theme"));
   };
   const preference = matchMedia("(prefers-color-scheme: dark)");
-  preference.addEventListener("change", () => setDark(preference.matches));
+  preference.addEventListener("change", () => paper.printing || setDark(preference.matches));
   byId("theme").addEventListener("click", () => setDark(document.documentElement.dataset.theme !== "dark"));
   setDark(preference.matches);
 }
 
-function showSummary() {
-  const { tasks, files, datasets, duration, io, read, written } = report.summary;
-  const figures = {
-    Tasks: say.number(tasks),
-    Files: say.number(files),
-    Datasets: say.number(datasets),
-    Written: say.bytes(written),
-    Read: say.bytes(read),
-    "Wall time": say.time(duration),
-    "In I/O, all tasks": say.time(io),
-  };
-  fill(byId("summary"), facts(Object.entries(figures)));
+function startPrinting() {
+  for (const [event, printing] of [["beforeprint", true], ["afterprint", false]]) {
+    addEventListener(event, () => {
+      paper.printing = printing;
+      draw();
+    });
+  }
 }
 
+byId("root").textContent = report.root.split("/").at(-2) ?? "";
+byId("root").title = report.root;
 startTheme();
-showSummary();
-startTabs();
-findingsView.start();
-showView("graph");
+startPrinting();
+search.start();
+document.addEventListener("address", () => keepingFocus(draw));
+addEventListener("popstate", () => address.read());
+address.read();

@@ -3,44 +3,48 @@
 
 const byId = (id) => document.getElementById(id);
 
-// Attributes named "on..." are listeners. Children are nodes or text; false and null are skipped.
-function make(tag, attributes = {}, ...children) {
-  const element = document.createElement(tag);
+// Attributes named "on..." are listeners. Children are nodes or text. Both skip false and null.
+function equip(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else element.setAttribute(name, value);
+    else if (value !== false && value != null) element.setAttribute(name, value);
   }
-  return fill(element, ...children);
+  return fill(element, children);
 }
 
 function fill(element, ...children) {
-  element.replaceChildren(...children.flat(2).filter((child) => child !== false && child != null));
+  const fragment = new DocumentFragment();
+  for (const child of children.flat(Infinity)) if (child !== false && child != null) fragment.append(child);
+  element.replaceChildren(fragment);
   return element;
 }
 
-const button = (attributes, ...children) => make("button", { type: "button", ...attributes }, ...children);
-const link = (onclick, ...children) => button({ class: "link", onclick }, ...children);
-const facts = (pairs) => pairs.map(([label, value]) => make("div", {}, make("dt", {}, label), make("dd", {}, value)));
-const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
-const includes = (name, query) => name.toLowerCase().includes(query.toLowerCase());
+const make = (tag, attributes = {}, ...children) => equip(document.createElement(tag), attributes, children);
+const makeSvg = (tag, attributes = {}, ...children) =>
+  equip(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-const say = {
-  number: (number) => number.toLocaleString("en-US"),
-  count: (number, noun) => `${say.number(number)} ${noun}${number === 1 ? "" : "s"}`,
-  bytes(bytes) {
-    const units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
-    const step = clamp(Math.floor(Math.log2(bytes || 1) / 10), 0, units.length - 1);
-    const value = bytes / 1024 ** step;
-    return `${value.toFixed(step && value < 100 ? 1 : 0)} ${units[step]}`;
-  },
-  time(microseconds) {
-    const units = [[3.6e9, "h"], [1e6, "s"], [1e3, "ms"]];
-    const [size, unit] = units.find(([least]) => microseconds >= least) ?? [1, "µs"];
-    const value = microseconds / size;
-    return `${value < 100 ? Number(value.toPrecision(3)) : say.number(Math.round(value))} ${unit}`;
-  },
-  sign: (severity) => (severity === "warning" ? "▲" : "○"),
-};
+const button = (attributes, ...children) => make("button", { type: "button", ...attributes }, children);
+const hint = (...children) => make("span", { class: "hint" }, children);
+const swatch = (colour) => make("i", { class: "swatch", style: `background: var(--${colour})` });
+
+// [label, value] pairs. One without a value is left out.
+const facts = (pairs) => make("dl", {}, pairs.map(([label, value]) =>
+  Boolean(value) && make("div", {}, make("dt", {}, label), make("dd", {}, value))));
+
+const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
+const percent = (share) => `${100 * share}%`;
+const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
+const distinct = (items) => [...new Set(items.flat(Infinity))].filter(Boolean);
+
+// On paper nothing can be unfolded or paged through, so everything is drawn whole.
+const paper = { printing: false };
+
+// The first `shown` of the parts, and the others behind a word that counts them.
+function folded(parts, shown, noun) {
+  if (parts.length <= shown + 1 || paper.printing) return parts;
+  const summary = make("summary", {}, say.count(parts.length - shown, `more ${noun}`));
+  return [parts.slice(0, shown), make("details", {}, summary, parts.slice(shown))];
+}
 
 // Calls `drag(dx, dy)` while the pointer is held down, and keeps a drag from ending in a click.
 function onDrag(element, drag) {
@@ -60,15 +64,20 @@ function onDrag(element, drag) {
     last = event;
     drag(dx, dy);
   });
-  element.addEventListener("click", (event) => dragged && event.stopImmediatePropagation(), true);
+  element.addEventListener("click", (event) => {
+    if (!dragged || !event.detail) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }, true);
 }
 
-// `actions` maps the names of keys to functions.
+// `actions` maps the names of keys, like "Enter" or "Shift+ArrowUp", to functions.
 function onKeys(element, actions) {
   element.addEventListener("keydown", (event) => {
-    if (!Object.hasOwn(actions, event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
+    const name = [event.shiftKey && `Shift+${event.key}`, event.key].find((key) => Object.hasOwn(actions, key));
+    if (!name || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
-    actions[event.key](event);
+    actions[name](event);
   });
 }
 
