@@ -1,0 +1,70 @@
+"""A site is the user's line, whichever library lies between it and the file."""
+
+import os
+import textwrap
+
+import pytest
+from survey import lines_of
+
+VALUES = "rng.random((256, 512))"
+ARRAY = f"xr.Dataset({{'x': (('t', 'y'), {VALUES})}})"
+LIBRARIES = {
+    "h5py": ("", f"h5py.File('d.h5', 'w')['x'] = {VALUES}", "h5py.File('d.h5')['x'][:]"),
+    "netCDF4": (
+        "import netCDF4, xarray as xr",
+        f"{ARRAY}.to_netcdf('d.nc')",
+        "netCDF4.Dataset('d.nc')['x'][:]",
+    ),
+    "xarray": ("import xarray as xr", f"{ARRAY}.to_netcdf('d.nc')", "xr.open_dataset('d.nc').x.values"),
+    "zarr": ("import zarr", f"zarr.save('d.zarr', {VALUES})", "zarr.open('d.zarr')[:]"),
+    "pandas": (
+        "import pandas as pd",
+        f"pd.DataFrame({VALUES}).to_hdf('d.h5', key='x')",
+        "pd.read_hdf('d.h5')",
+    ),
+    "dask": (
+        "import xarray as xr",
+        f"{ARRAY}.chunk(t=64).to_zarr('d.zarr')",
+        "xr.open_zarr('d.zarr').x.sum().compute()",
+    ),
+}
+UNREAD = f"""
+def save(file):
+    file['used'] = {VALUES}
+    file['spare'] = rng.random(1 << 21)  # <b>$(spare)</b>
+save(h5py.File('d.h5', 'w'))
+"""
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_the_line_and_its_caller(box, library):
+    header, writing, reading = LIBRARIES[library]
+    box.launched("job", f"{header}\ndef write():\n    {writing}\ndef read():\n    {reading}\nwrite()\nread()")
+    hotspots = [spot for spot in box.report()["hotspots"] if spot["bytes"] > 1 << 19]
+    for op, line in ("write", writing), ("read", reading):
+        (site,) = next(spot for spot in hotspots if spot["op"] == op)["sites"]
+        assert site["function"] == op
+        assert [text.strip() for text in lines_of(site)] == [line, f"{op}()"]
+
+
+def test_an_installed_package_of_the_users_is_their_code(box):
+    package = box / "lib/python3/site-packages/glacier"
+    package.mkdir(parents=True)
+    (package / "__init__.py").write_text("import h5py\ndef save():\n    h5py.File('d.h5', 'w')['x'] = [1]")
+    box.launched("job", "import glacier\nglacier.save()", PYTHONPATH=package.parent)
+    site = box.report()["hotspots"][0]["sites"][0]
+    assert (site["file"], site["line"]) == (str(package / "__init__.py"), 3)
+
+
+@pytest.mark.parametrize("fate", ["kept", "edited", "removed"])
+def test_source_is_quoted_only_as_it_ran(box, fate):
+    box.launched("job", textwrap.dedent(UNREAD))
+    box.launched("use", "h5py.File('d.h5')['used'][:]")
+    script = box / "script0.py"
+    if fate == "edited":
+        script.write_text("# a new first line\n" + script.read_text())
+    elif fate == "removed":
+        os.remove(script)
+    shown = " ".join(box.analyze("report", box.trace).stdout.split())
+    assert "script0.py:6 in save" in shown
+    assert ("save: file[" in shown) == ("# <b>$(spare)</b>" in shown) == (fate == "kept")
