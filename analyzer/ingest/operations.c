@@ -121,7 +121,7 @@ static void count_request(const Request *request, void *context)
     tally_request(&opening->traffic, request);
     if (request->dataset)
         tally_request(&workflow_access(context, request->step, request->dataset)->traffic, request);
-    parallel_keep_write(request);
+    parallel_note_request(request);
     if (opening->layer == TRACE_LAYER_PLAIN)
         plain_keep_request(context, request);
 }

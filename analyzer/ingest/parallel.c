@@ -29,11 +29,30 @@ void parallel_describe(Workflow *workflow)
     }
 }
 
-void parallel_keep_write(const Request *request)
+static void keep_striped_write(const Request *request)
 {
     File *file = request->opening->file;
     if (!file->stripes || request->action != TRACE_WRITE || request->kind != TRACE_RAW ||
         request->offset < 0 || request_is_regrouped(request))
         return;
     g_array_append_vals(file->striped_writes, request, 1);
+}
+
+static void sample_metadata_read(const Request *request)
+{
+    Opening *opening = request->opening;
+    if (opening->process->rank < 0 || request->action != TRACE_READ ||
+        request->kind != TRACE_METADATA || request->offset < 0 || request->beneath)
+        return;
+    for (int32_t i = 0; i < request->count; i++) {
+        uint64_t hash = (uint64_t)(request->offset + i * request->stride) * 0x9e3779b97f4a7c15U;
+        guint32 *largest = &opening->metadata_sample[(hash >> 56) % METADATA_SAMPLES];
+        *largest = MAX(*largest, (guint32)(hash >> 24));
+    }
+}
+
+void parallel_note_request(const Request *request)
+{
+    keep_striped_write(request);
+    sample_metadata_read(request);
 }

@@ -7,7 +7,7 @@
 /* Gives processes and openings their numbers of ranks, and files their stripes. */
 void parallel_describe(Workflow *workflow);
 
-/* Keeps a request if it is a write of data that reached a striped file. */
-void parallel_keep_write(const Request *request);
+/* Keeps the writes of data that reached a striped file, and samples ranks' reads of metadata. */
+void parallel_note_request(const Request *request);
 
 #endif

@@ -111,6 +111,8 @@ bool request_is_logical(const Request *request);
 /* It is logical, and the system calls that it became are in the trace too. */
 bool request_is_regrouped(const Request *request);
 
+enum { METADATA_SAMPLES = 8 };
+
 struct Opening {
     File *file;
     Step *step;
@@ -140,6 +142,9 @@ struct Opening {
     bool old_format;         /* HDF5's, from before 1.8 */
     bool revived;            /* --tune let it take over the work of an earlier opening */
     Traffic traffic;
+    /* Of a rank: the largest hashes of the offsets of its metadata reads. Two openings agree in as
+     * large a part of them as they have reads in common. */
+    guint32 metadata_sample[METADATA_SAMPLES];
     GArray *requests; /* Request, of plain openings until they become operations; may be NULL */
 };
 

@@ -10,6 +10,7 @@
 #include "report/sites.h"
 #include "report/summary.h"
 #include "report/tasks.h"
+#include "report/tuning.h"
 
 #include <math.h>
 
@@ -165,6 +166,7 @@ void report_write_json(const Analysis *analysis, FILE *output)
     fprintf(output, "{\"format\": %d", REPORT_FORMAT);
     put_caveats(workflow, output);
     put_blind_spots(analysis, output);
+    put_field("tuning", tuning_json(workflow), output);
     put_field("summary", summary_json(analysis), output);
 
     List list = list_begin("actions", output);

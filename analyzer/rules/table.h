@@ -18,6 +18,7 @@ RULE(serialized_threads)
 
 /* MPI */
 RULE(same_data)
+RULE(same_metadata)
 RULE(independent_io)
 RULE(collective_fallback)
 RULE(lustre_stripes)

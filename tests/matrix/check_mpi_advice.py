@@ -100,6 +100,11 @@ def test_large_blocks_need_not_be_collective(box, patterns):
     assert trace(box, patterns, "blocks").report(*ANY_GAIN)["actions"] == []
 
 
+def test_ranks_that_look_up_their_own_objects(box, patterns):
+    own = trace(box, patterns, "own-metadata")
+    assert rules_found(own, "--set", "same-metadata.min-reads=1") == []
+
+
 def test_small_calls_are_batched_only_where_that_helps(box, patterns):
     own_blocks = trace(box, patterns, "small")
     assert [action["kind"] for action in own_blocks.report(*ANY_GAIN)["actions"]] == ["batch-calls"]

@@ -264,17 +264,27 @@ static void same_data(void)
     finish(x);
 }
 
-static void same_metadata(void)
+static void look_up_stations(int first, int every)
 {
     hid_t access = shared();
     MUST(H5Pset_all_coll_metadata_ops(access, cured));
     hid_t file = MUST(H5Fopen("in.h5", H5F_ACC_RDONLY, access)); /* same-metadata */
-    for (int i = 0; i < GROUPS; i++) {
+    for (int i = first; i < GROUPS; i += every) {
         char name[32];
         snprintf(name, sizeof name, "station%d/samples", i);
         MUST(H5Dclose(MUST(H5Dopen2(file, name, H5P_DEFAULT))));
     }
     MUST(H5Fclose(file));
+}
+
+static void same_metadata(void)
+{
+    look_up_stations(0, 1);
+}
+
+static void own_metadata(void)
+{
+    look_up_stations(rank, ranks);
 }
 
 int main(int argc, char **argv)
@@ -292,6 +302,7 @@ int main(int argc, char **argv)
         {"merged", merged},
         {"same-data", same_data},
         {"same-metadata", same_metadata},
+        {"own-metadata", own_metadata},
         {0},
     };
     MPI_Init(&argc, &argv);
