@@ -88,13 +88,14 @@ static json_t *lengths_json(const Box *box, int64_t least)
 static void write_metadata(const Grid *grid, hid_t dataset, json_t *filters, bool gaps)
 {
     g_auto(Handle) type = H5Dget_type(dataset);
-    json_t *array =
-        json_pack("{si so so so so ss sn sO}", "zarr_format", 2, "shape",
-                  lengths_json(&grid->extent, 0), "chunks", lengths_json(&grid->chunk, 1), "dtype",
-                  zarr_type(type), "fill_value", zarr_fill_value(dataset, gaps), "order", "C",
-                  "compressor", "filters", json_array_size(filters) ? filters : json_null());
+    json_t *array = json_pack(
+        "{si so so so ss sn sO}", "zarr_format", 2, "shape", lengths_json(&grid->extent, 0),
+        "chunks", lengths_json(&grid->chunk, 1), "dtype", zarr_type(type), "order", "C",
+        "compressor", "filters", json_array_size(filters) ? filters : json_null());
     char *text = json_dumps(array, JSON_COMPACT | JSON_ENSURE_ASCII);
-    write_entry(grid->store, grid->name, ".zarray", json_string(text));
+    g_autofree char *fill = zarr_fill_value(dataset, gaps);
+    write_entry(grid->store, grid->name, ".zarray",
+                json_sprintf("{\"fill_value\":%s,%s", fill, text + 1));
     g_autofree char *attributes = zarr_attributes(dataset);
     write_entry(grid->store, grid->name, ".zattrs", json_string(attributes));
     free(text);

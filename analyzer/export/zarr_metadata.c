@@ -274,40 +274,67 @@ json_t *zarr_filters(const char *filters, size_t element_size)
     return codecs;
 }
 
-/* The value as Zarr writes fill values. */
-static json_t *parse_fill_value(const char *text)
+/* Zarr wants the words for what is no number in quotes. */
+static void append_fill_real(GString *out, double number)
 {
-    if (!text)
-        return json_null();
-    if (g_str_equal(text, "NaN") || g_str_has_suffix(text, "Infinity"))
-        return json_string(text);
-    json_t *value = json_loads(text, JSON_DECODE_ANY, NULL);
-    if (json_is_number(value))
-        return value;
-    json_decref(value);
-    return json_null();
+    g_string_append(out, isfinite(number) ? "" : "\"");
+    append_real(out, number);
+    g_string_append(out, isfinite(number) ? "" : "\"");
 }
 
-json_t *zarr_fill_value(hid_t dataset, bool gaps)
+/* `value` is of `type`, with room for any native number. */
+static char *fill_text(hid_t type, guint8 *value)
+{
+    json_auto_t *name = zarr_type(type);
+    size_t size = H5Tget_size(type);
+    int kind = json_is_string(name) ? json_string_value(name)[1] : 'V';
+    GString *out = g_string_new(NULL);
+    if (kind == 'b') {
+        g_string_append(out, *value ? "true" : "false");
+    } else if (kind == 'i' || kind == 'u') {
+        H5Tconvert(type, kind == 'u' ? H5T_NATIVE_UINT64 : H5T_NATIVE_INT64, 1, value, NULL,
+                   H5P_DEFAULT);
+        g_string_printf(out, kind == 'u' ? "%" G_GUINT64_FORMAT : "%" G_GINT64_FORMAT,
+                        *(int64_t *)(void *)value);
+    } else if (kind == 'f') {
+        H5Tconvert(type, H5T_NATIVE_DOUBLE, 1, value, NULL, H5P_DEFAULT);
+        append_fill_real(out, *(double *)(void *)value);
+    } else if (kind == 'c') {
+        g_auto(Handle) part = H5Tget_member_type(type, 0);
+        H5Tconvert(part, H5T_NATIVE_DOUBLE, 2, value, NULL, H5P_DEFAULT);
+        for (int i = 0; i < 2; i++) {
+            g_string_append(out, i ? "," : "[");
+            append_fill_real(out, ((double *)(void *)value)[i]);
+        }
+        g_string_append_c(out, ']');
+    } else {
+        g_autofree char *encoded = g_base64_encode(value, size);
+        append_string(out, encoded);
+    }
+    return g_string_free(out, FALSE);
+}
+
+static bool read_declared_fill(hid_t dataset, hid_t type, guint8 *value)
+{
+    g_auto(Handle) attribute = H5Aopen(dataset, "_FillValue", H5P_DEFAULT);
+    g_auto(Handle) space = H5Aget_space(attribute);
+    return H5Sget_simple_extent_npoints(space) == 1 && H5Aread(attribute, type, value) >= 0;
+}
+
+char *zarr_fill_value(hid_t dataset, bool gaps)
 {
     g_auto(Handle) type = H5Dget_type(dataset);
-    H5T_class_t class = H5Tget_class(type);
-    if (class != H5T_INTEGER && class != H5T_FLOAT)
-        return json_null();
-    g_autofree char *declared = attribute_text(dataset, "_FillValue");
-    if (declared || !gaps)
-        return parse_fill_value(declared);
+    if (type_is_variable(type))
+        return g_strdup("null");
+    size_t size = H5Tget_size(type);
+    g_autofree guint8 *value = g_malloc0(size + 2 * sizeof(double));
+    if (read_declared_fill(dataset, type, value))
+        return fill_text(type, value);
 
     g_auto(Handle) creation = H5Dget_create_plist(dataset);
-    double real = 0;
-    int64_t integer = 0;
-    H5Pget_fill_value(creation, H5T_NATIVE_DOUBLE, &real);
-    H5Pget_fill_value(creation, H5T_NATIVE_INT64, &integer);
-    if (real == 0)
-        return json_null();
-    if (class == H5T_INTEGER)
-        return json_integer(integer);
-    g_autoptr(GString) text = g_string_new("");
-    append_real(text, real);
-    return parse_fill_value(text->str);
+    bool is_zero = true;
+    if (gaps && H5Pget_fill_value(creation, type, value) >= 0)
+        for (size_t i = 0; i < size; i++)
+            is_zero &= !value[i];
+    return is_zero ? g_strdup("null") : fill_text(type, value);
 }

@@ -22,7 +22,7 @@ json_t *zarr_type(hid_t type);
 json_t *zarr_filters(const char *filters, size_t element_size);
 
 /* Readers take it for the mark of missing values, so without netCDF's _FillValue it is null unless
- * there are `gaps` to fill. */
-json_t *zarr_fill_value(hid_t dataset, bool gaps);
+ * there are `gaps` to fill. It is JSON text, to free, since Jansson has no unsigned numbers. */
+char *zarr_fill_value(hid_t dataset, bool gaps);
 
 #endif
