@@ -21,6 +21,9 @@
 #define TRACE_SQLITE_SUFFIX ".sqlite"
 #define TRACE_TEMPORARY_SUFFIX ".tmp"
 
+/* A file whose name begins so says only that its process has started, and has yet to do I/O. */
+#define TRACE_PLACEHOLDER_PREFIX "started."
+
 enum trace_table {
     TRACE_PROCESS = 1,
     TRACE_TASK,
@@ -103,7 +106,8 @@ enum trace_mode {
     TRACE_MODE_APPEND = 64,    /* a plain file whose writes go to its end */
     TRACE_MODE_HDF5 = 128,     /* a plain opening through which HDF5's signature passed */
     TRACE_MODE_NETCDF3 = 256,  /* likewise */
-    TRACE_MODE_CALLS = 512     /* a plain opening whose values all moved in recorded operations */
+    TRACE_MODE_CALLS = 512,    /* a plain opening whose values all moved in recorded operations */
+    TRACE_MODE_PROBE = 1024    /* HDF5 only looked for its signature, which may not be there */
 };
 
 /* An HDF5 file begins with this, or with a user block whose size is a power of two. */
@@ -322,8 +326,12 @@ enum trace_event_kind {
     TRACE_EVENT_TUNED_CONVERSION, /* in `file`, the dataset `path` is converted directly */
     TRACE_EVENT_TUNING_SHORT, /* in `file`, the dataset `path` needed a cache that takes `number`
                                  bytes, and there was no room */
-    TRACE_EVENT_HEADER /* `text` is the netCDF-3 header of `file`, without attributes, and escaped
+    TRACE_EVENT_HEADER, /* `text` is the netCDF-3 header of `file`, without attributes, and escaped
                           as a URL is. Like a document, it comes in pieces; `number` is the place */
+    TRACE_EVENT_FILE_TOUCH,    /* the modification time of `path` went from `text` to `number` */
+    TRACE_EVENT_CHILD_CUT_OFF, /* the child whose pid is `number` died of a closed pipe */
+    TRACE_EVENT_CHILD_CRASHED, /* or of a crash, or for lack of memory */
+    TRACE_EVENT_FOLDER         /* the process was traced into `path` */
 };
 
 struct trace_event {

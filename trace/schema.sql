@@ -47,6 +47,7 @@ CREATE TABLE file (
   path TEXT,
   mode INT, -- 1 read + 2 write + 4 fresh + 8 node-local + 16 in memory + 32 inherited + 64 append
   -- + 128 HDF5 or + 256 netCDF-3 by its signature + 512 its netCDF calls are operations
+  -- + 1024 only a probe of its format
   opened INT,
   closed INT,
   busy INT,

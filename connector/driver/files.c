@@ -126,11 +126,20 @@ static bool speaks_for_ranks(const struct open_file *file)
     return process && process->rank == 0;
 }
 
+/* H5Fis_accessible, or an opening that failed: HDF5 only looked for its signature. */
+static bool is_probe(const struct open_file *file)
+{
+    return file->longest_read && file->longest_read <= TRACE_HDF5_SIGNATURE_BYTES &&
+           !file->observed && !file->whole && !(file->mode & TRACE_MODE_FRESH);
+}
+
 void file_stamp(struct files *files, struct open_file *file)
 {
     bool was_used = file->pid || (file->mode & TRACE_MODE_FRESH);
     if (!was_used || file_is_parents(file) || !file_id(files, file))
         return;
+    if (is_probe(file))
+        file->row->mode |= TRACE_MODE_PROBE;
     dayu_record_file_close(file->row, file->descriptor, file->path);
     if (!(file->row->mode & TRACE_MODE_LOCAL) && speaks_for_ranks(file))
         dayu_record_stripes(file->row, file->path);

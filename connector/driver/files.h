@@ -28,7 +28,8 @@ struct open_file {
     int mode;
     int holders;
     bool discards_writes; /* they change an image in memory, and not the file that it came from */
-    int64_t page_size;    /* 0 without a page buffer */
+    int64_t longest_read;
+    int64_t page_size; /* 0 without a page buffer */
     int64_t opened;
     int rank, ranks;      /* in its communicator; 0 without MPI-IO */
     int32_t mpi;          /* enum trace_mpi bits */

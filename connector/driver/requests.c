@@ -83,6 +83,8 @@ static void record_run(struct call *call, H5FD_mem_t type, struct ranges run)
     };
     if (!run.size && run.offset >= 0)
         return;
+    if (call->action == TRACE_READ && run.size > call->file->longest_read)
+        call->file->longest_read = run.size;
     owner_record(call->files, call->file, &row, call->written);
 
     /* The call's first request bears all of its time. */

@@ -116,6 +116,7 @@ __attribute__((constructor)) static void start(int argc, char **argv)
         pthread_atfork(NULL, NULL, in_forked_child);
         dayu_record_at_exit(at_exit);
         started = true;
+        dayu_record_announce();
         adopt_standard_streams();
     }
     errno = errno_at_start;

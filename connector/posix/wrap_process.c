@@ -2,7 +2,6 @@
 #include "next.h"
 #include "tracer.h"
 
-#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -16,7 +15,8 @@ static void note_ending(enum trace_ending ending)
 DAYU_EXPORT void _exit(int status)
 {
     tracer_wind_up(false);
-    note_ending(trace_ending_of(status));
+    if (tracer_started() && !tracer_in_vfork_child())
+        dayu_record_exit(status);
     NEXT(_exit)(status);
     __builtin_unreachable();
 }
@@ -101,11 +101,4 @@ DAYU_EXPORT int daemon(int keep_folder, int keep_streams)
     tracer_wind_up(false);
     note_ending(TRACE_ENDING_EXIT);
     return goes_on(NEXT(daemon)(keep_folder, keep_streams));
-}
-
-DAYU_EXPORT int kill(pid_t pid, int signal)
-{
-    if (tracer_started())
-        dayu_record_signalling(pid, signal);
-    return NEXT(kill)(pid, signal);
 }

@@ -1,6 +1,7 @@
 /* Appending rows, and the life of the spool from the first row to the last fold. */
 #include "record/holds.h"
 #include "record/identity.h"
+#include "record/placeholder.h"
 #include "record/recorder.h"
 #include "record/roster.h"
 #include "record/segments.h"
@@ -96,6 +97,7 @@ static void create_spool(void)
         warn_of_folder(error);
         return;
     }
+    placeholder_remove();
     state = IN_FILE;
     segments_open();
     plan_copy();
@@ -242,6 +244,7 @@ static void fold_all(void)
 void recorder_end_spool(enum trace_ending ending)
 {
     bool exits = ending == TRACE_ENDING_EXIT || ending == TRACE_ENDING_FAILURE;
+    placeholder_remove();
     /* No spool may stay away. If the exec fails, it is taken up again. */
     if (exits || (ending == TRACE_ENDING_EXEC && store_is_away()))
         fold_all();
@@ -249,13 +252,6 @@ void recorder_end_spool(enum trace_ending ending)
         unfold();
     if (recorder.started && (exits || (ending == TRACE_ENDING_EXEC && recorder.process)))
         roster_leave(recorder.process ? store_spool_path() : NULL, exits);
-}
-
-void recorder_discard(void)
-{
-    if (recorder.process && state != FOLDED)
-        store_remove();
-    recorder_forget_spool();
 }
 
 void recorder_forget_spool(void)

@@ -187,6 +187,16 @@ static const char *find_path(const char *given, int descriptor, const struct sta
     return dayu_record_resolve(given, resolved) ? resolved : given;
 }
 
+/* Where the trace is found later tells where these paths have moved to. */
+static void record_folder_once(void)
+{
+    static int recorded_by;
+    if (__atomic_exchange_n(&recorded_by, recorder.pid, __ATOMIC_RELAXED) != recorder.pid)
+        dayu_record_append(TRACE_EVENT, &(struct trace_event){.kind = TRACE_EVENT_FOLDER,
+                                                              .path = recorder.options.directory,
+                                                              .task = dayu_record_task()});
+}
+
 struct trace_file *dayu_record_file_open(const struct trace_file *row, int descriptor)
 {
     int error = errno;
@@ -213,6 +223,7 @@ struct trace_file *dayu_record_file_open(const struct trace_file *row, int descr
         .mpi = row->mpi,
         .mode = row->mode | (local ? TRACE_MODE_LOCAL : 0),
     };
+    record_folder_once();
     errno = error;
     return dayu_record_append(TRACE_FILE, &file);
 }

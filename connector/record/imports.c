@@ -26,7 +26,7 @@ struct object {
 
 static void watched_exit(int status)
 {
-    dayu_record_ending(trace_ending_of(status));
+    dayu_record_exit(status);
     _exit(status);
 }
 

@@ -2,7 +2,9 @@
 #include "record/holds.h"
 #include "record/identity.h"
 #include "record/recorder.h"
+#include "record/roster.h"
 #include "record/system.h"
+#include "trace/programs.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -114,6 +116,33 @@ void dayu_record_ending(enum trace_ending ending)
     system_unlock(&guard);
 }
 
+/* A shell passes on the failures of its programs, which are recorded themselves, and the answers
+ * to its questions. Only it knows of a program that is missing. */
+static bool is_telling(int status)
+{
+    enum { CANNOT_RUN = 126, NOT_FOUND = 127 };
+    if (!trace_is_shell(program_invocation_short_name))
+        return !trace_may_fail(program_invocation_short_name);
+    return status == CANNOT_RUN || status == NOT_FOUND || roster_is_command();
+}
+
+void dayu_record_exit(int status)
+{
+    enum { CLOSED_PIPE = 128 + SIGPIPE }; /* as shells pass it on */
+    status &= 0xff;
+    enum trace_ending ending = trace_ending_of(status == CLOSED_PIPE ? 0 : status);
+    if (ending == TRACE_ENDING_FAILURE && recorder.started && recorder.pid == getpid() &&
+        !recorder.process) {
+        struct system_guard guard;
+        system_lock(&guard);
+        bool tells = is_telling(status);
+        system_unlock(&guard);
+        if (tells)
+            dayu_record_task();
+    }
+    dayu_record_ending(ending);
+}
+
 void dayu_record_at_exit(void (*last_words)(void))
 {
     at_exit = last_words;
@@ -124,7 +153,7 @@ static void end_on_exit(int status, void *argument)
     (void)argument;
     if (at_exit)
         at_exit();
-    dayu_record_ending(trace_ending_of(status));
+    dayu_record_exit(status);
 }
 
 /* For where the status is not told. */

@@ -97,6 +97,12 @@ DAYU_EXPORT void dayu_record_fault(enum dayu_fault fault, const char *format, ..
  * exec that failed, call it again with TRACE_ENDING_UNSEEN. An exit folds the spool. */
 DAYU_EXPORT void dayu_record_ending(enum trace_ending ending);
 
+/* The same for an exit. A program that fails is recorded even if it did no I/O. */
+DAYU_EXPORT void dayu_record_exit(int status);
+
+/* For a tracer that will see the process end; see record/placeholder.h. */
+DAYU_EXPORT void dayu_record_announce(void);
+
 /* Does what execl, execlp or execle does, and notes the ending. */
 enum dayu_exec_form { DAYU_EXECL, DAYU_EXECLP, DAYU_EXECLE };
 DAYU_EXPORT int dayu_record_exec_list(enum dayu_exec_form form, const char *program,

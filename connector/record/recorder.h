@@ -34,7 +34,6 @@ static inline void recorder_notice_fork(void)
 /* append.c */
 void *recorder_append_held(enum trace_table table, const void *row);
 void recorder_end_spool(enum trace_ending ending);
-void recorder_discard(void); /* removes a spool that holds nothing of interest */
 void recorder_forget_spool(void);
 
 /* faults.c. A deferred warning waits until the process turns out to do traced I/O. */
@@ -47,6 +46,7 @@ void faults_record_earlier(void);
 uint32_t files_system_type(int64_t device, int descriptor, const char *path);
 
 /* tasks.c */
+struct trace_task tasks_describe_default(void);
 void tasks_forget_default(void);
 void tasks_reset_after_fork(void);
 

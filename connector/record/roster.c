@@ -170,6 +170,11 @@ static bool is_outermost(uint64_t place)
     return place == launch.place && launch.root == recorder.pid && launch_rank() < 0;
 }
 
+bool roster_is_command(void)
+{
+    return launch.root == recorder.pid && is_outermost(place_of(recorder.options.directory));
+}
+
 static bool has_entered;
 
 /* The outermost process makes no list, so a launch of one process has none. */

@@ -14,6 +14,9 @@
  * the present one holds. `preloaded` says that the command's end will be seen. */
 DAYU_EXPORT const char *dayu_record_roster(const char *folder, const char *joiner, bool preloaded);
 
+/* Whether this is the process that dayu-run became, and no rank. Called under the lock. */
+bool roster_is_command(void);
+
 /* These are called under the lock, with the path of the process's spool, which may be NULL when it
  * leaves. One that does not exit is about to exec. */
 void roster_enter(const char *spool);

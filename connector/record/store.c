@@ -181,7 +181,7 @@ int store_fold_chosen(void)
     return fold_error;
 }
 
-void store_remove(void)
+static void remove_spool(void)
 {
     if (away)
         system_unlink(live_path);
@@ -205,7 +205,7 @@ int store_fold_all(bool lossy)
     if (!error && system_rename(path, sqlite_path) < 0)
         error = errno;
     if (!error)
-        store_remove();
+        remove_spool();
     else if (!has_part())
         system_unlink(path);
     return error;

@@ -31,9 +31,6 @@ int store_fold_all(bool lossy);
 /* Brings the spool back in the place of the SQLite file. */
 int store_unfold(void);
 
-/* Removes the files of a spool that was never folded. */
-void store_remove(void);
-
 /* Starts over, and touches no file. */
 void store_forget(void);
 

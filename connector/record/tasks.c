@@ -39,19 +39,24 @@ static struct task default_task;
 static struct task *running; /* the declared tasks that some thread works for */
 static int32_t thread_count;
 
+struct trace_task tasks_describe_default(void)
+{
+    const struct identity_task *identity = identity_task();
+    return (struct trace_task){identity->key,
+                               identity->name,
+                               .program = identity->program.name,
+                               .family = (int64_t)identity->program.family,
+                               .launch = (int64_t)identity->program.launch,
+                               .started = identity_started(),
+                               .began = identity_born(),
+                               .named = identity->named};
+}
+
 static void record_task(struct task *task)
 {
     struct trace_task row;
     if (task == &default_task) {
-        const struct identity_task *identity = identity_task();
-        row = (struct trace_task){identity->key,
-                                  identity->name,
-                                  .program = identity->program.name,
-                                  .family = (int64_t)identity->program.family,
-                                  .launch = (int64_t)identity->program.launch,
-                                  .started = identity_started(),
-                                  .began = identity_born(),
-                                  .named = identity->named};
+        row = tasks_describe_default();
     } else {
         row = (struct trace_task){task->key, identity_name_in_key(task->key), .declared = 1,
                                   .began = task->began_in == recorder.generation ? task->began : 0};

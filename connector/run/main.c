@@ -103,9 +103,12 @@ static _Noreturn void become(const struct request *request, const char *prefix)
         variable_set(ROSTER_VARIABLE, roster);
 
     execvp(command[0], command);
-    if (errno == ENOENT)
-        fail(STATUS_NOT_FOUND, "%s: command not found", command[0]);
-    fail(STATUS_CANNOT_RUN, "%s: %s", command[0], strerror(errno));
+    int status = errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+    fprintf(stderr, "dayu-run: %s: %s\n", command[0],
+            errno == ENOENT ? "command not found" : strerror(errno));
+    /* A traced shell fails in the command's place, so that the report knows of the lost step. */
+    execl("/bin/sh", "sh", "-c", text_format("exit %d", status), command[0], (char *)NULL);
+    exit(status);
 }
 
 int main(int argc, char **argv)

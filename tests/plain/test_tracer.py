@@ -139,7 +139,7 @@ def test_small_stacks_suffice(box):
 def test_names(box):
     script = "mkdir d; ln in d/a; mv d e; truncate -s 5 e/a; ln -s in soft; rm soft; rm -r e"
     box.launched("t", ["sh", "-c", script])
-    assert set(box.query("SELECT kind, path, text, number FROM event")) == {
+    assert set(box.query("SELECT kind, path, text, number FROM event WHERE kind <= ?", DOCUMENT)) == {
         (LINK, str(box / "in"), str(box / "d/a"), 0),
         (RENAME, str(box / "d"), str(box / "e"), 0),
         (RESIZE, str(box / "e/a"), None, 5),
