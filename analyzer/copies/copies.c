@@ -3,12 +3,14 @@
 #include "base/progress.h"
 #include "copies/by_records.h"
 #include "copies/by_values.h"
+#include "copies/chance.h"
 
 typedef struct {
     const Lineage *lineage;
     Copies *copies;
     Reader *reader;
     int64_t budget;
+    GPtrArray *differing; /* Version: it has the size of a copy, and is none */
 } Search;
 
 /* A step's sources of one type. */
@@ -177,7 +179,6 @@ static void add_copy(Copies *copies, const Part *target, const GArray *arrangeme
         source->charged = true;
         note_obstacle(copy, source);
     }
-    copies->by_version[copy->target->index] = copy;
     g_ptr_array_add(copies->list, copy);
 }
 
@@ -242,9 +243,10 @@ static void search_step(Search *search, Step *step, const GPtrArray *outputs)
         Proof proof;
         g_autoptr(GArray) arrangement = match(search, pool, target, &proof);
         if (!arrangement)
-            continue;
-        if (proof != PROOF_COUNTS ||
-            !(is_edit_in_place(target, arrangement) || may_combine(&surplus, target, arrangement)))
+            g_ptr_array_add(search->differing, version);
+        else if (proof != PROOF_COUNTS ||
+                 !(step_is_known_to_compute(step) || is_edit_in_place(target, arrangement) ||
+                   may_combine(&surplus, target, arrangement)))
             add_copy(search->copies, target, arrangement, proof);
     }
 }
@@ -255,7 +257,8 @@ Copies *copies_find(const Lineage *lineage, const CopySearch *options)
     *copies =
         (Copies){g_ptr_array_new_with_free_func(copy_free), g_new0(Copy *, lineage->versions->len)};
     g_autoptr(Reader) reader = reader_new();
-    Search search = {lineage, copies, reader, options->budget};
+    g_autoptr(GPtrArray) differing = g_ptr_array_new();
+    Search search = {lineage, copies, reader, options->budget, differing};
     FOR_EACH (Step, step, lineage->workflow->steps) {
         g_autoptr(GPtrArray) outputs = g_ptr_array_new();
         int64_t bytes = 0;
@@ -270,6 +273,9 @@ Copies *copies_find(const Lineage *lineage, const CopySearch *options)
             bytes >= options->min_bytes)
             search_step(&search, step, outputs);
     }
+    drop_chance_copies(copies->list, differing, lineage, reader);
+    FOR_EACH (Copy, copy, copies->list)
+        copies->by_version[copy->target->index] = copy;
     progress_clear();
     return copies;
 }
