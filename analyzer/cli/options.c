@@ -12,7 +12,7 @@
 /* Taken as file names, so that GLib leaves their bytes alone whatever the locale. */
 static struct {
     char *output, *format, *run, *skew, *detail;
-    char **keep, **only, **ignore, **assignments, **arguments;
+    char **keep, **only, **ignore, **assignments, **path_maps, **arguments;
     gboolean verify;
 } given;
 
@@ -29,6 +29,8 @@ static const GOptionEntry trace_options[] = {
      "TIME"},
     {"detail", 0, 0, G_OPTION_ARG_FILENAME, &given.detail,
      "Sum up scattered calls if the trace is larger (128MiB)", "SIZE"},
+    {"map-path", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.path_maps,
+     "The run's folder OLD is now NEW; may be repeated", "OLD=NEW"},
     {0},
 };
 
@@ -159,6 +161,49 @@ static bool name_rules(char ***lists, GError **error)
     return true;
 }
 
+static const char *folder_name(const char *typed)
+{
+    g_autofree char *resolved = realpath(typed, NULL);
+    g_autofree char *absolute = g_canonicalize_filename(resolved ? resolved : typed, NULL);
+    return g_intern_string(g_str_equal(absolute, "/") ? "" : absolute);
+}
+
+/* Either name may hold the sign, so the split is where a folder follows. */
+static bool parse_path_map(const char *text, PathMap *map, GError **error)
+{
+    for (const char *sign = strchr(text, '='); sign && sign > text; sign = strchr(sign + 1, '=')) {
+        g_autofree char *from = g_strndup(text, (gsize)(sign - text));
+        /* Shells leave a tilde alone in the middle of a word. */
+        g_autofree char *to = g_str_has_prefix(sign, "=~/")
+                                  ? g_strconcat(g_get_home_dir(), sign + 2, NULL)
+                                  : g_strdup(sign + 1);
+        if (g_file_test(to, G_FILE_TEST_IS_DIR)) {
+            /* The old name may be a link to the new one by now. */
+            g_autofree char *old = g_canonicalize_filename(from, NULL);
+            *map = (PathMap){g_intern_string(g_str_equal(old, "/") ? "" : old), folder_name(to)};
+            return true;
+        }
+    }
+    g_set_error(error, DAYU_ERROR, 0,
+                "--map-path %s: give OLD=NEW, where NEW is a folder that exists", text);
+    return false;
+}
+
+static bool take_path_maps(Invocation *invocation, GError **error)
+{
+    static GArray *maps;
+    for (char **text = given.path_maps; text && *text; text++) {
+        PathMap map;
+        if (!parse_path_map(*text, &map, error))
+            return false;
+        if (!maps)
+            maps = g_array_new(FALSE, FALSE, sizeof(PathMap));
+        g_array_append_val(maps, map);
+    }
+    invocation->ingest.path_maps = maps;
+    return true;
+}
+
 static bool take_settings(Invocation *invocation, GError **error)
 {
     Settings *settings = &invocation->settings;
@@ -182,7 +227,7 @@ static bool take_settings(Invocation *invocation, GError **error)
     invocation->ingest.run = given.run;
     invocation->ingest.detail = given.detail ? (int64_t)CLAMP(detail, 1, 1e18) : 0;
     invocation->ingest.skew = (Time)(MIN(skew, 1e9) * (double)TIME_SECOND);
-    return true;
+    return take_path_maps(invocation, error);
 }
 
 bool options_parse(const Command *command, char **argv, Invocation *invocation, GError **error)

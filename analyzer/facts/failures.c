@@ -1,22 +1,6 @@
 #include "facts/failures.h"
 
-#include "base/names.h"
 #include "model/wording.h"
-
-#include <string.h>
-
-/* These answer a question by their exit status, or are tried by libraries that can do without. */
-static bool may_fail(const Process *process)
-{
-    static const char *const programs[] = {
-        "grep",  "egrep", "fgrep", "test",     "[",     "cmp",  "diff",       "expr",     "false",
-        "which", "ls",    "stat",  "readlink", "pgrep", "ps",   "kill",       "tty",      "stty",
-        "tput",  "git",   "uname", "hostname", "ld",    "file", "nvidia-smi", "ldconfig", "gcc",
-        "cc",    "rm",    "rmdir", "mkdir",    "lscpu", "ldd",  "collect2",   NULL};
-    const char *command = process->command ? process->command : "";
-    g_autofree char *program = g_strndup(command, strcspn(command, " "));
-    return g_strv_contains(programs, last_component(program));
-}
 
 static bool left_file_open(const Process *process)
 {
@@ -38,8 +22,10 @@ static const char *what_befell(const Process *process, const Step *step)
     if (process->running)
         return "is still running";
     if (process->failed)
-        return may_fail(process) ? NULL : "exited with an error";
-    return process->finished || was_idle(process, step) ? NULL : "was killed or crashed";
+        return "exited with an error";
+    if (process->crashed || (!process->finished && !was_idle(process, step)))
+        return "was killed or crashed";
+    return process->lost_child ? "started a program that was killed or crashed" : NULL;
 }
 
 static void *find_failures(const Facts *facts)

@@ -60,7 +60,7 @@ bool file_is_unchanged(const File *file)
         !S_ISREG(status.st_mode))
         return false;
     int64_t mtime = status.st_mtim.tv_sec * TIME_SECOND + status.st_mtim.tv_nsec;
-    return status.st_size == file->stamp.size && mtime == file->stamp.mtime;
+    return stamp_fits(file->stamp, (Stamp){status.st_size, mtime}, file->leeway);
 }
 
 bool attribute_has_meaning(const char *name)

@@ -1,10 +1,14 @@
 /* One clock for all hosts: each boot's monotonic clock is placed by its wall time, and then moved
  * forward as far as the stamps of shared files demand. */
 #include "ingest/passes.h"
+#include "ingest/writing.h"
 
 #include <string.h>
 
 enum { MOST_ROUNDS = 256 };
+
+/* A write this near to an opening or a closing is taken to be part of it. */
+#define MOMENT (TIME_SECOND / 10)
 
 /* What happened at `earlier` on the clock `from` preceded `later` on the clock `to`. */
 typedef struct {
@@ -16,6 +20,7 @@ typedef struct {
     const Process *process;
     const struct trace_file *row;
     const char *step;
+    const Writing *writing; /* NULL: it may have written all the while that it was open */
 } Visit;
 
 static Time opened(const Visit *visit)
@@ -26,6 +31,27 @@ static Time opened(const Visit *visit)
 static Time closed(const Visit *visit)
 {
     return visit->process->origin + visit->row->closed;
+}
+
+static Time began_writing(const Visit *visit)
+{
+    bool waited = visit->writing && !(visit->row->mode & TRACE_MODE_FRESH) &&
+                  visit->writing->first > visit->row->opened + MOMENT;
+    return waited ? visit->process->origin + visit->writing->first : opened(visit);
+}
+
+/* From when on the file had the stamp with which it was closed. With whole seconds, writes that do
+ * not extend it may go on under the same stamp. */
+static Time got_last_stamp(const Visit *visit)
+{
+    const Writing *writing = visit->writing;
+    if (!writing)
+        return closed(visit);
+    int64_t time = writing->last;
+    if (visit->row->close_mtime % TIME_SECOND == 0)
+        time = MAX(time - TIME_SECOND,
+                   writing->reach > visit->row->open_size ? writing->grown : writing->first);
+    return time < visit->row->closed - MOMENT ? visit->process->origin + time : closed(visit);
 }
 
 static bool changed_file(const struct trace_file *row)
@@ -53,7 +79,7 @@ static GArray *list_shared_visits(const GPtrArray *recordings)
                 row->mode & (TRACE_MODE_MEMORY | TRACE_MODE_INHERITED))
                 continue;
             const char *key = g_array_index(recording->tasks, struct trace_task, row->task - 1).key;
-            g_array_append_vals(visits, &(Visit){recording->process, row, key}, 1);
+            g_array_append_vals(visits, &(Visit){recording->process, row, key, NULL}, 1);
         }
     }
     return visits;
@@ -64,7 +90,7 @@ static char *state_key(int64_t inode, int64_t size, int64_t mtime)
     return g_strdup_printf("%jx %jx %jx", (intmax_t)inode, (intmax_t)size, (intmax_t)mtime);
 }
 
-/* Whoever finds a file as a writer left it comes after that writer. */
+/* Whoever finds a file as a writer left it comes after that writer's last write. */
 static void constrain_by_equal_stamps(GArray *constraints, const GArray *visits)
 {
     g_autoptr(GHashTable) makers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -83,7 +109,7 @@ static void constrain_by_equal_stamps(GArray *constraints, const GArray *visits)
             continue;
         bool together = g_strcmp0(maker->step, visit->step) == 0 && changed_file(row);
         if (!together)
-            constrain(constraints, maker, closed(maker), visit, opened(visit));
+            constrain(constraints, maker, got_last_stamp(maker), visit, opened(visit));
     }
 }
 
@@ -121,6 +147,14 @@ static int compare_states(const void *first, const void *second)
     return COMPARE(changed_file(b), changed_file(a));
 }
 
+/* Otherwise it may have seen the writer's work half done. */
+static bool precedes_writer(const struct trace_file *visit, const struct trace_file *writer)
+{
+    if (visit->inode != writer->inode || visit->close_mtime != writer->open_mtime)
+        return visit->inode != writer->inode || visit->close_mtime < writer->open_mtime;
+    return visit->close_size == writer->open_size;
+}
+
 /* Whoever left a file in an older state comes before the writer of the next. This trusts the
  * order of modification times, which some file systems take from the writers' own clocks. */
 static void constrain_by_later_stamps(GArray *constraints, GArray *visits)
@@ -134,10 +168,9 @@ static void constrain_by_later_stamps(GArray *constraints, GArray *visits)
         if (next_writer && strcmp(next_writer->row->path, visit->row->path) == 0 &&
             next_writer->row->close_mtime > visit->row->close_mtime &&
             g_strcmp0(next_writer->step, visit->step) != 0) {
-            bool surely_apart = next_writer->row->mode & TRACE_MODE_FRESH ||
-                                next_writer->row->open_mtime >= visit->row->close_mtime;
+            bool surely_apart = precedes_writer(visit->row, next_writer->row);
             constrain(constraints, visit, closed(visit), next_writer,
-                      surely_apart ? opened(next_writer) : closed(next_writer));
+                      surely_apart ? began_writing(next_writer) : closed(next_writer));
         }
         if (changed_file(visit->row))
             next_writer = visit;
@@ -165,18 +198,38 @@ static bool solve(const GArray *constraints, Time *shifts, guint clocks)
     return false;
 }
 
-static void correct_skew(Workflow *workflow)
+/* If not all can be met, only the surest are. */
+static bool find_shifts(GArray *visits, Time *shifts, guint clocks)
 {
-    g_autoptr(GArray) visits = list_shared_visits(workflow->recordings);
     g_autoptr(GArray) constraints = g_array_new(FALSE, FALSE, sizeof(Constraint));
     constrain_by_equal_stamps(constraints, visits);
     guint surest = constraints->len;
     constrain_by_collective_opens(constraints, visits);
     constrain_by_later_stamps(constraints, visits);
+    return solve(constraints, shifts, clocks) ||
+           solve(g_array_set_size(constraints, surest), shifts, clocks);
+}
 
+static bool clocks_agree(const Workflow *workflow, Time *shifts)
+{
+    g_autoptr(GArray) visits = list_shared_visits(workflow->recordings);
+    bool agree = find_shifts(visits, shifts, workflow->clocks);
+    for (guint clock = 0; clock < workflow->clocks; clock++)
+        agree = agree && !shifts[clock];
+    return agree;
+}
+
+static void correct_skew(Workflow *workflow)
+{
     g_autofree Time *shifts = g_new(Time, workflow->clocks);
-    if (!solve(constraints, shifts, workflow->clocks) &&
-        !solve(g_array_set_size(constraints, surest), shifts, workflow->clocks)) {
+    /* Mostly they do, even if each writer is taken to write for as long as it has the file. */
+    if (clocks_agree(workflow, shifts))
+        return;
+    g_autoptr(GHashTable) writings = writings_find(workflow->recordings);
+    g_autoptr(GArray) visits = list_shared_visits(workflow->recordings);
+    FOR_EACH_VALUE (Visit, visit, visits)
+        visit->writing = g_hash_table_lookup(writings, visit->row);
+    if (!find_shifts(visits, shifts, workflow->clocks)) {
         workflow_warn(workflow,
                       "the hosts' clocks contradict the files' stamps; the order across hosts is "
                       "by wall time. Raise --skew if the clocks are more than %g s apart",
@@ -204,17 +257,6 @@ static int compare_origins(const void *first, const void *second)
     return COMPARE(a->process->origin, b->process->origin);
 }
 
-/* A dismissed worker that still had a file of its own open was cut short all the same. */
-static bool has_finished(const Recording *recording)
-{
-    if (recording->row.ending != TRACE_ENDING_DISMISSED)
-        return recording->row.ending != TRACE_ENDING_UNSEEN;
-    FOR_EACH_VALUE (struct trace_file, file, recording->files)
-        if (file->id && !file->closed && !(file->mode & TRACE_MODE_INHERITED))
-            return false;
-    return true;
-}
-
 static Process *add_process(Workflow *workflow, Recording *recording)
 {
     const struct trace_process *row = &recording->row;
@@ -226,8 +268,6 @@ static Process *add_process(Workflow *workflow, Recording *recording)
     process->source = recording->source;
     process->pid = row->pid;
     process->rank = row->rank;
-    process->finished = has_finished(recording);
-    process->failed = row->ending == TRACE_ENDING_FAILURE;
     process->lossy = row->lossy;
     process->plain_files = row->plain_files;
     process->content = row->content;

@@ -1,11 +1,12 @@
 /* Gives each dataset row its dataset, by replaying openings, links and deletions in order of time.
  */
+#include "ingest/file_copies.h"
 #include "ingest/names.h"
 #include "ingest/passes.h"
 
 #include <string.h>
 
-enum { MOMENT_OPEN, MOMENT_EVENT };
+enum { MOMENT_OPEN, MOMENT_EVENT, MOMENT_COPY };
 
 typedef struct {
     GSList *names;          /* interned */
@@ -203,9 +204,10 @@ static void add_external_link(const Replay *replay, const Opening *opening,
 
 static void replay_event(Replay *replay, const Recording *recording, const struct trace_event *row)
 {
-    const Opening *opening = recording_opening(recording, row->file);
+    Opening *opening = recording_opening(recording, row->file);
     if (!opening)
         return;
+    opening->renames |= row->kind != TRACE_EVENT_LINK;
     if (row->kind == TRACE_EVENT_UNLINK) {
         replay_unlink(replay, opening->file, row, recording_step(recording, row->task));
     } else if (row->kind == TRACE_EVENT_MOVE) {
@@ -215,6 +217,8 @@ static void replay_event(Replay *replay, const Recording *recording, const struc
     } else {
         Dataset *dataset =
             workflow_dataset_at(replay->workflow, opening->file, row->number, TIME_NEVER);
+        /* h5py makes a dataset first, and names it afterwards. */
+        opening->renames |= !dataset || dataset->creator != recording_step(recording, row->task);
         if (dataset) {
             dataset->deleted = TIME_NEVER;
             add_name(replay, dataset, row->path);
@@ -222,9 +226,31 @@ static void replay_event(Replay *replay, const Recording *recording, const struc
     }
 }
 
-static GArray *list_moments(const Workflow *workflow)
+/* The copy holds all that its source did, whether or not anyone opens it there. */
+static void replay_copy(Replay *replay, const FileCopy *copy)
+{
+    const File *source = copy->source->file;
+    File *file = copy->target->file;
+    if (source->datasets)
+        file->format = source->format;
+    FOR_EACH (Dataset, original, source->datasets) {
+        if (!original->token || original->deleted != TIME_NEVER)
+            continue;
+        Dataset *dataset = file_copy_add_dataset(replay->workflow, file, original, replay->now);
+        g_array_set_size(replay->states, replay->workflow->datasets->len);
+        add_name(replay, dataset, original->name);
+        for (const GSList *name = state_of(replay, original)->names; name; name = name->next)
+            add_name(replay, dataset, name->data);
+    }
+    if (source->links)
+        file->links = g_array_copy(source->links);
+}
+
+static GArray *list_moments(const Workflow *workflow, GArray *copies)
 {
     GArray *moments = g_array_new(FALSE, FALSE, sizeof(Moment));
+    FOR_EACH_VALUE (FileCopy, copy, copies)
+        g_array_append_vals(moments, &(Moment){copy->began, NULL, copy, MOMENT_COPY}, 1);
     FOR_EACH (Recording, recording, workflow->recordings) {
         recording->dataset_of = g_ptr_array_new();
         g_ptr_array_set_size(recording->dataset_of, (int)recording->datasets->len);
@@ -258,11 +284,14 @@ void ingest_identify_datasets(Workflow *workflow)
     g_array_set_clear_func(states, state_clear);
     Replay replay = {workflow, names, states, 0};
 
-    g_autoptr(GArray) moments = list_moments(workflow);
+    g_autoptr(GArray) copies = file_copies_find(workflow);
+    g_autoptr(GArray) moments = list_moments(workflow, copies);
     FOR_EACH_VALUE (Moment, moment, moments) {
         replay.now = moment->time;
         if (moment->kind == MOMENT_OPEN)
             replay_open(&replay, moment->recording, moment->row);
+        else if (moment->kind == MOMENT_COPY)
+            replay_copy(&replay, moment->row);
         else
             replay_event(&replay, moment->recording, moment->row);
     }

@@ -3,6 +3,7 @@
 #include "ingest/inodes.h"
 #include "ingest/names.h"
 #include "ingest/passes.h"
+#include "ingest/touches.h"
 
 #include <string.h>
 
@@ -10,7 +11,7 @@ enum { MOMENT_OPEN, MOMENT_CLOSE, MOMENT_EVENT };
 
 typedef struct {
     int names, writers;
-    const Opening *creation;
+    const Opening *creation, *last_writer;
     GHashTable *co_creators; /* the other processes of the same collective creation */
 } FileState;
 
@@ -18,6 +19,7 @@ typedef struct {
     Workflow *workflow;
     Names *names; /* scoped by the quark of File.host */
     Inodes *inodes;
+    Managed *managed;
     GHashTable *disk_owners; /* a host, by boot and device */
     GArray *states;          /* by File.index */
     Time now;
@@ -161,7 +163,7 @@ static void replay_open(Replay *replay, Opening *opening)
         file = fresh ? create(replay, opening, host) : recognise(replay, opening, host);
     opening->file = file;
     list_add(&file->openings, opening);
-    if (opening->layer == TRACE_LAYER_HDF5)
+    if (opening->layer == TRACE_LAYER_HDF5 && !opening->sniffing)
         file->format = &hdf5_format;
     file->device = opening->device;
     file->inode = opening->inode;
@@ -169,7 +171,9 @@ static void replay_open(Replay *replay, Opening *opening)
     FileState *state = state_of(replay, file);
     if (!state->writers && opening->before.size >= 0) {
         if (!fresh && file->stamp.size >= 0 && !stamp_equal(file->stamp, opening->before))
-            file->edited_untraced = true;
+            file->edited_untraced |= !stamp_fits(
+                file->stamp, opening->before,
+                touch_leeway_in_run(replay->managed, replay->workflow, state->last_writer));
         file->stamp = opening->before;
     }
     state->writers += (opening->mode & TRACE_MODE_WRITE) != 0;
@@ -184,6 +188,7 @@ static void replay_close(Replay *replay, const Opening *opening)
     if (file->fate == FATE_REPLACED)
         return;
     file->stamp = opening->after;
+    state_of(replay, file)->last_writer = opening;
     inodes_remember(replay->inodes, opening, opening->after);
 }
 
@@ -212,6 +217,16 @@ static void replay_rename(Replay *replay, const char *host, const struct trace_e
     }
 }
 
+static void replay_touch(Replay *replay, File *file, const struct trace_event *row)
+{
+    const FileState *state = state_of(replay, file);
+    Stamp found = {file->stamp.size, g_ascii_strtoll(row->text, NULL, 10)};
+    Leeway leeway = touch_leeway_in_run(replay->managed, replay->workflow, state->last_writer);
+    /* A touch must not hide an edit before it. */
+    if (!state->writers && stamp_fits(file->stamp, found, leeway))
+        file->stamp.mtime = row->number;
+}
+
 static void replay_event_on(Replay *replay, const char *host, const struct trace_event *row,
                             Step *by)
 {
@@ -227,6 +242,8 @@ static void replay_event_on(Replay *replay, const char *host, const struct trace
     } else if (file && row->kind == TRACE_EVENT_FILE_RESIZE) {
         note_alteration(replay, file, row->path, by);
         file->stamp.size = -1;
+    } else if (file && row->kind == TRACE_EVENT_FILE_TOUCH) {
+        replay_touch(replay, file, row);
     }
 }
 
@@ -261,7 +278,8 @@ static GArray *list_moments(const Workflow *workflow)
         }
         FOR_EACH_VALUE (struct trace_event, row, recording->events) {
             Moment moment = {recording_time(recording, row->time), recording, row, MOMENT_EVENT};
-            if (row->kind >= TRACE_EVENT_FILE_RENAME && row->kind <= TRACE_EVENT_DOCUMENT)
+            if ((row->kind >= TRACE_EVENT_FILE_RENAME && row->kind <= TRACE_EVENT_DOCUMENT) ||
+                row->kind == TRACE_EVENT_FILE_TOUCH)
                 g_array_append_val(moments, moment);
         }
     }
@@ -274,15 +292,27 @@ static void state_clear(void *pointer)
     g_clear_pointer(&((FileState *)pointer)->co_creators, g_hash_table_unref);
 }
 
-void ingest_identify_files(Workflow *workflow)
+static void settle_file(const Replay *replay, File *file, const char *retimed)
 {
+    FOR_EACH (Opening, opening, file->openings)
+        if (opening->whole && opening->whole->file != file)
+            file->whole = opening->whole->file;
+    file->leeway = retimed && g_str_has_prefix(file->path, retimed)
+                       ? (Leeway){INT64_MIN, INT64_MAX}
+                       : touch_leeway_on_disk(replay->managed, replay->workflow,
+                                              state_of(replay, file)->last_writer);
+}
+
+void ingest_identify_files(Workflow *workflow, const char *retimed)
+{
+    g_autoptr(GHashTable) managed = managed_new();
     g_autoptr(GTree) names = names_new();
     g_autoptr(GHashTable) inodes = inodes_new();
     g_autoptr(GHashTable) disk_owners =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     g_autoptr(GArray) states = g_array_new(FALSE, TRUE, sizeof(FileState));
     g_array_set_clear_func(states, state_clear);
-    Replay replay = {workflow, names, inodes, disk_owners, states, 0};
+    Replay replay = {workflow, names, inodes, managed, disk_owners, states, 0};
 
     g_autoptr(GArray) moments = list_moments(workflow);
     FOR_EACH_VALUE (Moment, moment, moments) {
@@ -295,7 +325,6 @@ void ingest_identify_files(Workflow *workflow)
             replay_event(&replay, moment->recording, moment->row);
     }
     FOR_EACH (File, file, workflow->files)
-        FOR_EACH (Opening, opening, file->openings)
-            if (opening->whole && opening->whole->file != file)
-                file->whole = opening->whole->file;
+        settle_file(&replay, file, retimed);
+    inodes_find_copied(workflow->files);
 }

@@ -64,12 +64,14 @@ Workflow *ingest(Recordings *recordings, const IngestOptions *options, GError **
     g_array_append_vals(workflow->skipped, recordings->skipped->data, recordings->skipped->len);
 
     progress_show("Following files and datasets", 0, 0);
+    const char *retimed = ingest_follow_move(workflow, options->path_maps);
     ingest_align_clocks(workflow);
+    ingest_learn_endings(workflow);
     if (!ingest_choose_run(workflow, options->run, error))
         return NULL;
     name_sites(workflow);
     ingest_gather_steps(workflow);
-    ingest_identify_files(workflow);
+    ingest_identify_files(workflow, retimed);
     ingest_identify_datasets(workflow);
     ingest_attach_operations(workflow);
     ingest_follow_attributes(workflow);

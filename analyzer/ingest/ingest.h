@@ -4,10 +4,17 @@
 
 #include "load/recording.h"
 
+/* What was below the folder `from` during the run is now below `to`. Both are absolute, and end in
+ * no slash. */
+typedef struct {
+    const char *from, *to;
+} PathMap;
+
 typedef struct {
     const char *run; /* a run's label or number, or "last"; NULL: all */
     Time skew;
-    int64_t detail; /* the bytes of trace up to which every call is kept; 0: the default */
+    const GArray *path_maps; /* PathMap; NULL: the trace's own place tells */
+    int64_t detail;          /* the bytes of trace up to which every call is kept; 0: the default */
 } IngestOptions;
 
 /* Uses the recordings up, since a large trace does not fit in memory twice. Fails if they hold no

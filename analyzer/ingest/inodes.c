@@ -77,8 +77,7 @@ File *inodes_find(Inodes *inodes, const Opening *opening, const char *host)
 
 File *inodes_find_original(Inodes *inodes, const Opening *opening)
 {
-    /* Whole seconds are too coarse: the like outputs of parallel steps would share them. */
-    if (opening->mode & TRACE_MODE_WRITE || opening->before.mtime % TIME_SECOND == 0)
+    if (opening->mode & TRACE_MODE_WRITE)
         return NULL;
     Clue clue = name_clue(opening->path, opening->before);
     File *file = g_hash_table_lookup(inodes, &clue);
@@ -86,4 +85,26 @@ File *inodes_find_original(Inodes *inodes, const Opening *opening)
                    stamp_equal(file->stamp, opening->before)
                ? file
                : NULL;
+}
+
+static Clue stamp_clue(Stamp stamp)
+{
+    return (Clue){BY_STAMP, 0, 0, stamp.mtime, stamp.size};
+}
+
+void inodes_find_copied(const GPtrArray *files)
+{
+    g_autoptr(GHashTable) inputs = inodes_new();
+    FOR_EACH (File, file, files) {
+        const Opening *first = file->openings->pdata[0];
+        if (!file->creator && first->before.size > 0)
+            note(inputs, stamp_clue(first->before), file);
+    }
+    FOR_EACH (File, file, files) {
+        FOR_EACH (Opening, opening, file->creator ? file->openings : NULL) {
+            Clue clue = stamp_clue(opening->after);
+            const File *copy = g_hash_table_lookup(inputs, &clue);
+            file->copied_untraced |= copy && copy->created > opening->closed;
+        }
+    }
 }

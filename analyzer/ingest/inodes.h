@@ -18,4 +18,8 @@ File *inodes_find(Inodes *inodes, const Opening *opening, const char *host);
  * file system and `rsync -a` make; or NULL. */
 File *inodes_find_original(Inodes *inodes, const Opening *opening);
 
+/* Marks the outputs whose size and time a later input has: it may be their copy under another name,
+ * or that of any of several. */
+void inodes_find_copied(const GPtrArray *files);
+
 #endif

@@ -5,8 +5,14 @@
 #include "ingest/ingest.h"
 #include "ingest/resolve.h"
 
+/* Rewrites the paths of a run that is no longer where it was made. Returns the folder in which a
+ * copy has given the files new times, or NULL. */
+const char *ingest_follow_move(Workflow *workflow, const GArray *path_maps);
+
 /* Makes the processes, with their origins on one clock, and sorts the recordings by start. */
 void ingest_align_clocks(Workflow *workflow);
+
+void ingest_learn_endings(Workflow *workflow);
 
 /* Numbers the runs, and drops the processes of all but the chosen one, if any. */
 bool ingest_choose_run(Workflow *workflow, const char *choice, GError **error);
@@ -14,7 +20,8 @@ bool ingest_choose_run(Workflow *workflow, const char *choice, GError **error);
 /* Starts the clock at the first process, and makes the tasks, steps and openings. */
 void ingest_gather_steps(Workflow *workflow);
 
-void ingest_identify_files(Workflow *workflow);
+/* `retimed`: see ingest_follow_move(). */
+void ingest_identify_files(Workflow *workflow, const char *retimed);
 void ingest_identify_datasets(Workflow *workflow);
 void ingest_attach_operations(Workflow *workflow);
 void ingest_follow_attributes(Workflow *workflow);

@@ -94,6 +94,9 @@ void access_tally_sites(const Workflow *workflow, const Access *access, enum tra
 /* The costliest of them; NULL if none is known. */
 const Site *access_site(const Workflow *workflow, const Access *access, enum trace_action action);
 
+/* Changes the `rank` lengths of `shape` as a resize did. Returns false if that is not known. */
+bool operation_resizes_to(const Operation *resize, int rank, int64_t *shape);
+
 /* An access may hold nothing but openings and requests. */
 bool access_moved_data(const Access *access);
 

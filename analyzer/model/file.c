@@ -47,6 +47,64 @@ bool stamp_equal(Stamp a, Stamp b)
     return a.size >= 0 && a.size == b.size && a.mtime == b.mtime;
 }
 
+bool stamp_fits(Stamp known, Stamp found, Leeway leeway)
+{
+    return stamp_equal(known, found) || (known.size >= 0 && known.size == found.size &&
+                                         leeway.from < found.mtime && found.mtime < leeway.until);
+}
+
+/* A stamp may be too coarse to show a change, and one may change with no more than a touch. */
+bool opening_changed_file(const Opening *opening)
+{
+    if (opening->mode & TRACE_MODE_FRESH || traffic_of_action(&opening->traffic, TRACE_WRITE).count)
+        return true;
+    return opening->mode & TRACE_MODE_WRITE &&
+           (opening->layer == TRACE_LAYER_PLAIN ? opening->before.size != opening->after.size
+                                                : !stamp_equal(opening->before, opening->after));
+}
+
+bool operation_resizes_to(const Operation *resize, int rank, int64_t *shape)
+{
+    struct trace_slab extent;
+    const char *cursor = resize->selection;
+    /* An empty extent does not tell which axis is. */
+    if (cursor && !*cursor && rank > 0) {
+        shape[0] = 0;
+        return true;
+    }
+    if (!cursor || !trace_slab_parse(&cursor, &extent) || extent.rank != rank)
+        return false;
+    for (int axis = 0; axis < rank; axis++) {
+        int64_t growth =
+            axis == resize->axis ? (int64_t)resize->advance * MAX(resize->calls - 1, 0) : 0;
+        shape[axis] =
+            CLAMP(trace_span_stop(&extent.spans[axis]) + growth, 0, TRACE_MAX_COORDINATE - 1);
+    }
+    return true;
+}
+
+void dataset_shape_at(const Dataset *dataset, Time time, int64_t *shape)
+{
+    const Operation *last = NULL;
+    bool resized_later = false;
+    FOR_EACH (Access, access, dataset->chunks ? dataset->accesses : NULL) {
+        FOR_EACH_VALUE (Operation, operation,
+                        access->calls[TRACE_RESIZE].count ? access->operations : NULL) {
+            if (operation->action != TRACE_RESIZE)
+                continue;
+            if (operation->began > time)
+                resized_later = true;
+            else if (!last || operation->ended > last->ended)
+                last = operation;
+        }
+    }
+    for (int axis = 0; axis < dataset->rank; axis++)
+        shape[axis] =
+            (resized_later && dataset->first_shape ? dataset->first_shape : dataset->shape)[axis];
+    if (last && resized_later)
+        operation_resizes_to(last, dataset->rank, shape);
+}
+
 static int64_t bounded_product(int64_t a, int64_t b)
 {
     int64_t product;

@@ -28,6 +28,13 @@ typedef struct {
 
 bool stamp_equal(Stamp a, Stamp b);
 
+/* The modification times that a file may get from something that leaves its bytes alone. */
+typedef struct {
+    int64_t from, until;
+} Leeway;
+
+bool stamp_fits(Stamp known, Stamp found, Leeway leeway);
+
 typedef enum {
     FATE_PRESENT,
     FATE_REMOVED,
@@ -59,8 +66,10 @@ struct File {
     bool hides_values; /* such a file has small or virtual datasets, or links, in its metadata */
     const char *layout_lost; /* why the offsets could not be mapped: "is gone"; NULL: no need */
     bool edited_untraced;    /* its stamp changed between two openings */
+    bool copied_untraced;    /* a file that nobody traced made turned up with its stamp */
     int64_t device, inode;
     Stamp stamp;   /* the last one seen; size -1 if a writer never closed it */
+    Leeway leeway; /* of that, on disk now */
     Step *creator; /* NULL: it was there before */
     Time created;  /* or first seen */
     Fate fate;
@@ -129,7 +138,8 @@ struct Opening {
     Stamp before, after;
     Time opened, closed; /* one never closed ends with its process, and has no stamp after */
     Time busy;
-    bool sniffing; /* a plain look at the format before HDF5 opened it; it keeps no requests */
+    bool sniffing; /* only a look at the format; it keeps no requests */
+    bool renames;  /* objects lost or changed their names, or got further ones, through it */
     /* While h5py did its I/O through this plain opening. Its requests then are HDF5's, and left
      * out. */
     Time lent, returned;
@@ -147,6 +157,9 @@ struct Opening {
     guint32 metadata_sample[METADATA_SAMPLES];
     GArray *requests; /* Request, of plain openings until they become operations; may be NULL */
 };
+
+/* Also if it was never closed. */
+bool opening_changed_file(const Opening *opening);
 
 /* Inside calls that were not on a dataset: opening and closing, groups, attributes and flushes. */
 Time opening_busy(const Opening *opening);
@@ -182,6 +195,7 @@ struct Dataset {
     const char *type, *filters; /* as in struct trace_dataset; NULL: unknown, none */
     int rank;                   /* -1: unknown */
     int64_t *shape;             /* the last known */
+    int64_t *first_shape;       /* the first known; NULL if it is the same */
     int64_t *chunks;            /* NULL unless chunked */
     Time measured;              /* when it had that shape */
     int64_t element_size;
@@ -201,6 +215,9 @@ struct Dataset {
 };
 
 int64_t dataset_elements(const Dataset *dataset);
+
+/* Fills in the `rank` lengths that it had at `time`. */
+void dataset_shape_at(const Dataset *dataset, Time time, int64_t *shape);
 
 /* Sets the payload of a variable-length dataset from its operations so far, unless it has one. */
 void dataset_measure_payload(Dataset *dataset);

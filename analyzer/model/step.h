@@ -16,8 +16,10 @@ struct Process {
     guint clock; /* processes with the same number share an exact clock */
     Time origin; /* where the times in its rows count from */
     Time began, ended;
-    bool finished;    /* it was seen to exit or exec */
-    bool failed;      /* it exited with another status than 0 */
+    bool finished;    /* it was seen to exit or exec, or was cut off by a closed pipe */
+    bool failed;      /* it exited with another status than 0, and that was no mere answer */
+    bool crashed;     /* its parent saw that */
+    bool lost_child;  /* a program that it started crashed before any I/O */
     bool running;     /* it is alive on this machine now */
     bool lossy;       /* operations are missing from its trace */
     bool plain_files; /* its plain-file I/O was traced */

@@ -1,6 +1,8 @@
 /* Making and freeing the workflow and its entities. */
 #include "model/store.h"
 
+#include <string.h>
+
 static void list_free(GPtrArray *list)
 {
     if (list)
@@ -71,6 +73,7 @@ static void dataset_free(void *pointer)
     list_free(dataset->accesses);
     values_free(dataset->mappings);
     g_free(dataset->shape);
+    g_free(dataset->first_shape);
     g_free(dataset->chunks);
     g_free(dataset);
 }
@@ -192,6 +195,10 @@ void dataset_set_shape(Dataset *dataset, int rank, const int64_t *shape, const i
         g_free(dataset->chunks);
         dataset->chunks = new_chunks;
     }
+    if (rank != dataset->rank)
+        g_clear_pointer(&dataset->first_shape, g_free);
+    else if (!dataset->first_shape && memcmp(dataset->shape, new_shape, rank * sizeof *shape) != 0)
+        dataset->first_shape = g_steal_pointer(&dataset->shape);
     g_free(dataset->shape);
     dataset->shape = new_shape;
     dataset->rank = rank;

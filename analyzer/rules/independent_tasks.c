@@ -32,6 +32,21 @@ static void clear_round(void *round)
     g_ptr_array_unref(((Round *)round)->steps);
 }
 
+/* An input that came into being during the run may be any earlier step's work. */
+static bool takes_unseen_output(const Workflow *workflow, const Step *step)
+{
+    FOR_EACH (Opening, opening, step->openings) {
+        const File *file = opening->file;
+        const Opening *first = file->openings->pdata[0];
+        int64_t mtime = first->before.mtime;
+        int64_t made = MAX(first->birth, mtime + (mtime % TIME_SECOND ? 0 : TIME_SECOND));
+        if (file->edited_untraced ||
+            (!file->creator && !(first->mode & TRACE_MODE_INHERITED) && made > workflow->wall))
+            return true;
+    }
+    return false;
+}
+
 static GArray *find_rounds(const Workflow *workflow)
 {
     GArray *rounds = g_array_new(false, true, sizeof(Round));
@@ -49,7 +64,8 @@ static GArray *find_rounds(const Workflow *workflow)
         round->ended = MAX(round->ended, step->ended);
         /* Steps inside one program pass values in memory, and one that died was cut short. */
         round->opaque |= step->declared || step->is_part || step->drives || !step->complete ||
-                         step->failed || list_length(step->openings) == 0;
+                         step->failed || list_length(step->openings) == 0 ||
+                         takes_unseen_output(workflow, step);
     }
     return rounds;
 }

@@ -1,7 +1,7 @@
 #include "ingest/plain/plain.h"
 
-/* netCDF-C reads up to this much to tell a file's format, before it hands the file to HDF5. */
-enum { SNIFF_BYTES = 4 << 20, SIGNATURE_BYTES = 8 };
+/* netCDF-C reads up to 4 MiB to tell a file's format, and others one buffer. */
+enum { SNIFF_BYTES = 4 << 20, BUFFER_BYTES = 128 << 10, SIGNATURE_BYTES = 8 };
 
 enum { REQUESTS_FREED_AT_ONCE = 1 << 16, REQUESTS_IN_SLICE = 1 << 20, MAX_SLICES = 16 };
 
@@ -201,7 +201,8 @@ void ingest_find_file_objects(Workflow *workflow)
     }
 }
 
-/* Reads from the first byte on, and looks for the signature behind a user block. */
+/* Reads from the first byte on, and looks for the signature behind a user block. Only a library
+ * takes much of a file for that: anyone else has got its values. */
 static bool only_sniffs(const Opening *opening)
 {
     int64_t reached = 0;
@@ -217,7 +218,9 @@ static bool only_sniffs(const Opening *opening)
             return false;
         reached = MAX(reached, request_hull(request).end);
     }
-    return reached <= SNIFF_BYTES;
+    if (opening->site && opening->site->by_library)
+        return reached <= SNIFF_BYTES;
+    return reached <= BUFFER_BYTES && reached < opening->before.size;
 }
 
 static void mark_sniffing(File *file)
@@ -265,7 +268,7 @@ static void presume_what_was_unseen(Workflow *workflow, File *file)
         written |= plain ? traffic_of_action(&opening->traffic, TRACE_WRITE).count > 0
                          : (opening->mode & TRACE_MODE_WRITE) && opening->before.size <= 0;
         if (plain && !opening->requests && !opening->sniffing && !opening->returned &&
-            opening->after.size < 0 && !opening->process->finished &&
+            opening->after.size < 0 && opening->closed >= opening->process->ended &&
             (opening->mode & TRACE_MODE_READ) && opening->before.size > 0)
             presume(workflow, opening, TRACE_READ, opening->before.size);
     }

@@ -1,15 +1,18 @@
 #include "ingest/plain/whole.h"
 
+#include "ingest/file_copies.h"
+
 static Operation share_of(Workflow *workflow, Operation all, const Dataset *dataset, int64_t size)
 {
-    int64_t elements = dataset_elements(dataset);
+    int64_t shape[TRACE_MAX_RANK];
+    dataset_shape_at(dataset, all.began, shape);
+    int64_t elements = dataset_elements(&(Dataset){.rank = dataset->rank, .shape = shape});
     all.bytes = dataset->layout == TRACE_LAYOUT_VIRTUAL ? 0 : dataset_bytes(dataset, elements);
     all.seconds *= (float)MIN(1.0, (double)all.bytes / (double)MAX(size, 1));
     if (dataset->rank >= 0) {
         g_autoptr(GString) selection = g_string_new(NULL);
         if (elements > 0)
-            plain_select_box(selection, dataset->rank, (int64_t[TRACE_MAX_RANK]){0},
-                             dataset->shape);
+            plain_select_box(selection, dataset->rank, (int64_t[TRACE_MAX_RANK]){0}, shape);
         all.selection = workflow_intern(workflow, selection->str);
     }
     return all;
@@ -30,27 +33,40 @@ void whole_read_every_dataset(Workflow *workflow, const Opening *opening)
     }
 }
 
-/* The copy holds all that its source did, whether or not anyone opens it there. */
+static bool had_names_changed(const File *file)
+{
+    FOR_EACH (Opening, opening, file->openings)
+        if (opening->renames)
+            return true;
+    return false;
+}
+
+static void describe_like(Dataset *copy, const Dataset *original, Time time)
+{
+    int64_t shape[TRACE_MAX_RANK];
+    dataset_shape_at(original, time, shape);
+    dataset_set_shape(copy, original->rank, shape, original->chunks);
+    copy->type = original->type;
+    copy->filters = original->filters;
+    copy->element_size = original->element_size;
+    copy->layout = original->layout;
+    copy->variable = original->variable;
+    copy->coordinate = original->coordinate;
+}
+
+/* Datasets that turned up in the source only after the copy was made were in it too, but nothing
+ * says which of them a later edit took away. */
 static void inherit_datasets(Workflow *workflow, File *file, const File *source, Time time)
 {
+    bool takes_all = !had_names_changed(file);
     FOR_EACH (Dataset, original, source->datasets) {
         if (!original->token || !dataset_exists_at(original, time))
             continue;
         Dataset *copy = workflow_dataset_at(workflow, file, original->token, time);
-        if (!copy) {
-            copy = workflow_add_dataset(workflow, file, DATASET_ARRAY, original->name, time);
-            copy->token = original->token;
-            workflow_index_token(workflow, copy);
-        }
-        if (copy->rank >= 0 || original->rank < 0)
-            continue;
-        dataset_set_shape(copy, original->rank, original->shape, original->chunks);
-        copy->type = original->type;
-        copy->filters = original->filters;
-        copy->element_size = original->element_size;
-        copy->layout = original->layout;
-        copy->variable = original->variable;
-        copy->coordinate = original->coordinate;
+        if (!copy && takes_all)
+            copy = file_copy_add_dataset(workflow, file, original, time);
+        if (copy && copy->rank < 0 && original->rank >= 0)
+            describe_like(copy, original, time);
     }
 }
 

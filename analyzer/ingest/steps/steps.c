@@ -7,10 +7,11 @@
  */
 static bool is_running_here(const Process *process)
 {
-    if (!g_str_has_suffix(process->source, TRACE_SPOOL_SUFFIX))
+    bool before_io = g_str_has_prefix(last_component(process->source), TRACE_PLACEHOLDER_PREFIX);
+    if (!before_io && !g_str_has_suffix(process->source, TRACE_SPOOL_SUFFIX))
         return false;
     g_autofree char *path = g_strdup_printf("/proc/%d/maps", process->pid);
-    g_autofree char *spool = g_path_get_basename(process->source);
+    g_autofree char *spool = g_path_get_basename(before_io ? "libdayu" : process->source);
     g_autofree char *maps = NULL;
     return g_file_get_contents(path, &maps, NULL, NULL) && strstr(maps, spool);
 }
@@ -60,6 +61,7 @@ static Opening *make_opening(Workflow *workflow, Recording *recording, const str
         .closed = row->closed ? recording_time(recording, MAX(row->closed, row->opened))
                               : recording->process->ended,
         .busy = row->busy,
+        .sniffing = row->mode & TRACE_MODE_PROBE,
     };
     list_add(&recording->process->openings, opening);
     return opening;

@@ -110,6 +110,13 @@ static void note_missing_read(Virtuals *virtuals, const Call *call, const Mappin
     g_array_append_val(virtuals->workflow->missing_reads, read);
 }
 
+/* An unknown name is then a link. */
+static bool knows_all_datasets(const File *file)
+{
+    return file && file->creator && !file->edited_untraced && file->openings &&
+           (file->datasets || ((Opening *)file->openings->pdata[0])->layer == TRACE_LAYER_HDF5);
+}
+
 /* HDF5 keeps a source open, so it stays the same one for as long as the mapping holds. */
 static Dataset *resolve(Virtuals *virtuals, const Call *call, Mapping *mapping)
 {
@@ -118,8 +125,7 @@ static Dataset *resolve(Virtuals *virtuals, const Call *call, Mapping *mapping)
     File *file;
     Dataset *source = source_find(virtuals->workflow, call->view, mapping,
                                   process_of(virtuals, call), call->operation.ended, &file);
-    /* In a file whose whole making was traced, an unknown name is a link. */
-    if (!source && !mapping->missing && (!file || !file->creator || file->edited_untraced)) {
+    if (!source && !mapping->missing && !knows_all_datasets(file)) {
         source =
             source_invent(virtuals->workflow, call->view, mapping, file, call->operation.began);
         g_ptr_array_add(virtuals->invented, source);
