@@ -16,8 +16,8 @@ static inline const Copy *facts_copy(const Facts *facts, const Version *version)
 /* Why the workflow cannot do without the step, as a sentence to free; NULL if it can. */
 char *reason_to_keep_step(const Facts *facts, const Step *step);
 
-/* A step of another stage that later wrote into the copy, and so would write into its sources; else
- * NULL. */
-const Step *copy_updater(const Lineage *lineage, const Version *copy);
+/* A step of another stage that later wrote or resized the copy, and so would change its sources;
+ * else NULL. */
+const Step *copy_updater(const Version *copy);
 
 #endif

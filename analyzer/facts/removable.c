@@ -1,98 +1,24 @@
-/* Whether a step that copies can go. People delete stages on this, so every doubt keeps it. */
-#include "facts/copies.h"
+/* Whether a step that copies can go. People delete stages on this, so every doubt keeps it. This
+ * file accounts for all that the step itself did, and stand_in.c for what happened afterwards. */
+#include "facts/failures.h"
 #include "facts/keep.h"
+#include "facts/stand_in.h"
 #include "formats/formats.h"
 #include "model/wording.h"
-
-static bool is_certain_copy(const Facts *facts, const Version *version)
-{
-    const Copy *copy = facts_copy(facts, version);
-    return copy && copy->confidence == CONFIDENCE_CERTAIN;
-}
-
-const Step *copy_updater(const Lineage *lineage, const Version *copy)
-{
-    const GPtrArray *versions = dataset_versions(lineage, copy->dataset);
-    for (guint index = copy->number - 1; index < versions->len; index++) {
-        const Version *other = versions->pdata[index];
-        if (other->producer && other->producer->stage != copy->producer->stage &&
-            other->last > copy->last && region_intersects(other->region, copy->region))
-            return other->producer;
-    }
-    return NULL;
-}
-
-/* The first moment when some of what was copied from the source was gone. */
-static Time end_of(const Facts *facts, const CopyPiece *piece, const Version *target)
-{
-    const Workflow *workflow = facts->workflow;
-    Time end = dataset_ended(piece->source);
-    Time read = workflow_find_access(workflow, target->producer, piece->source)->first;
-    FOR_EACH (Version, version, dataset_versions(facts->lineage, piece->source)) {
-        if (!version->producer || !region_intersects(version->region, piece->from))
-            continue;
-        if (version->last > read &&
-            !g_ptr_array_find(facts_copy(facts, target)->sources, version, NULL))
-            end = MIN(end, version->first);
-        else if (version->overwritten > read)
-            end = MIN(end, version->overwritten);
-    }
-    return end;
-}
-
-static bool is_out_of_reach(const File *file, const Step *reader)
-{
-    FOR_EACH (Process, process, reader->processes)
-        if (file->host && g_strcmp0(file->host, process->host) != 0)
-            return true;
-    return false;
-}
-
-/* Removals that no tracer saw show only on disk. Where the copy is gone too, the trace has merely
- * outlasted the files. */
-static bool was_lost_unseen(const File *source, const File *copy)
-{
-    return !source->format->is_store && source->fate == FATE_PRESENT &&
-           !file_is_unchanged(source) && file_is_unchanged(copy);
-}
 
 /* What a program prints is often captured in a file. Any other small file may be its point. */
 static bool is_log(const Facts *facts, const Version *version)
 {
     const Dataset *dataset = version->dataset;
-    g_autofree char *name = g_path_get_basename(dataset->file->path);
     return dataset->kind == DATASET_BYTES &&
            (double)version->bytes < facts_threshold(facts, COPY_MIN_BYTES) &&
-           g_regex_match_simple("(^|[._-])(log|(std)?(out|err)|[oe][0-9]+)$|^log[._-]", name, 0, 0);
-}
-
-static char *reason_in_sources(const Facts *facts, const Version *version)
-{
-    const Workflow *workflow = facts->workflow;
-    const Use *last = version->uses->pdata[0];
-    FOR_EACH (Use, use, version->uses)
-        if (use->last > last->last)
-            last = use;
-    FOR_EACH_VALUE (CopyPiece, piece, facts_copy(facts, version)->pieces) {
-        if (end_of(facts, piece, version) <= last->last)
-            return g_strdup_printf("%s was gone or rewritten before %s read the copy",
-                                   say_dataset(workflow, piece->source), say_step(last->reader));
-        const File *file = piece->source->file;
-        if (was_lost_unseen(file, version->dataset->file))
-            return g_strdup_printf("%s has changed or gone, and only the copy may hold its values",
-                                   say_file(workflow, file));
-        FOR_EACH (Use, use, file->host && workflow->clocks > 1 ? version->uses : NULL)
-            if (is_out_of_reach(file, use->reader))
-                return g_strdup_printf("%s lies on a disk of %s that %s cannot reach",
-                                       say_file(workflow, file), file->host, say_step(use->reader));
-    }
-    return NULL;
+           g_regex_match_simple("(^|[._-])(log|(std)?(out|err)|[oe][0-9]+)$|^log[._-]",
+                                last_component(dataset->file->path), 0, 0);
 }
 
 /* Tools that gather take the attributes of their first source. */
-static char *reason_in_attributes(const Facts *facts, const Version *attributes)
+static const char *reason_in_attributes(const Facts *facts, const Version *attributes)
 {
-    const Workflow *workflow = facts->workflow;
     const File *file = attributes->dataset->file, *source = NULL;
     FOR_EACH (Version, version, step_flow(facts->lineage, attributes->producer)->versions)
         if (!source && version->dataset->file == file && is_certain_copy(facts, version) &&
@@ -100,75 +26,145 @@ static char *reason_in_attributes(const Facts *facts, const Version *attributes)
             source = g_array_index(facts_copy(facts, version)->pieces, CopyPiece, 0).source->file;
     if (source && attributes->overwritten == TIME_NEVER && attributes_are_inherited(file, source))
         return NULL;
-    return g_strdup_printf("others read the attributes that it wrote to %s, which are not "
-                           "certain to be a source's",
-                           say_file(workflow, file));
+    return say_format(facts->workflow,
+                      "others read the attributes that it wrote to %s, which are not certain to "
+                      "be a source's",
+                      say_file(facts->workflow, file));
 }
 
 /* `used_files` are those from which others read something that the step wrote. */
-static char *reason_in_output(const Facts *facts, const Version *version, GHashTable *used_files)
+static const char *reason_in_output(const Facts *facts, const Version *version,
+                                    GHashTable *used_files)
 {
     const Workflow *workflow = facts->workflow;
     const Dataset *dataset = version->dataset;
-    bool used = list_length(version->uses) > 0;
+    bool used = list_length(version->uses) > 0, copied = is_certain_copy(facts, version);
     if (dataset->kind == DATASET_ATTRIBUTES)
         return used ? reason_in_attributes(facts, version) : NULL;
     if (facts_is_kept(facts, dataset))
-        return g_strdup_printf("--keep names %s a result", say_dataset(workflow, dataset));
-    if (used && !is_certain_copy(facts, version))
-        return g_strdup_printf("others read %s, which is not a certain copy",
-                               say_dataset(workflow, dataset));
-    const Step *updater = facts_copy(facts, version) ? copy_updater(facts->lineage, version) : NULL;
-    if (updater)
-        return g_strdup_printf("%s writes into %s, and would change the sources in its place",
-                               say_step(updater), say_dataset(workflow, dataset));
-    if (used)
-        return reason_in_sources(facts, version);
-
-    if (facts_results_declared(facts) || is_log(facts, version) ||
-        dataset_ended(dataset) != TIME_NEVER || g_hash_table_contains(used_files, dataset->file))
+        return say_format(workflow, "--keep names %s a result", say_dataset(workflow, dataset));
+    if (used && !copied)
+        return say_format(workflow, "others read %s, which is not a certain copy",
+                          say_dataset(workflow, dataset));
+    if (used || is_log(facts, version))
         return NULL;
-    return g_strdup_printf("no task read %s, which may be a result",
-                           say_file(workflow, dataset->file));
+    const Step *updater = copy_updater(version);
+    if (updater)
+        return say_format(workflow, "%s writes into %s", say_step(updater),
+                          say_dataset(workflow, dataset));
+    if (!copied && dataset->creator != version->producer && dataset->kind != DATASET_BYTES)
+        return say_format(workflow, "it changes %s", say_dataset(workflow, dataset));
+    if (facts_results_declared(facts) || dataset_ended(dataset) != TIME_NEVER ||
+        g_hash_table_contains(used_files, dataset->file))
+        return NULL;
+    return say_format(workflow, "no task read %s, which may be a result",
+                      say_file(workflow, dataset->file));
+}
+
+static bool is_used_by_others(const Dataset *dataset, const Step *step)
+{
+    FOR_EACH (Access, access, dataset->accesses)
+        if (access->step != step && access->operations)
+            return true;
+    return false;
+}
+
+/* What it did to datasets into which it wrote nothing. */
+static const char *reason_in_datasets(const Facts *facts, const Step *step)
+{
+    const Workflow *workflow = facts->workflow;
+    FOR_EACH (Access, access, step->accesses) {
+        const Dataset *dataset = access->dataset;
+        if (dataset->creator == step && !access->written && is_used_by_others(dataset, step))
+            return say_format(workflow, "others use %s, which it makes",
+                              say_dataset(workflow, dataset));
+        if (dataset->creator != step && !access->written && access->calls[TRACE_RESIZE].count)
+            return say_format(workflow, "it resizes %s", say_dataset(workflow, dataset));
+    }
+    return NULL;
 }
 
 /* Attributes that no other step read are no version, and still may be what the step is for. */
-static const File *file_only_annotated(const Facts *facts, const Step *step)
+static const char *reason_in_openings(const Facts *facts, const Step *step)
 {
+    const Workflow *workflow = facts->workflow;
     g_autoptr(GHashTable) filled = g_hash_table_new(NULL, NULL);
     FOR_EACH (Version, version, step_flow(facts->lineage, step)->versions)
         if (version->dataset->kind != DATASET_ATTRIBUTES)
             g_hash_table_add(filled, version->dataset->file);
-    FOR_EACH (Opening, opening, step->openings)
-        if (opening->attributes[TRACE_WRITE].count && opening->file->fate == FATE_PRESENT &&
-            !opening->file->in_memory && !g_hash_table_contains(filled, opening->file))
-            return opening->file;
+    FOR_EACH (Opening, opening, step->openings) {
+        const File *file = opening->file;
+        bool is_gone_with_it = file->creator == step && file->ended_by == step;
+        if (opening->layer == TRACE_LAYER_PLAIN || opening->whole || file->in_memory ||
+            is_gone_with_it)
+            continue;
+        const char *what = NULL;
+        if (opening->renames && (file->creator != step || file->links))
+            what = "it deletes, renames or links objects in %s";
+        else if (g_hash_table_contains(filled, file))
+            continue;
+        else if (opening->attributes[TRACE_WRITE].count)
+            what = "it writes attributes to %s";
+        else if (opening_changed_file(opening))
+            what = "it changes %s";
+        if (what)
+            return say_format(workflow, what, say_file(workflow, file));
+    }
     return NULL;
 }
 
-static char *find_reason(const Facts *facts, const Step *step)
+/* Files that it moves or removes need no opening. Replacing one with its own output is no more
+ * than writing that. */
+static const char *reason_in_names(const Facts *facts, const Step *step)
+{
+    FOR_EACH (File, file, facts->workflow->files) {
+        bool acts =
+            file->ended_by == step && file->fate == FATE_REMOVED &&
+            !workflow_file_at(facts->workflow, file->path, step->processes->pdata[0], step->ended);
+        FOR_EACH_VALUE (Alteration, alteration, file->alterations)
+            acts |= alteration->step == step;
+        if (acts && file->creator != step && !file->whole)
+            return say_format(facts->workflow, "it moves or removes %s",
+                              say_file(facts->workflow, file));
+    }
+    return NULL;
+}
+
+static const char *reason_in_outputs(const Facts *facts, const Step *step)
+{
+    const GPtrArray *versions = step_flow(facts->lineage, step)->versions;
+    g_autoptr(GHashTable) used_files = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) copies = g_ptr_array_new();
+    FOR_EACH (Version, version, versions) {
+        if (version->uses)
+            g_hash_table_add(used_files, version->dataset->file);
+        if (is_certain_copy(facts, version))
+            g_ptr_array_add(copies, version);
+    }
+    const char *reason = NULL;
+    FOR_EACH (Version, version, versions)
+        reason = reason ? reason : reason_in_output(facts, version, used_files);
+    return reason ? reason : stand_in_obstacle(facts, copies);
+}
+
+static const char *reason_in_trace(const Facts *facts, const Step *step)
 {
     if (!facts->workflow->complete)
-        return g_strdup("the trace is incomplete, and may hide what else it does");
+        return "the trace is incomplete, and may hide what else it does";
     if (step->failed)
-        return g_strdup("it exited with an error, and may have had more to do");
-    g_autoptr(GHashTable) used_files = g_hash_table_new(NULL, NULL);
-    FOR_EACH (Version, version, step_flow(facts->lineage, step)->versions)
-        if (list_length(version->uses))
-            g_hash_table_add(used_files, version->dataset->file);
-    FOR_EACH (Version, version, step_flow(facts->lineage, step)->versions) {
-        char *reason = reason_in_output(facts, version, used_files);
-        if (reason)
-            return reason;
-    }
-    const File *annotated = file_only_annotated(facts, step);
-    return annotated
-               ? g_strdup_printf("it writes attributes to %s", say_file(facts->workflow, annotated))
-               : NULL;
+        return "it exited with an error, and may have had more to do";
+    return facts_failures(facts)->len ? "another step failed, and might have needed it" : NULL;
 }
 
 char *reason_to_keep_step(const Facts *facts, const Step *step)
 {
-    g_autofree char *reason = find_reason(facts, step);
-    return reason ? g_strdup_printf("%s has to stay for now: %s.", say_step(step), reason) : NULL;
+    static const char *(*const checks[])(const Facts *, const Step *) = {
+        reason_in_trace, reason_in_openings, reason_in_datasets, reason_in_outputs,
+        reason_in_names};
+    for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
+        const char *reason = checks[i](facts, step);
+        if (reason)
+            return g_strdup_printf("%s has to stay for now: %s.", say_step(step), reason);
+    }
+    return NULL;
 }

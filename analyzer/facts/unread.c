@@ -1,5 +1,7 @@
 #include "facts/unread.h"
+#include "facts/failures.h"
 #include "facts/keep.h"
+#include "facts/other_traces.h"
 
 #include <string.h>
 
@@ -12,7 +14,7 @@ struct Survey {
     const Facts *facts;
     Latest *by_file,
         *by_view;          /* by File.index; by the Dataset.index of a virtual dataset's source */
-    GPtrArray *unfinished; /* Step */
+    const Step *newcomer;  /* the first of the last stage; may be NULL */
     GHashTable *series_of; /* by version */
     GArray *series_lengths;
     GHashTable *missed;    /* datasets that a read looked for in vain */
@@ -94,9 +96,37 @@ static void survey_series(Survey *survey)
     }
 }
 
-static const Stage *last_stage(const Workflow *workflow)
+static bool is_work(const Survey *survey, const Access *access)
 {
-    return g_ptr_array_index(workflow->stages, workflow->stages->len - 1);
+    const Dataset *dataset = access->dataset;
+    if (dataset->kind != DATASET_BYTES)
+        return access_moved_data(access) || dataset->creator == access->step;
+    /* As opposed to a listing or a mark that it leaves. */
+    return access->calls[TRACE_READ].count || (double)access->calls[TRACE_WRITE].bytes >=
+                                                  facts_threshold(survey->facts, UNUSED_MIN_BYTES);
+}
+
+/* Drivers, rm and ls have no use for data, so nothing follows from their running without it. */
+static bool works_on_data(const Survey *survey, const Step *step)
+{
+    bool works = step_flow(survey->facts->lineage, step)->uses != NULL;
+    FOR_EACH (Access, access, step->accesses)
+        works = works || is_work(survey, access);
+    return works && !step->incidental && !step->drives;
+}
+
+static void find_last_stage(Survey *survey)
+{
+    g_autoptr(GHashTable) stages = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Step, step, survey->facts->workflow->steps)
+        if (works_on_data(survey, step) && g_hash_table_add(stages, step->stage))
+            survey->newcomer = step;
+}
+
+static bool is_late(const Survey *survey, const Step *step)
+{
+    const Step *newcomer = survey->newcomer;
+    return step && newcomer && (step->stage == newcomer->stage || step->began > newcomer->began);
 }
 
 static void present(Survey *survey, Dataset *dataset)
@@ -120,29 +150,16 @@ static void survey_presented(Survey *survey)
     const Workflow *workflow = survey->facts->workflow;
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
     FOR_EACH (Dataset, view, workflow->datasets)
-        if (view->mappings && view->creator && view->creator->stage == last_stage(workflow))
+        if (view->mappings && is_late(survey, view->creator))
             present(survey, view);
     FOR_EACH (File, file, workflow->files) {
         FOR_EACH_VALUE (ExternalLink, link, file->links)
-            if (file->creator && file->creator->stage == last_stage(workflow))
+            if (is_late(survey, file->creator))
                 present_file(survey, files, link->target);
         FOR_EACH_VALUE (Alteration, alteration, file->alterations)
-            if (alteration->step && alteration->step->stage == last_stage(workflow))
+            if (is_late(survey, alteration->step))
                 present_file(survey, files, file);
     }
-}
-
-/* A pool's workers are often killed once their work is done. Their parent then outlives them. */
-static bool was_cut_short(const Step *step)
-{
-    const Process *last = NULL;
-    FOR_EACH (Process, process, step->processes) {
-        if (process->running)
-            return true;
-        if (!last || process->ended > last->ended)
-            last = process;
-    }
-    return last && !last->finished;
 }
 
 static void *make_survey(const Facts *facts)
@@ -154,10 +171,7 @@ static void *make_survey(const Facts *facts)
     survey->by_view = g_new0(Latest, workflow->datasets->len);
     survey->series_of = g_hash_table_new(NULL, NULL);
     survey->series_lengths = g_array_new(FALSE, TRUE, sizeof(guint));
-    survey->unfinished = g_ptr_array_new();
-    FOR_EACH (Step, step, workflow->steps)
-        if (step->failed || (!step->complete && was_cut_short(step)))
-            g_ptr_array_add(survey->unfinished, step);
+    find_last_stage(survey);
     survey_uses(survey);
     survey_series(survey);
     survey->presented = g_hash_table_new(NULL, NULL);
@@ -179,7 +193,6 @@ static void survey_free(void *pointer)
     Survey *survey = pointer;
     g_free(survey->by_file);
     g_free(survey->by_view);
-    g_ptr_array_unref(survey->unfinished);
     g_hash_table_unref(survey->series_of);
     g_array_unref(survey->series_lengths);
     g_hash_table_unref(survey->programs);
@@ -212,19 +225,12 @@ static const Step *destroyer_of(const Version *version)
 static const Step *unfinished_reader(const Survey *survey, const Version *version)
 {
     Time ended = version_ended(version);
-    FOR_EACH (Step, step, survey->unfinished) {
-        bool still_running = ((Process *)g_ptr_array_index(step->processes, 0))->running;
-        if (step != version->producer && step->began < ended &&
-            (still_running || step->ended > version->first))
+    FOR_EACH_VALUE (Failure, failure, facts_failures(survey->facts)) {
+        const Step *step = failure->step;
+        if (step && step != version->producer && step->began < ended &&
+            (failure->process->running || step->ended > version->first))
             return step;
     }
-    const GPtrArray *openings =
-        survey->facts->workflow->complete ? NULL : version->dataset->file->openings;
-    FOR_EACH (Opening, opening, openings)
-        if (!opening->process->finished && !opening->step->complete &&
-            opening->step != version->producer && opening->closed > version->first &&
-            opening->opened < ended && opening->after.size < 0)
-            return opening->step;
     return NULL;
 }
 
@@ -261,10 +267,9 @@ static Unread judge_survivor(const Survey *survey, const Version *version)
             return (Unread){
                 .reason = UNREAD_SIDE_OUTPUT, .witness = output->to->step, .sibling = passed_on};
     }
-    const Stage *last = last_stage(survey->facts->workflow);
-    const Step *newcomer = g_ptr_array_index(last->steps, 0);
-    if (last != version->producer->stage && last->began > version->last &&
-        run_of(newcomer) == run_of(version->producer) &&
+    const Step *newcomer = survey->newcomer;
+    if (newcomer && newcomer->stage != version->producer->stage &&
+        newcomer->began > version->last && run_of(newcomer) == run_of(version->producer) &&
         !g_hash_table_contains(survey->presented, dataset))
         return (Unread){.reason = UNREAD_LEFT_BEHIND, .witness = newcomer};
     return (Unread){.reason = UNREAD_RESULT};
@@ -280,39 +285,53 @@ static bool is_program(const Survey *survey, const Dataset *dataset)
            strstr(name, ".so.") != NULL;
 }
 
-Unread survey_judge(const Survey *survey, const Version *version)
+static Unread judge_data(const Survey *survey, const Version *version)
 {
-    const Workflow *workflow = survey->facts->workflow;
-    const Dataset *dataset = version->dataset;
-    Time ended = version_ended(version);
-    if (dataset->kind == DATASET_ATTRIBUTES || dataset->coordinate || dataset->file->in_memory ||
-        version->ambiguous)
-        return (Unread){.reason = UNREAD_IGNORED};
-    /* A missed source was wanted, and missing-source says so. */
-    if (g_hash_table_contains(survey->missed, dataset) || is_program(survey, dataset))
-        return (Unread){.reason = UNREAD_IGNORED};
-    if (facts_is_kept(survey->facts, dataset))
-        return (Unread){.reason = ended == TIME_NEVER ? UNREAD_RESULT : UNREAD_IGNORED};
-    /* External storage is judged by its plain files, where those were traced. */
-    if (dataset->layout == TRACE_LAYOUT_VIRTUAL ||
-        (dataset->layout == TRACE_LAYOUT_EXTERNAL && workflow->plain_files) ||
-        (double)version->bytes < facts_threshold(survey->facts, UNUSED_MIN_BYTES)) {
-        bool is_result =
-            ended == TIME_NEVER && judge_survivor(survey, version).reason == UNREAD_RESULT;
-        return (Unread){.reason = is_result ? UNREAD_RESULT : UNREAD_IGNORED};
-    }
     if (version->read_back)
         return (Unread){.reason = UNREAD_SCRATCH};
-
+    const Workflow *workflow = survey->facts->workflow;
+    const File *file = version->dataset->file;
+    Time ended = version_ended(version);
     const Step *destroyer = ended == TIME_NEVER ? NULL : destroyer_of(version);
     const Step *unfinished = unfinished_reader(survey, version);
-    if (workflow->skipped->len || workflow->lossy || unfinished || dataset->file->edited_untraced ||
-        (ended != TIME_NEVER && !destroyer))
+    if (workflow->skipped->len || workflow->lossy || unfinished || file->edited_untraced ||
+        file->copied_untraced || (ended != TIME_NEVER && !destroyer) ||
+        facts_other_trace_of(survey->facts, file))
         return (Unread){.reason = UNREAD_HIDDEN, .witness = unfinished};
     /* A later run overwrites the results of an earlier one. */
     if (destroyer && run_of(destroyer) == run_of(version->producer))
         return judge_destroyed(survey, version, destroyer);
     return judge_survivor(survey, version);
+}
+
+Unread survey_judge(const Survey *survey, const Version *version)
+{
+    const Workflow *workflow = survey->facts->workflow;
+    const Dataset *dataset = version->dataset;
+    bool survives = version_ended(version) == TIME_NEVER;
+    if (dataset->kind == DATASET_ATTRIBUTES || dataset->coordinate || dataset->file->in_memory ||
+        version->ambiguous)
+        return (Unread){.reason = UNREAD_IGNORED};
+    /* A block that was written again may have changed nothing of this dataset. */
+    if (dataset->file->mapped && !region_is_exact(version->region))
+        return (Unread){.reason = UNREAD_IGNORED};
+    /* A missed source was wanted, and missing-source says so. */
+    if (g_hash_table_contains(survey->missed, dataset) || is_program(survey, dataset))
+        return (Unread){.reason = UNREAD_IGNORED};
+    if (facts_is_kept(survey->facts, dataset))
+        return (Unread){.reason = survives ? UNREAD_RESULT : UNREAD_IGNORED};
+
+    /* External storage is judged by its plain files, where those were traced. */
+    bool holds_nothing = dataset->layout == TRACE_LAYOUT_VIRTUAL || !version->bytes ||
+                         (dataset->layout == TRACE_LAYOUT_EXTERNAL && workflow->plain_files);
+    bool small = (double)version->bytes < facts_threshold(survey->facts, UNUSED_MIN_BYTES);
+    if ((holds_nothing || small) && survives &&
+        judge_survivor(survey, version).reason == UNREAD_RESULT)
+        return (Unread){.reason = UNREAD_RESULT};
+    Unread unread =
+        holds_nothing ? (Unread){.reason = UNREAD_IGNORED} : judge_data(survey, version);
+    unread.small = small;
+    return small && unread.reason == UNREAD_RESULT ? (Unread){.reason = UNREAD_IGNORED} : unread;
 }
 
 static void *find_results(const Facts *facts)

@@ -24,6 +24,7 @@ typedef struct {
     const Step *witness;    /* who died, destroyed it, read its sibling, or ran without it */
     const Dataset *sibling; /* that the witness read */
     guint series;           /* of a checkpoint: the same number for all its versions */
+    bool small;             /* too small to mention, unless with many like it */
 } Unread;
 
 typedef struct Survey Survey;

@@ -1,5 +1,6 @@
 #include "facts/copies.h"
 #include "facts/keep.h"
+#include "facts/other_traces.h"
 #include "facts/unread.h"
 #include "findings/savings.h"
 #include "rules/rule.h"
@@ -34,17 +35,23 @@ static const Verdict verdicts[] = {
                             "that no later stage reads", ADVICE_KEEP_OR_STOP},
 };
 
-static void explain_hidden(Finding *finding, const Workflow *workflow, const Version *version,
+static void explain_hidden(Finding *finding, const Facts *facts, const Version *version,
                            const Step *unfinished)
 {
+    const Workflow *workflow = facts->workflow;
+    const File *file = version->dataset->file;
     if (finding_doubt_if_trace_is_partial(finding, workflow))
         return;
     if (unfinished)
         finding_add_unseen(finding, "What %s would have read: it %s.", say_step(unfinished),
                            unfinished->failed ? "exited with an error" : "has not finished");
+    else if (facts_other_trace_of(facts, file))
+        finding_add_unseen(finding, "What the steps that were traced into %s read of %s.",
+                           facts_other_trace_of(facts, file), say_file(workflow, file));
     else
-        finding_add_unseen(finding, "Something that was not traced changed, moved or replaced %s.",
-                           say_file(workflow, version->dataset->file));
+        finding_add_unseen(finding, "Something that was not traced %s %s.",
+                           file->copied_untraced ? "may have copied" : "changed, moved or replaced",
+                           say_file(workflow, file));
 }
 
 static const char *how_destroyed(const Version *version)
@@ -58,9 +65,10 @@ static const char *how_destroyed(const Version *version)
     return file->fate == FATE_REMOVED ? "removed its file" : "replaced its file";
 }
 
-static void explain(Finding *finding, const Workflow *workflow, const Version *version,
+static void explain(Finding *finding, const Facts *facts, const Version *version,
                     const Unread *unread)
 {
+    const Workflow *workflow = facts->workflow;
     switch (unread->reason) {
     case UNREAD_SCRATCH:
         finding_add_evidence(finding, "%s read it back, and no other task read it.",
@@ -69,7 +77,7 @@ static void explain(Finding *finding, const Workflow *workflow, const Version *v
         break;
     case UNREAD_HIDDEN:
         finding_add_evidence(finding, "The trace holds no read of it by another task.");
-        explain_hidden(finding, workflow, version, unread->witness);
+        explain_hidden(finding, facts, version, unread->witness);
         break;
     case UNREAD_CHECKPOINT:
         finding_add_evidence(
@@ -162,70 +170,106 @@ static Finding *open_finding(Inquiry *inquiry, Version *version, const Unread *u
     Advice advice = {.kind = verdict->advice};
     finding_add_dataset(finding, version->dataset);
     json_object_set_new(finding->details, "reason", json_string(verdict->name));
-    explain(finding, inquiry->workflow, version, unread);
+    explain(finding, inquiry->facts, version, unread);
     if (facts_copy(inquiry->facts, version))
         report_sources(finding, &advice, inquiry, version);
     finding_advise(finding, advice);
     return finding;
 }
 
+/* The versions of one finding. */
 typedef struct {
-    Finding *finding;
-    const Version *first;
-    UnreadReason reason;
-    guint versions;
+    Unread unread; /* of the first */
+    GPtrArray *versions;
+    int64_t bytes;
 } Entry;
 
-static void close_finding(const Workflow *workflow, const Entry *entry)
+static void entry_free(void *entry)
 {
-    Finding *finding = entry->finding;
-    const Dataset *dataset = entry->first->dataset;
-    bool is_part =
-        entry->versions == 1 && region_elements(entry->first->region) < dataset_elements(dataset);
-    g_autofree char *part = is_part ? region_describe(entry->first->region) : NULL;
-    g_autofree char *where =
-        is_part               ? g_strdup_printf(" (only %s)", part)
-        : entry->versions > 1 ? g_strdup_printf(" (%s)", say_count(entry->versions, "version").text)
-                              : g_strdup("");
-    finding->message =
-        g_strdup_printf("%s wrote %s%s, %s in %s, %s.", say_steps(workflow, finding->steps),
-                        say_dataset(workflow, dataset), where, say_bytes(finding->bytes).text,
-                        say_seconds(finding->seconds).text, verdicts[entry->reason].outcome);
+    g_ptr_array_unref(((Entry *)entry)->versions);
+    g_free(entry);
+}
+
+static char *describe_one(const Workflow *workflow, const GPtrArray *versions)
+{
+    const Version *first = versions->pdata[0];
+    const char *name = say_dataset(workflow, first->dataset);
+    if (versions->len > 1)
+        return g_strdup_printf("%s (%s)", name, say_count(versions->len, "version").text);
+    if (region_elements(first->region) >= dataset_elements(first->dataset))
+        return g_strdup(name);
+    g_autofree char *part = region_describe(first->region);
+    return g_strdup_printf("%s (only %s)", name, part);
+}
+
+static char *describe_small(const Workflow *workflow, const Finding *finding)
+{
+    const Dataset *first = g_array_index(finding->subjects, Subject, 0).dataset;
+    return g_strdup_printf(
+        "%s, such as %s",
+        say_count(finding->subjects->len, first->name ? "small dataset" : "small file").text,
+        say_dataset(workflow, first));
+}
+
+static void report(Inquiry *inquiry, const Entry *entry)
+{
+    const Workflow *workflow = inquiry->workflow;
+    Version *first = entry->versions->pdata[0];
+    const Verdict *verdict = &verdicts[entry->unread.reason];
+    Finding *finding = open_finding(inquiry, first, &entry->unread);
+    finding->bytes = entry->bytes;
+    FOR_EACH (Version, version, entry->versions) {
+        finding->seconds += version_seconds(inquiry->facts, version);
+        finding_add_step(finding, version->producer);
+        if (entry->unread.small)
+            finding_add_dataset(finding, version->dataset);
+    }
+    g_autofree char *what = finding->subjects->len > 1 ? describe_small(workflow, finding)
+                                                       : describe_one(workflow, entry->versions);
+    finding->message = g_strdup_printf(
+        "%s wrote %s, %s in %s, %s.", say_steps(workflow, finding->steps), what,
+        say_bytes(finding->bytes).text, say_seconds(finding->seconds).text, verdict->outcome);
     /* Numbered names, such as /step_0001, read as one. */
-    g_autofree char *pattern = name_pattern(dataset->name ? dataset->name : "");
-    finding->likeness = g_strconcat(verdicts[entry->reason].name, pattern, NULL);
+    g_autofree char *pattern = name_pattern(first->dataset->name ? first->dataset->name : "");
+    finding->likeness = g_strconcat(verdict->name, pattern, NULL);
+}
+
+/* What one stage leaves in one family of files, in small pieces, counts together. */
+static char *key_of(const Version *version, const Unread *unread)
+{
+    if (unread->small) {
+        g_autofree char *family = name_pattern(version->dataset->file->path);
+        return g_strdup_printf("%u %d %s", version->producer->stage->index, unread->reason, family);
+    }
+    return unread->series ? g_strdup_printf("%u", unread->series)
+                          : g_strdup_printf("%u %u %d", version->dataset->index,
+                                            version->producer->index, unread->reason);
 }
 
 static void run(Inquiry *inquiry)
 {
     const Survey *survey = facts_survey(inquiry->facts);
-    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(entry_free);
     FOR_EACH (Version, version, inquiry->lineage->versions) {
         if (!version->producer || list_length(version->uses))
             continue;
         Unread unread = survey_judge(survey, version);
         if (unread.reason == UNREAD_RESULT || unread.reason == UNREAD_IGNORED)
             continue;
-
-        g_autofree char *key = unread.series
-                                   ? g_strdup_printf("%u", unread.series)
-                                   : g_strdup_printf("%u %u %d", version->dataset->index,
-                                                     version->producer->index, unread.reason);
-        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, key));
-        if (!place) {
-            Entry entry = {open_finding(inquiry, version, &unread), version, unread.reason, 0};
-            place = g_array_append_val(entries, entry)->len;
-            g_hash_table_insert(places, g_steal_pointer(&key), GUINT_TO_POINTER(place));
+        g_autofree char *key = key_of(version, &unread);
+        Entry *entry = g_hash_table_lookup(by_key, key);
+        if (!entry) {
+            entry = g_memdup2(&(Entry){unread, g_ptr_array_new(), 0}, sizeof *entry);
+            g_ptr_array_add(entries, entry);
+            g_hash_table_insert(by_key, g_steal_pointer(&key), entry);
         }
-        Entry *entry = &g_array_index(entries, Entry, place - 1);
-        entry->versions++;
-        entry->finding->bytes += version->bytes;
-        entry->finding->seconds += version_seconds(inquiry->facts, version);
-        finding_add_step(entry->finding, version->producer);
+        g_ptr_array_add(entry->versions, version);
+        entry->bytes += version->bytes;
     }
-    FOR_EACH_VALUE (Entry, entry, entries)
-        close_finding(inquiry->workflow, entry);
+    FOR_EACH (Entry, entry, entries)
+        if ((double)entry->bytes >= threshold(inquiry, UNUSED_MIN_BYTES))
+            report(inquiry, entry);
 }
 
 const Rule unused_output_rule = {
@@ -235,13 +279,10 @@ const Rule unused_output_rule = {
     .explanation =
         "Reading values in any way is use; opening, listing and asking for a shape are not. The "
         "finding is a certain warning if the data was replaced or deleted unread, or if --keep "
-        "names "
-        "the results and it is none. It is a likely one if others read other datasets of its file, "
-        "or "
-        "other sources of its virtual dataset. Scratch data, checkpoints, side outputs and data "
-        "whose "
-        "reader may be missing from the trace are notes. What the last stage leaves is presumed to "
-        "be "
-        "a result. Attributes, coordinates and small outputs are never reported.",
+        "names the results and it is none. It is a likely one if others read other datasets of "
+        "its file, or other sources of its virtual dataset. Scratch data, checkpoints, side "
+        "outputs and data whose reader may be missing from the trace are notes. What the last "
+        "stage leaves is presumed to be a result. Small outputs of one stage count together. "
+        "Attributes and coordinates are never reported.",
     .run = run,
 };

@@ -2,4 +2,5 @@
  * use. */
 FINDER(failed_steps)
 FINDER(lost_records)
+FINDER(other_traces)
 FINDER(untraced_edits)

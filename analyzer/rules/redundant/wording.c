@@ -151,7 +151,7 @@ static unsigned find_gains(const Inquiry *inquiry, const CopyGroup *group, Findi
         {"chunks", COPY_RECHUNKS, rechunks && !compresses},
         {"locality", COPY_LOCALIZES, localizes},
         {"retention", COPY_OUTLIVES, outlives},
-        {"isolation", COPY_ISOLATES, copy_updater(inquiry->lineage, copy->target) != NULL},
+        {"isolation", COPY_ISOLATES, copy_updater(copy->target) != NULL},
         {"readers", COPY_SERVES_MANY,
          group->of_several && list_length(copy->target->uses) >= threshold(inquiry, COPY_READERS)},
         {"few files", COPY_SPARES_FILES,
