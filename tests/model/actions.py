@@ -1,0 +1,117 @@
+"""The actions of truth.py that are no programs, on real files. Those that read return what they got."""
+
+import os
+
+import h5py
+import numpy as np
+from truth import COLUMNS, fresh_values
+
+
+def perform(action):
+    return globals()[action[0]](*action[1:])
+
+
+def add_array(place, shape, resizable, values):
+    layout = {"maxshape": (None, COLUMNS), "chunks": (2, COLUMNS)} if resizable else {}
+    with h5py.File(place[0], "a") as file:
+        file.create_dataset(place[1], shape, "f8", values, **layout)
+
+
+def truncate(path):
+    h5py.File(path, "w").close()
+
+
+def create(place, rows, resizable, salt):
+    add_array(place, (rows, COLUMNS), resizable, None if salt is None else fresh_values(salt, rows))
+
+
+def overwrite(place, start, stop, salt):
+    with h5py.File(place[0], "r+") as file:
+        file[place[1]][start:stop] = fresh_values(salt, stop - start)
+
+
+def resize(place, rows):
+    with h5py.File(place[0], "r+") as file:
+        file[place[1]].resize(rows, axis=0)
+
+
+def append(place, rows, salt):
+    with h5py.File(place[0], "r+") as file:
+        array = file[place[1]]
+        array.resize(len(array) + rows, axis=0)
+        array[-rows:] = fresh_values(salt, rows)
+
+
+def read(place, start=0, stop=None, stride=1, columns=COLUMNS):
+    with h5py.File(place[0]) as file:
+        return file[place[1]][start:stop:stride, :columns]
+
+
+def gather(sources, place, resizable, change):
+    values = np.concatenate([read(source) for source in sources])
+    if change:
+        values[(-1, -1) if change[0] == "one" else ...] += change[1]
+    add_array(place, values.shape, resizable, values)
+
+
+def copy_object(source, place):
+    with h5py.File(place[0], "a") as file, h5py.File(source[0]) as original:
+        original.copy(source[1], file, place[1])
+
+
+def count_rows(place):
+    with h5py.File(place[0]) as file:
+        return len(file[place[1]])
+
+
+def virtual(sources, place):
+    lengths = [count_rows(source) for source in sources]
+    layout = h5py.VirtualLayout((sum(lengths), COLUMNS), "f8")
+    for source, start, rows in zip(sources, np.cumsum([0, *lengths]), lengths, strict=False):
+        # Within its own file, a view goes on working when the file is renamed.
+        path = "." if os.path.exists(place[0]) and os.path.samefile(source[0], place[0]) else source[0]
+        if rows:
+            layout[start : start + rows] = h5py.VirtualSource(path, source[1], (rows + 1, COLUMNS))[:rows]
+    with h5py.File(place[0], "a") as file:
+        file.create_virtual_dataset(place[1], layout, fillvalue=0)
+
+
+def hard_link(place, name):
+    with h5py.File(place[0], "r+") as file:
+        file[name] = file[place[1]]
+
+
+def external_link(source, place):
+    with h5py.File(place[0], "a") as file:
+        file[place[1]] = h5py.ExternalLink(*source)
+
+
+def delete(place):
+    with h5py.File(place[0], "r+") as file:
+        del file[place[1]]
+
+
+def rename(place, name):
+    with h5py.File(place[0], "r+") as file:
+        file.move(place[1], name)
+
+
+def slurp(path):
+    with open(path, "rb") as file:
+        file.read()
+
+
+def stand_in(action):
+    """Does without a step that can go, as the advice says: its readers get the sources through views."""
+    if action[0] == "gather":
+        virtual(action[1], action[2])
+    elif action[0] == "copy_object":
+        virtual([action[1]], action[2])
+    elif action[0] == "cp":
+        with h5py.File(action[1]) as file:
+            names = [name for name in file if file.get(name) is not None]
+        truncate(action[2])
+        for name in names:
+            virtual([(action[1], name)], (action[2], name))
+    elif action[0] == "truncate":
+        truncate(action[1])

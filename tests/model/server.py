@@ -1,0 +1,58 @@
+"""A warm Python that forks a child for each step, since starting one costs more than a whole workflow.
+
+Each request on standard input is (folder, steps), and each step (task, actions, stand in for them?). The
+answer holds what was read, or an error's text in its place.
+"""
+
+import gc
+import os
+import pickle
+import subprocess
+import sys
+
+import actions
+from truth import PROGRAMS
+
+
+def warm_up():
+    """Does once what h5py and NumPy put off until it is needed, and leaves no trace."""
+    actions.fresh_values(0, 1)
+    gc.freeze()
+
+
+def do_step(task, step, stands_in):
+    os.environ["DAYU_TASK"] = task
+    try:
+        results = [(actions.stand_in if stands_in else actions.perform)(action) for action in step]
+    except Exception as error:
+        return [f"{task}: {error!r}"]
+    return [result for result in results if result is not None]
+
+
+def in_child(folder, step):
+    reading, writing = os.pipe()
+    child = os.fork()
+    if child == 0:
+        os.chdir(folder)
+        with open(writing, "wb") as answer:
+            pickle.dump(do_step(*step), answer)
+        os._exit(0)
+    os.close(writing)
+    with open(reading, "rb") as answer:
+        results = answer.read()
+    return [f"{step[0]} crashed"] if os.waitpid(child, 0)[1] else pickle.loads(results)
+
+
+def run_step(folder, task, step, stands_in):
+    if step[0][0] not in PROGRAMS or stands_in:
+        return in_child(folder, (task, step, stands_in))
+    done = subprocess.run(step[0], cwd=folder, env=os.environ | {"DAYU_TASK": task}, capture_output=True)
+    return [f"{task}: {done.stderr}"] if done.returncode else []
+
+
+if __name__ == "__main__":
+    warm_up()
+    while sys.stdin.buffer.peek(1):
+        folder, steps = pickle.load(sys.stdin.buffer)
+        pickle.dump([result for step in steps for result in run_step(folder, *step)], sys.stdout.buffer)
+        sys.stdout.buffer.flush()
