@@ -138,7 +138,7 @@ Graph *graph_build(const Analysis *analysis, const GraphOptions *options, GError
         return NULL;
     hide_strays(graph, kept);
     number_versions(graph);
-    graph_mark_findings(graph, analysis->findings);
+    graph_mark(graph, analysis);
     if (options->focus)
         graph_focus(graph, focus, options->depth);
     return g_steal_pointer(&graph);

@@ -25,7 +25,7 @@ void graph_add_openings(Graph *graph, const Scope *kept);
 /* Fails if the pages are too many. */
 bool graph_add_regions(Graph *graph, const Scope *kept, int64_t page_size, GError **error);
 
-void graph_mark_findings(Graph *graph, const GPtrArray *findings);
+void graph_mark(Graph *graph, const Analysis *analysis);
 void graph_focus(Graph *graph, const Scope *focus, int depth);
 
 /* The place that stands for `dataset` at the graph's level, or false if its regions do. */

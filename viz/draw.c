@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { TITLE_POINTS = 13, DETAIL_POINTS = 10, RULES_SHOWN = 3, LABELLED_ARROWS = 100 };
+enum { TITLE_POINTS = 13, DETAIL_POINTS = 10, ACTIONS_SHOWN = 3, LABELLED_ARROWS = 100 };
 
 static const double THINNEST = 1.0, THICKEST = 23.0, BUSIEST_SIDE = 100.0;
 static const char OPACITY[] = "d8"; /* so that ribbons can be followed where they cross */
@@ -60,20 +60,7 @@ static void add_line(GString *label, const char *text, Colour colour, int points
     g_string_append(label, "</td></tr>");
 }
 
-/* One finding of each rule, the warnings first. */
-static GPtrArray *rules_of(const Shape *shape)
-{
-    GPtrArray *rules = g_ptr_array_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (int severity = SEVERITY_WARNING; severity >= SEVERITY_NOTE; severity--)
-        FOR_EACH (Finding, finding, shape->findings)
-            if ((int)finding->severity == severity && g_hash_table_add(seen, (void *)finding->rule))
-                g_ptr_array_add(rules, finding);
-    return rules;
-}
-
-static void label_shape(Agnode_t *node, const Figure *figure, const Shape *shape,
-                        const GPtrArray *rules)
+static void label_shape(Agnode_t *node, const Figure *figure, const Shape *shape)
 {
     bool step = shape->kind == NODE_STEP;
     Colour muted = step ? COLOUR_STEP_MUTED : COLOUR_MUTED;
@@ -83,64 +70,73 @@ static void label_shape(Agnode_t *node, const Figure *figure, const Shape *shape
     add_line(label, caption.title, step ? COLOUR_STEP_INK : COLOUR_INK, TITLE_POINTS, step);
     if (*caption.detail)
         add_line(label, caption.detail, muted, DETAIL_POINTS, false);
-    for (guint i = 0; i < MIN(rules->len, RULES_SHOWN); i++) {
-        const Finding *finding = rules->pdata[i];
-        bool warning = finding->severity == SEVERITY_WARNING;
-        Colour colour = warning ? COLOUR_WARNING : COLOUR_NOTE;
-        if (step)
-            colour = warning ? COLOUR_STEP_MARK : muted;
-        g_autofree char *mark =
-            g_strconcat(severity_sign(finding->severity), " ", finding->rule, NULL);
-        add_line(label, mark, colour, DETAIL_POINTS, warning);
+    guint marks = list_length(shape->actions);
+    for (guint i = 0; i < MIN(marks, ACTIONS_SHOWN); i++) {
+        const Action *action = shape->actions->pdata[i];
+        g_autofree char *mark = g_strdup_printf("▲ %u %s", action->number, action->cure->action);
+        add_line(label, mark, step ? COLOUR_STEP_MARK : COLOUR_WARNING, DETAIL_POINTS, true);
     }
-    if (rules->len > RULES_SHOWN) {
-        g_autofree char *more = g_strdup_printf("and %u more", rules->len - RULES_SHOWN);
+    if (marks > ACTIONS_SHOWN) {
+        g_autofree char *more = g_strdup_printf("and %u more", marks - ACTIONS_SHOWN);
         add_line(label, more, muted, DETAIL_POINTS, false);
     }
     set_markup(node, "label", g_string_append(label, "</table>")->str);
 }
 
-static void paint_shape(Agnode_t *node, const Shape *shape, const Finding *worst)
+/* A step names each action that edits it, but stands out only if it is itself to go or to move. */
+static bool stands_out(const Shape *shape)
+{
+    FOR_EACH (Action, action, shape->actions)
+        if (shape->kind != NODE_STEP || action->cure->drops_steps || !action->subjects->len)
+            return true;
+    return false;
+}
+
+static void paint_shape(Agnode_t *node, const Shape *shape)
 {
     bool step = shape->kind == NODE_STEP;
     Colour fill = shape->kind == NODE_FILE ? COLOUR_FILE : COLOUR_DATA;
     Colour line = step ? COLOUR_STEP : COLOUR_LINE;
     double width = ((const Node *)shape->nodes->pdata[0])->focused ? 3 : 1;
-    const char *style = step ? "filled,rounded" : "filled";
-    if (worst && worst->severity == SEVERITY_WARNING) {
+    if (stands_out(shape)) {
         fill = COLOUR_WARNING_FILL;
         line = COLOUR_WARNING;
         width += 1.2;
-    } else if (worst && !step) {
-        fill = COLOUR_NOTE_FILL;
-        line = COLOUR_NOTE;
-        style = "filled,dashed";
     }
     set(node, "shape", shape->kind == NODE_FILE ? "note" : "box");
-    set(node, "style", style);
+    set(node, "style", step ? "filled,rounded" : "filled");
     set(node, "fillcolor", palette[step ? COLOUR_STEP : fill].value);
     set(node, "color", palette[line].value);
     set(node, "margin", step ? "0.18,0.11" : "0.12,0.05");
     drawing_set_real(node, "penwidth", width);
 }
 
+/* For programs that read the DOT. */
+static void name_marks(Agnode_t *node, const Shape *shape)
+{
+    g_autoptr(GString) ids = g_string_new(NULL), rules = g_string_new(NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (Action, action, shape->actions)
+        g_string_append_printf(ids, "%s%s", ids->len ? " " : "", action->id);
+    FOR_EACH (Finding, finding, shape->findings)
+        if (g_hash_table_add(seen, (void *)finding->rule))
+            g_string_append_printf(rules, "%s%s", rules->len ? " " : "", finding->rule);
+    set(node, "actions", ids->str);
+    set(node, "findings", rules->str);
+}
+
 static Agnode_t *draw_shape(Agraph_t *parent, const Figure *figure, const Shape *shape)
 {
     static const char *const kinds[] = {"task", "file", "dataset", "region"};
     g_autofree char *id = g_strdup_printf("n%u", shape->index);
-    g_autoptr(GPtrArray) rules = rules_of(shape);
     Agnode_t *node = agnode(parent, id, TRUE);
     set(node, "id", id);
     set(node, "kind", kinds[shape->kind]);
     set_formatted(node, "count", "%u", shape->nodes->len);
-    label_shape(node, figure, shape, rules);
-    paint_shape(node, shape, rules->len ? rules->pdata[0] : NULL);
+    label_shape(node, figure, shape);
+    paint_shape(node, shape);
     set_tooltip(node, facts_of_shape(figure, shape));
-
-    g_autoptr(GString) names = g_string_new(NULL);
-    FOR_EACH (Finding, finding, rules)
-        g_string_append_printf(names, "%s%s", names->len ? " " : "", finding->rule);
-    set(node, "findings", names->str);
+    name_marks(node, shape);
     return node;
 }
 

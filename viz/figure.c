@@ -101,14 +101,12 @@ static void key_outline(const Folder *folder, const Node *node, GString *key)
         key_text(key, coarseness == FOLD_STAGES ? stage : pattern_of(folder, stage));
 }
 
-/* Nodes with unlike findings stay apart, so that a mark is true of all that a shape holds. */
+/* Nodes with unlike actions stay apart, so that a mark is true of all that a shape holds. */
 static guint64 marks_of(const Folder *folder, const Node *node)
 {
     guint64 marks = 0;
-    FOR_EACH (Finding, finding, node->findings) {
-        guint rule = folder->coarseness == FOLD_RANKS ? 0 : g_str_hash(finding->rule) % 31;
-        marks |= (guint64)1 << (2 * rule + finding->severity);
-    }
+    FOR_EACH (Action, action, node->actions)
+        marks |= (guint64)1 << (folder->coarseness == FOLD_RANKS ? 0 : MIN(action->number, 63));
     return marks;
 }
 
@@ -217,13 +215,24 @@ static void add_arrows(Figure *figure, Shape *const *shape_of)
     }
 }
 
-static void gather_findings(Shape *shape)
+static int compare_actions(const void *first, const void *second)
+{
+    return COMPARE((*(Action *const *)first)->number, (*(Action *const *)second)->number);
+}
+
+static void gather_marks(Shape *shape)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    FOR_EACH (Node, node, shape->nodes)
+    FOR_EACH (Node, node, shape->nodes) {
         FOR_EACH (Finding, finding, node->findings)
             if (g_hash_table_add(seen, finding))
                 list_add(&shape->findings, finding);
+        FOR_EACH (Action, action, node->actions)
+            if (g_hash_table_add(seen, action))
+                list_add(&shape->actions, action);
+    }
+    if (shape->actions)
+        g_ptr_array_sort(shape->actions, compare_actions);
 }
 
 static Figure *fold(const Folder *folder)
@@ -287,7 +296,7 @@ Figure *figure_fold(const Graph *graph, const FoldOptions *options)
         figure = fold(&folder);
     }
     FOR_EACH (Shape, shape, figure->shapes)
-        gather_findings(shape);
+        gather_marks(shape);
     figure_assign_columns(figure);
     return figure;
 }
@@ -297,6 +306,7 @@ void figure_free(Figure *figure)
     FOR_EACH (Shape, shape, figure->shapes) {
         g_ptr_array_unref(shape->nodes);
         g_clear_pointer(&shape->findings, g_ptr_array_unref);
+        g_clear_pointer(&shape->actions, g_ptr_array_unref);
         g_free(shape->group);
     }
     FOR_EACH (FileFrame, frame, figure->frames)

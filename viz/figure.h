@@ -29,6 +29,7 @@ typedef struct {
     char *group;         /* its host or its stretch of time, or NULL */
     bool elided;         /* the middle of a long chain: steps and data of many ranks */
     GPtrArray *findings; /* each once, or NULL */
+    GPtrArray *actions;  /* likewise, the best first */
 } Shape;
 
 typedef struct {

@@ -33,6 +33,7 @@ static void node_free(void *item)
 {
     Node *node = item;
     g_clear_pointer(&node->findings, g_ptr_array_unref);
+    g_clear_pointer(&node->actions, g_ptr_array_unref);
     g_free(node);
 }
 

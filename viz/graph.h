@@ -38,7 +38,7 @@ struct Node {
     Time written; /* first */
     guint era;
     guint version; /* counts the writings of its file's path from 1; 0: there is but one */
-    GPtrArray *findings;
+    GPtrArray *findings, *actions;
     bool hidden, focused;
 };
 

@@ -26,11 +26,10 @@ static void add_sample(GString *legend, const char *words, Colour ink, Colour fi
 
 static void add_shapes(GString *legend, const Figure *figure)
 {
-    bool kinds[NODE_REGION + 1] = {0}, severities[SEVERITY_WARNING + 1] = {0};
+    bool kinds[NODE_REGION + 1] = {0}, marked = false;
     FOR_EACH (Shape, shape, figure->shapes) {
         kinds[shape->kind] = true;
-        FOR_EACH (Finding, finding, shape->findings)
-            severities[finding->severity] = true;
+        marked = marked || shape->actions;
     }
     add_sample(legend, " step ", COLOUR_STEP_INK, COLOUR_STEP, COLOUR_STEP);
     if (kinds[NODE_FILE] || figure->frames->len)
@@ -39,10 +38,8 @@ static void add_shapes(GString *legend, const Figure *figure)
         add_sample(legend, " dataset ", COLOUR_INK, COLOUR_DATA, COLOUR_LINE);
     if (kinds[NODE_REGION])
         add_sample(legend, " region ", COLOUR_INK, COLOUR_DATA, COLOUR_LINE);
-    if (severities[SEVERITY_WARNING])
-        add_sample(legend, " ▲ warning ", COLOUR_WARNING, COLOUR_WARNING_FILL, COLOUR_WARNING);
-    if (severities[SEVERITY_NOTE])
-        add_sample(legend, " ○ note ", COLOUR_NOTE, COLOUR_NOTE_FILL, COLOUR_NOTE);
+    if (marked)
+        add_sample(legend, " ▲ action ", COLOUR_WARNING, COLOUR_WARNING_FILL, COLOUR_WARNING);
 }
 
 static void add_arrows(GString *legend, const Figure *figure)

@@ -1,4 +1,4 @@
-/* Puts each finding on the nodes of its subjects and its steps. */
+/* Puts each finding, and the action that it asks for, on the nodes of its subjects and steps. */
 #include "viz/build.h"
 
 static void mark(Node *node, Finding *finding)
@@ -33,7 +33,23 @@ static void mark_versions(const GPtrArray *nodes, Finding *finding, GHashTable *
             mark(node, finding);
 }
 
-void graph_mark_findings(Graph *graph, const GPtrArray *findings)
+/* What an action merely makes pointless is not marked with it. */
+static void mark_actions(Graph *graph, const Actions *actions)
+{
+    g_autoptr(GHashTable) asked_for = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Action, action, actions->list)
+        FOR_EACH (Finding, finding, action->findings)
+            g_hash_table_insert(asked_for, finding, action);
+    FOR_EACH (Node, node, graph->nodes) {
+        FOR_EACH (Finding, finding, node->findings) {
+            Action *action = g_hash_table_lookup(asked_for, finding);
+            if (action && !(node->actions && g_ptr_array_find(node->actions, action, NULL)))
+                list_add(&node->actions, action);
+        }
+    }
+}
+
+void graph_mark(Graph *graph, const Analysis *analysis)
 {
     g_autoptr(GHashTable) nodes_of =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
@@ -45,7 +61,7 @@ void graph_mark_findings(Graph *graph, const GPtrArray *findings)
     }
 
     g_autoptr(GHashTable) steps = g_hash_table_new(NULL, NULL);
-    FOR_EACH (Finding, finding, findings) {
+    FOR_EACH (Finding, finding, analysis->findings) {
         g_hash_table_remove_all(steps);
         FOR_EACH (Step, step, finding->steps) {
             g_hash_table_add(steps, step);
@@ -59,4 +75,5 @@ void graph_mark_findings(Graph *graph, const GPtrArray *findings)
             mark_versions(g_hash_table_lookup(nodes_of, key), finding, steps);
         }
     }
+    mark_actions(graph, analysis->actions);
 }

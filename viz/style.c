@@ -18,8 +18,6 @@ const struct Paint palette[COLOUR_COUNT] = {
     [COLOUR_DATA] = {"data", "#fefeff"},
     [COLOUR_WARNING] = {"warning", "#c74a00"},
     [COLOUR_WARNING_FILL] = {"warning-fill", "#fff0e5"},
-    [COLOUR_NOTE] = {"note", "#856404"},
-    [COLOUR_NOTE_FILL] = {"note-fill", "#fffbea"},
     [COLOUR_SLOWEST] = {"speed-0", "#3b2a7a"},
     [COLOUR_SLOWEST + 1] = {"speed-1", "#33589f"},
     [COLOUR_SLOWEST + 2] = {"speed-2", "#3a88b8"},
@@ -82,9 +80,4 @@ void tooltip_append(GString *tooltip, const char *text)
     if (tooltip->len)
         g_string_append(tooltip, "&#10;");
     append_escaped(tooltip, printable, NULL, "\\\\\\\\");
-}
-
-const char *severity_sign(Severity severity)
-{
-    return severity == SEVERITY_WARNING ? "▲" : "○";
 }

@@ -1,4 +1,4 @@
-/* The look of a figure. Bandwidth runs from dark to light within one family of hues, and findings
+/* The look of a figure. Bandwidth runs from dark to light within one family of hues, and actions
  * have a sign and an outline of their own, so nothing is lost in grey or to colour blindness. */
 #ifndef DAYU_VIZ_STYLE_H
 #define DAYU_VIZ_STYLE_H
@@ -19,8 +19,6 @@ typedef enum {
     COLOUR_DATA,
     COLOUR_WARNING,
     COLOUR_WARNING_FILL,
-    COLOUR_NOTE,
-    COLOUR_NOTE_FILL,
     COLOUR_SLOWEST, /* each of the following is ten times faster */
     COLOUR_FASTEST = COLOUR_SLOWEST + 4,
     COLOUR_COUNT
@@ -39,9 +37,6 @@ void label_append(GString *label, const char *text, Colour colour, int points, b
 
 /* Appends one line to a tooltip, likewise. */
 void tooltip_append(GString *tooltip, const char *text);
-
-/* The sign that goes before a rule's name. */
-const char *severity_sign(Severity severity);
 
 /* An HTML-like label that explains what the figure uses. The caller frees it. */
 char *legend_of(const Figure *figure);

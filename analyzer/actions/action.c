@@ -106,6 +106,7 @@ Actions *actions_choose(const Facts *facts, const GPtrArray *findings)
 
     g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_EACH (Action, action, actions->list) {
+        action->number = action_index + 1;
         action->id = next_id(counts, action->cure->action);
         action->tunable = action_is_tunable(facts, action);
         word_action(facts->workflow, action);

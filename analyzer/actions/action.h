@@ -6,7 +6,8 @@
 #include "actions/cure.h"
 
 typedef struct {
-    char *id; /* its kind, and a number from the second of that kind: "keep-open-2" */
+    char *id;     /* its kind, and a number from the second of that kind: "keep-open-2" */
+    guint number; /* its place in the report, from 1 */
     const Cure *cure;
     GPtrArray *findings; /* that ask for it; the first gives it its words */
     GPtrArray *settled;  /* Finding: that it makes pointless */
@@ -17,6 +18,7 @@ typedef struct {
     Confidence confidence;
     double seconds, share; /* of the run's length */
     bool up_to;            /* the seconds are a bound: see Finding */
+    bool at_scale;         /* it pays only on more nodes than this run had */
     int64_t bytes;         /* that are no longer moved or stored */
     int64_t stored_bytes;  /* that it frees on disk */
     bool tunable;          /* dayu-run --tune gives most of the gain */

@@ -100,9 +100,9 @@ void actions_put_verdict(const Analysis *analysis, Terminal *terminal)
     terminal_end(terminal);
 }
 
-static void put_title(Terminal *terminal, const Action *action, guint number)
+static void put_title(Terminal *terminal, const Action *action)
 {
-    g_autofree char *label = g_strdup_printf("%u.", number), *saving = say_saving(action);
+    g_autofree char *label = g_strdup_printf("%u.", action->number), *saving = say_saving(action);
     terminal_begin(terminal, 3, STYLE_WARNING, label);
     terminal_put(terminal, STYLE_BOLD, "%s", action->title);
     if (*saving)
@@ -183,7 +183,7 @@ void actions_put_text(const Analysis *analysis, bool in_full, Terminal *terminal
         }
         if (explained || action_index == MOST_EXPLAINED)
             terminal_end(terminal);
-        put_title(terminal, action, action_index + 1);
+        put_title(terminal, action);
         put_place(terminal, analysis->workflow, action);
         if (explained) {
             put_change(terminal, action);

@@ -51,12 +51,18 @@ def test_opening_is_not_drawn_as_reading(pipeline):
     assert Drawing(pipeline, "--level", "file").edge("result.h5", "list")["style"] == "dotted"
 
 
-def test_findings_are_marked_in_words(pipeline):
-    marked = [
-        node for node in Drawing(pipeline).of_kind("dataset") if "unused-output" in node.get("findings", "")
+def test_only_actions_are_marked(pipeline):
+    graph = Drawing(pipeline, "--set", "action.min-bytes=0", "--set", "action.min-seconds=1000")
+    marked = [node for node in graph.of_kind("dataset") if node.get("actions")]
+    assert [(node["title"], node["actions"]) for node in marked] == [("/spare", "stop-writing")] * 3
+    assert all("▲ 1 stop-writing" in node["lines"] for node in marked)
+
+    quiet = Drawing(pipeline, "--set", "action.min-seconds=1000")
+    assert not any(node.get("actions") or "▲" in "".join(node["lines"]) for node in quiet.nodes)
+    found = [
+        node["title"] for node in quiet.of_kind("dataset") if "unused-output" in node.get("findings", "")
     ]
-    assert [node["title"] for node in marked] == ["/spare"] * 3
-    assert all("▲ unused-output" in node["lines"] for node in marked)
+    assert found == ["/spare"] * 3
     assert not any(node.get("findings") for node in Drawing(pipeline, "--no-findings").nodes)
 
 
