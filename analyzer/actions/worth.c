@@ -129,6 +129,7 @@ bool weigh_action(const Facts *facts, const Whole *whole, Action *action)
     FOR_EACH (Finding, finding, action->findings)
         at_scale += finding->seconds_at_scale;
     action->seconds = seconds_saved(action, at_scale >= least ? 0 : least);
+    action->at_scale = at_scale >= least && action->seconds < least;
     action->share = whole->seconds > 0 ? MIN(1, action->seconds / whole->seconds) : 0;
 
     action->up_to = !action->cure->drops_steps && ((Finding *)action->findings->pdata[0])->up_to;

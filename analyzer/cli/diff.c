@@ -12,6 +12,7 @@ static const char *const measure_names[] = {"bytes", "calls", "io-time", "time",
 
 static char **failing;
 static char **max_growth;
+static gboolean in_full;
 
 static bool parse_limits(double limits[MEASURES], GError **error)
 {
@@ -67,7 +68,7 @@ static void check_growth(Change *change, const StageChange *stage, const double 
     }
 }
 
-static void check_findings(Change *change, const Analysis *after, const FailOn *fail_on)
+static void check_news(Change *change, const Analysis *after, const FailOn *fail_on)
 {
     int64_t count = 0;
     FOR_EACH (Finding, finding, change->introduced)
@@ -76,6 +77,12 @@ static void check_findings(Change *change, const Analysis *after, const FailOn *
         g_ptr_array_add(change->regressions,
                         g_strdup_printf("The later run has %s that --fail-on names.",
                                         say_count(count, "new finding").text));
+    count = 0;
+    FOR_EACH_VALUE (ActionChange, followed, change->actions)
+        count += followed->outcome == OUTCOME_INTRODUCED;
+    if (fail_on->names[FAIL_ON_ACTION] && count > 0)
+        g_ptr_array_add(change->regressions, g_strdup_printf("The later run has %s.",
+                                                             say_count(count, "new action").text));
     if (fail_on->names[FAIL_ON_BLIND] && facts_blind_spots(after->facts)->len)
         g_ptr_array_add(change->regressions, g_strdup("The later run has a blind spot."));
 }
@@ -95,7 +102,7 @@ static Status run(Invocation *invocation, GError **error)
         return STATUS_ERROR;
 
     g_autoptr(Change) change = change_new(before, after);
-    check_findings(change, after, &fail_on);
+    check_news(change, after, &fail_on);
     check_growth(change, &change->whole, limits);
     FOR_EACH_VALUE (StageChange, stage, change->stages)
         check_growth(change, stage, limits);
@@ -103,28 +110,33 @@ static Status run(Invocation *invocation, GError **error)
     if (g_str_equal(invocation->format, "json"))
         change_write_json(change, invocation->output);
     else
-        change_write_text(change, invocation->output);
+        change_write_text(change,
+                          in_full || fail_on.names[FAIL_ON_NOTE] || fail_on.names[FAIL_ON_WARNING],
+                          invocation->output);
     return change->regressions->len > 0 ? STATUS_MATCHED : STATUS_DONE;
 }
 
 const Command diff_command = {
     .name = "diff",
     .usage = "BEFORE AFTER",
-    .summary = "Compare two runs, stage by stage",
+    .summary = "Compare two runs: their actions, and each stage",
     .description =
         "BEFORE and AFTER are trace folders or files; the runs may have used different\n"
         "working folders. MEASURE is bytes, calls, io-time or time.\n\n"
         "Examples:\n"
         "  dayu-analyze diff old/dayu-trace new/dayu-trace\n"
-        "  dayu-analyze diff main.sqlite dayu-trace --fail-on warning --max-growth bytes=10%",
+        "  dayu-analyze diff main.sqlite dayu-trace --fail-on action --max-growth bytes=10%",
     .min_arguments = 2,
     .max_arguments = 2,
     .flags = TAKES_TRACE | TAKES_RULES,
     .formats = (const char *const[]){"text", "json", NULL},
     .options =
         (const GOptionEntry[]){
+            {"all", 'a', 0, G_OPTION_ARG_NONE, &in_full, "Show each finding that went or is new",
+             NULL},
             {"fail-on", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &failing,
-             "Exit with 1 on a new finding of these, or a blind spot", "warning|note|blind"},
+             "Exit with 1 on a new action or finding, or a blind spot",
+             "action|blind|warning|note"},
             {"max-growth", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &max_growth,
              "Exit with 1 if the run or a stage grew by more; may be repeated", "MEASURE=LIMIT"},
             {0},

@@ -3,14 +3,6 @@
 
 #include "model/wording.h"
 
-/* Ways to know a file again in another run, from the surest. */
-typedef enum { BY_RELATIVE_PATH, BY_NAME, BY_NAME_WITHOUT_NUMBERS, WAYS } Way;
-
-typedef struct {
-    GHashTable *files;    /* the keys of all its files */
-    GHashTable *findings; /* key -> 1 + the highest severity */
-} Index;
-
 static void add_totals(Totals *sum, const StageCost *cost)
 {
     sum->steps += list_length(cost->stage->steps);
@@ -44,20 +36,11 @@ static void compare_stages(Change *change)
     }
 }
 
-static char *file_key(const Workflow *workflow, const File *file, Way way)
-{
-    const char *name =
-        way == BY_RELATIVE_PATH ? say_file(workflow, file) : last_component(file->path);
-    g_autofree char *pattern = way == BY_NAME_WITHOUT_NUMBERS ? name_pattern(name) : NULL;
-    return g_strdup_printf("%d %s", way, pattern ? pattern : name);
-}
-
 static char *subject_key(const Workflow *workflow, const Finding *finding, const Subject *subject,
                          Way way)
 {
-    g_autofree char *file = file_key(workflow, subject->file, way);
-    const char *dataset = subject->dataset ? subject->dataset->name : NULL;
-    return g_strjoin("\n", finding->rule, file, dataset, NULL);
+    g_autofree char *key = counterpart_key(workflow, subject->file, subject->dataset, way);
+    return g_strjoin("\n", finding->rule, key, NULL);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -89,54 +72,41 @@ static bool has_subjects(const Finding *finding)
 
 /* One that is only possible may have been as bad as any: a second run in the same folder replaces
  * the files that would prove a copy. */
-static void index_key(Index *index, char *key, const Finding *finding)
+static void index_key(GHashTable *index, char *key, const Finding *finding)
 {
     Severity severity =
         finding->confidence == CONFIDENCE_POSSIBLE ? SEVERITY_WARNING : finding->severity;
-    guint rank = MAX(1 + severity, GPOINTER_TO_UINT(g_hash_table_lookup(index->findings, key)));
-    g_hash_table_insert(index->findings, key, GUINT_TO_POINTER(rank));
+    guint rank = MAX(1 + severity, GPOINTER_TO_UINT(g_hash_table_lookup(index, key)));
+    g_hash_table_insert(index, key, GUINT_TO_POINTER(rank));
 }
 
-static Index index_run(const Analysis *analysis)
+/* key -> 1 + the highest severity */
+static GHashTable *index_findings(const Analysis *analysis)
 {
-    const Workflow *workflow = analysis->workflow;
-    Index index = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    FOR_EACH (File, file, workflow->files)
-        for (Way way = 0; way < WAYS && !file->whole; way++)
-            g_hash_table_add(index.files, file_key(workflow, file, way));
+    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FOR_EACH (Finding, finding, analysis->findings) {
         if (!has_subjects(finding))
-            index_key(&index, stages_key(finding), finding);
+            index_key(index, stages_key(finding), finding);
         FOR_EACH_VALUE (Subject, subject, finding->subjects)
             for (Way way = 0; way < WAYS; way++)
-                index_key(&index, subject_key(workflow, finding, subject, way), finding);
+                index_key(index, subject_key(analysis->workflow, finding, subject, way), finding);
     }
     return index;
 }
 
-static Way surest_way(const Index *other, const Workflow *workflow, const File *file)
-{
-    for (Way way = 0; way < BY_NAME_WITHOUT_NUMBERS; way++) {
-        g_autofree char *key = file_key(workflow, file, way);
-        if (g_hash_table_contains(other->files, key))
-            return way;
-    }
-    return BY_NAME_WITHOUT_NUMBERS;
-}
-
 /* 0 if the other run has no such finding about any of its subjects; else 1 + its severity there. */
-static guint find_in(const Index *other, const Workflow *workflow, const Finding *finding)
+static guint find_in(GHashTable *index, const Inventory *other, const Workflow *workflow,
+                     const Finding *finding)
 {
     if (!has_subjects(finding)) {
         g_autofree char *key = stages_key(finding);
-        return GPOINTER_TO_UINT(g_hash_table_lookup(other->findings, key));
+        return GPOINTER_TO_UINT(g_hash_table_lookup(index, key));
     }
     guint rank = 0;
     FOR_EACH_VALUE (Subject, subject, finding->subjects) {
-        Way way = surest_way(other, workflow, subject->file);
+        Way way = inventory_surest_way(other, workflow, subject->file);
         g_autofree char *key = subject_key(workflow, finding, subject, way);
-        rank = MAX(rank, GPOINTER_TO_UINT(g_hash_table_lookup(other->findings, key)));
+        rank = MAX(rank, GPOINTER_TO_UINT(g_hash_table_lookup(index, key)));
     }
     return rank;
 }
@@ -144,17 +114,16 @@ static guint find_in(const Index *other, const Workflow *workflow, const Finding
 static GPtrArray *findings_only_in(const Change *change, Side side)
 {
     const Analysis *own = change->analyses[side];
-    Index other = index_run(change->analyses[side == BEFORE ? AFTER : BEFORE]);
+    Side other = side == BEFORE ? AFTER : BEFORE;
+    g_autoptr(GHashTable) index = index_findings(change->analyses[other]);
     GPtrArray *findings = g_ptr_array_new();
     FOR_EACH (Finding, finding, own->findings) {
-        guint rank = find_in(&other, own->workflow, finding);
+        guint rank = find_in(index, change->inventories[other], own->workflow, finding);
         /* A note that became a warning is news, unless a slower run could have made it so. */
         bool worse = side == AFTER && rank < 1 + finding->severity && !finding->timed;
         if (rank == 0 || worse)
             g_ptr_array_add(findings, finding);
     }
-    g_hash_table_unref(other.files);
-    g_hash_table_unref(other.findings);
     return findings;
 }
 
@@ -165,7 +134,10 @@ Change *change_new(const Analysis *before, const Analysis *after)
     change->analyses[AFTER] = after;
     change->stages = g_array_new(false, true, sizeof(StageChange));
     change->regressions = g_ptr_array_new_with_free_func(g_free);
+    for (Side side = BEFORE; side < SIDES; side++)
+        change->inventories[side] = inventory_new(change->analyses[side]->workflow);
     compare_stages(change);
+    change->actions = change_follow_actions(change);
     change->resolved = findings_only_in(change, BEFORE);
     change->introduced = findings_only_in(change, AFTER);
     return change;
@@ -173,6 +145,9 @@ Change *change_new(const Analysis *before, const Analysis *after)
 
 void change_free(Change *change)
 {
+    for (Side side = BEFORE; side < SIDES; side++)
+        inventory_free(change->inventories[side]);
+    g_array_unref(change->actions);
     g_array_unref(change->stages);
     g_ptr_array_unref(change->resolved);
     g_ptr_array_unref(change->introduced);

@@ -1,10 +1,24 @@
 /* A change between two runs, as text and as JSON. */
 #include "model/wording.h"
+#include "report/actions.h"
 #include "report/change.h"
 #include "report/json.h"
 #include "report/terminal.h"
 
 enum { INDENT = 12, MOST_SHOWN = 20 };
+
+static const struct {
+    const char *name, *label, *remark;
+    Style style;
+} outcomes[OUTCOMES] = {
+    [OUTCOME_RESOLVED] = {"resolved", "Resolved", "", STYLE_GOOD},
+    [OUTCOME_INTRODUCED] = {"introduced", "Introduced", "", STYLE_WARNING},
+    [OUTCOME_REMAINS] = {"remains", "Remains", "", STYLE_NOTE},
+    [OUTCOME_COST_STAYED] = {"cost-stayed", "Cost stays", " It is no longer advised.", STYLE_NOTE},
+    [OUTCOME_SURFACED] = {"surfaced", "Next", " It was not advised before.", STYLE_NOTE},
+    [OUTCOME_UNPROVEN] = {"unproven", "Unproven", " The later trace shows less of its run.",
+                          STYLE_NOTE},
+};
 
 static Words say_time(int64_t time)
 {
@@ -33,7 +47,7 @@ static void put_stage(Terminal *terminal, const StageChange *stage)
     if (!before->steps || !after->steps)
         terminal_put(terminal, STYLE_PLAIN, before->steps ? " (gone)" : " (new)");
     else if (before->steps != after->steps)
-        terminal_put(terminal, STYLE_PLAIN, " (%s, was %s)", say_count(after->steps, "task").text,
+        terminal_put(terminal, STYLE_PLAIN, " (%s, was %s)", say_count(after->steps, "step").text,
                      say_number(before->steps).text);
     terminal_end(terminal);
 
@@ -77,19 +91,64 @@ static void put_findings(Terminal *terminal, Style style, const char *label,
     }
 }
 
-void change_write_text(const Change *change, FILE *output)
+static void put_rules(Terminal *terminal, const char *label, const GPtrArray *findings)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (Finding, finding, findings)
+        if (g_hash_table_add(seen, (char *)finding->rule))
+            terminal_put(terminal, STYLE_PLAIN, "%s %s", finding_index ? "," : label,
+                         finding->rule);
+    if (findings->len)
+        terminal_put(terminal, STYLE_PLAIN, ". ");
+}
+
+static void put_changed_findings(Terminal *terminal, const Change *change, bool in_full)
+{
+    if (change->resolved->len + change->introduced->len == 0) {
+        put_line(terminal, STYLE_DIM, "Findings", "None went and none is new.");
+    } else if (in_full) {
+        put_findings(terminal, STYLE_GOOD, "Gone", change->resolved);
+        put_findings(terminal, STYLE_WARNING, "New", change->introduced);
+    } else {
+        terminal_begin(terminal, INDENT, STYLE_DIM, "Findings");
+        put_rules(terminal, "Gone:", change->resolved);
+        put_rules(terminal, "New:", change->introduced);
+        terminal_put(terminal, STYLE_DIM, "--all shows them.");
+        terminal_end(terminal);
+    }
+}
+
+static void put_action(Terminal *terminal, const ActionChange *followed)
+{
+    const Action *action = followed->actions[followed->actions[AFTER] ? AFTER : BEFORE];
+    const Cost *before = &followed->costs[BEFORE], *after = &followed->costs[AFTER];
+    terminal_begin(terminal, INDENT, outcomes[followed->outcome].style,
+                   outcomes[followed->outcome].label);
+    terminal_put(terminal, STYLE_BOLD, "%s", action->title);
+    terminal_put(terminal, STYLE_PLAIN, ": %s -> %s %s", say_seconds(before->seconds).text,
+                 say_seconds(after->seconds).text, action->cure->in_run_time ? "in all" : "of I/O");
+    if (action->cure->drops_data)
+        terminal_put(terminal, STYLE_PLAIN, ", %s -> %s written",
+                     say_bytes(before->bytes_written).text, say_bytes(after->bytes_written).text);
+    terminal_put(terminal, STYLE_PLAIN, ".%s", outcomes[followed->outcome].remark);
+    terminal_end(terminal);
+}
+
+void change_write_text(const Change *change, bool in_full, FILE *output)
 {
     Terminal terminal = terminal_for(output);
+    FOR_EACH_VALUE (ActionChange, followed, change->actions)
+        put_action(&terminal, followed);
+    if (!change->actions->len)
+        put_line(&terminal, STYLE_DIM, "Actions", "Neither run has one.");
+    terminal_end(&terminal);
     put_stage(&terminal, &change->whole);
     terminal_end(&terminal);
     FOR_EACH_VALUE (StageChange, stage, change->stages)
         put_stage(&terminal, stage);
     terminal_end(&terminal);
 
-    put_findings(&terminal, STYLE_GOOD, "Resolved", change->resolved);
-    put_findings(&terminal, STYLE_WARNING, "Introduced", change->introduced);
-    if (change->resolved->len + change->introduced->len == 0)
-        put_line(&terminal, STYLE_DIM, "Findings", "None resolved and none introduced.");
+    put_changed_findings(&terminal, change, in_full);
     if (!change->analyses[BEFORE]->workflow->complete)
         put_line(&terminal, STYLE_DIM, "Not seen", "The earlier trace is incomplete.");
     if (!change->analyses[AFTER]->workflow->complete)
@@ -128,6 +187,28 @@ static json_t *findings_json(const Analysis *analysis, const GPtrArray *findings
     return array;
 }
 
+static json_t *side_json(const ActionChange *followed, Side side)
+{
+    const Action *action = followed->actions[side];
+    return json_pack("{so? sf sI}", "action", action ? action_json(action) : NULL, "seconds",
+                     followed->costs[side].seconds, "bytes_written",
+                     (json_int_t)followed->costs[side].bytes_written);
+}
+
+static json_t *actions_json(const Change *change)
+{
+    json_t *array = json_array();
+    FOR_EACH_VALUE (ActionChange, followed, change->actions) {
+        const Action *action = followed->actions[followed->actions[AFTER] ? AFTER : BEFORE];
+        json_array_append_new(
+            array,
+            json_pack("{ss ss so so so}", "outcome", outcomes[followed->outcome].name, "kind",
+                      action->cure->action, "title", text_json(action->title), "before",
+                      side_json(followed, BEFORE), "after", side_json(followed, AFTER)));
+    }
+    return array;
+}
+
 void change_write_json(const Change *change, FILE *output)
 {
     json_t *stages = json_array(), *regressions = json_array();
@@ -142,8 +223,8 @@ void change_write_json(const Change *change, FILE *output)
         json_array_append_new(regressions, text_json(regression));
 
     json_t *root = json_pack(
-        "{si so so so so so so}", "format", 1, "before", run_json(change, BEFORE), "after",
-        run_json(change, AFTER), "stages", stages, "resolved",
+        "{si so so so so so so so}", "format", 1, "actions", actions_json(change), "before",
+        run_json(change, BEFORE), "after", run_json(change, AFTER), "stages", stages, "resolved",
         findings_json(change->analyses[BEFORE], change->resolved), "introduced",
         findings_json(change->analyses[AFTER], change->introduced), "regressions", regressions);
     json_dumpf(root, output, JSON_INDENT(1) | JSON_REAL_PRECISION(9));

@@ -80,3 +80,63 @@ def test_a_slower_run_introduces_nothing(tmp_path_factory):
     assert fast.report(*flags).findings("independent-tasks", severity="note")
     assert slow.report(*flags).findings("independent-tasks", severity="warning")
     slow.analyze("diff", fast.trace, slow.trace, "--fail-on", "warning", *flags)
+
+
+LISTED = """
+    with h5py.File("stamps.h5") as f:
+        wanted = np.arange(0, 400_000, 7) + rng.integers(0, 5, 57_143)
+        f["x"][wanted] if sys.argv[1] == "listed" else f["x"][:][wanted]
+    sys.exit(int(sys.argv[2]))
+"""
+
+
+@pytest.fixture(scope="module")
+def picks(tmp_path_factory):
+    boxes = {}
+    for name, how, status in (
+        ("slow", "listed", 0),
+        ("again", "listed", 0),
+        ("fast", "whole", 0),
+        ("dead", "", 1),
+    ):
+        box = boxes[name] = Sandbox(tmp_path_factory.mktemp(name))
+        box.run('h5py.File("stamps.h5", "w")["x"] = np.arange(400_000.0)')
+        box.launched("pick", LISTED, how, status, status=status)
+    return boxes
+
+
+def outcomes(runs, before, after, *flags):
+    found = json.loads(diff(runs, before, after, "--format", "json", *flags).stdout)["actions"]
+    return [(action["kind"], action["outcome"]) for action in found]
+
+
+@pytest.mark.parametrize(
+    "before, after, outcome",
+    [
+        ("slow", "fast", "resolved"),
+        ("slow", "again", "remains"),
+        ("fast", "slow", "introduced"),
+        ("slow", "dead", "unproven"),
+    ],
+)
+def test_what_became_of_an_action(picks, before, after, outcome):
+    assert outcomes(picks, before, after) == [("read-whole", outcome)]
+    assert diff(picks, before, after).stdout.lower().startswith(outcome)
+    diff(picks, before, after, "--fail-on", "action", status=int(outcome == "introduced"))
+
+
+def test_an_action_is_not_resolved_by_a_run_that_grew_around_it(tmp_path_factory):
+    runs = {}
+    for name, others in ("small", 0), ("grown", 24):
+        box = runs[name] = Sandbox(tmp_path_factory.mktemp(name))
+        box.launched(
+            "make",
+            f"""
+            with h5py.File("m.h5", "w") as f: f["used"], f["debug"] = rng.random((2, 1 << 17))
+            h5py.File("bulk.h5", "w")["x"] = rng.random({others} << 17)
+            """,
+        )
+        box.launched("use", 'h5py.File("m.h5")["used"][:], h5py.File("bulk.h5")["x"][:]')
+    flags = ["--set", "action.min-bytes=0", "--set", "action.min-seconds=1000"]
+    assert outcomes(runs, "small", "grown", *flags) == [("stop-writing", "cost-stayed")]
+    assert outcomes(runs, "grown", "small", *flags) == [("stop-writing", "surfaced")]
