@@ -5,6 +5,7 @@
 COMMAND(report)
 COMMAND(diff)
 COMMAND(rules)
+COMMAND(cures)
 
 /* Look */
 COMMAND(graph)

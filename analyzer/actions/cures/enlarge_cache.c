@@ -12,10 +12,10 @@ const Cure enlarge_cache_cure = {
         {LIBRARY_H5PY, "f = h5py.File(path, {mode}, rdcc_nbytes={bytes}{?, rdcc_nslots={count}?})"},
         {LIBRARY_NETCDF4_PYTHON, "f[{quoted}].set_var_chunk_cache({bytes}{?, {count}?})"},
         {LIBRARY_XARRAY, "netCDF4.set_chunk_cache({bytes}{?, {count}?})  # before xarray opens it"},
-        {LIBRARY_PANDAS, "store = pd.HDFStore(path, {mode}, CHUNK_CACHE_SIZE={bytes}"
-                         "{?, CHUNK_CACHE_NELMTS={count}?})"},
-        {LIBRARY_PYTABLES, "f = tables.open_file(path, {mode}, CHUNK_CACHE_SIZE={bytes}"
-                           "{?, CHUNK_CACHE_NELMTS={count}?})"},
+        {LIBRARY_PANDAS, "store = pd.HDFStore(path, {mode}, chunk_cache_size={bytes}"
+                         "{?, chunk_cache_nelmts={count}?})"},
+        {LIBRARY_PYTABLES, "f = tables.open_file(path, {mode}, chunk_cache_size={bytes}"
+                           "{?, chunk_cache_nelmts={count}?})"},
         {LIBRARY_HDF5_C, "H5Pset_chunk_cache(dapl, {slots}, {bytes}, 0.75);\n"
                          "dataset = H5Dopen2(file, {absolute}, dapl);"},
         {LIBRARY_HDF5_FORTRAN,

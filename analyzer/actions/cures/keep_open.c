@@ -19,7 +19,7 @@ const Cure keep_file_open_cure = {
                          "ds = xr.open_dataset(path)  # once, before the loop"},
         {LIBRARY_PANDAS, "store = pd.HDFStore(path, \"r\")  # once; then store.select(key)"},
         {LIBRARY_PYTABLES,
-         "f = tables.open_file(path{?, CHUNK_CACHE_SIZE={bytes}?})  # once, before the loop"},
+         "f = tables.open_file(path{?, chunk_cache_size={bytes}?})  # once, before the loop"},
         {LIBRARY_HDF5_C, "{?H5Pset_cache(fapl, 0, {slots}, {bytes}, 0.75);\n?}"
                          "file = H5Fopen(path, H5F_ACC_RDONLY, fapl); /* once, before the loop */"},
         {LIBRARY_HDF5_FORTRAN,

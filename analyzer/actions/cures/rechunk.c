@@ -37,7 +37,8 @@ static void write_rewriting(const Phrase *phrase, GString *code)
     bool is_netcdf = phrase->library == LIBRARY_NETCDF_TOOLS;
     if (!is_netcdf && phrase->library != LIBRARY_HDF5_TOOLS)
         return;
-    g_string_append(code, is_netcdf ? "nccopy" : "h5repack");
+    /* Without -M, nccopy silently ignores a shape of under 8 KiB. */
+    g_string_append(code, is_netcdf ? "nccopy -M 1" : "h5repack");
     FOR_EACH_VALUE (Advice, advice, phrase->finding->advice) {
         Phrase one = *phrase;
         one.advice = advice;
@@ -99,7 +100,6 @@ const Cure fewer_chunks_cure = {
     .place = AT_CREATION,
     .settles = "rechunk",
     .snippets = layouts,
-    .zarr_snippets = zarr_layouts,
 };
 
 const Cure fewer_chunk_files_cure = {
