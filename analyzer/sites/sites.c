@@ -1,6 +1,8 @@
 /* Goes down each stack from its outermost frame, and keeps the user's. */
 #include "sites/sites.h"
 
+#include "base/base.h"
+#include "sites/lost_lines.h"
 #include "sites/owners.h"
 #include "sites/text.h"
 
@@ -10,6 +12,7 @@ struct Sites {
     GPtrArray *by_index;
     GHashTable *origins; /* by what tells a code row from others */
     Texts *texts;
+    LostLines *lost_lines;
 };
 
 /* What a code row stands for, in any process. */
@@ -17,7 +20,7 @@ typedef struct {
     struct trace_code row;
     Owner owner;
     bool is_launcher; /* an installed command, which only imports and calls a package */
-    Symbols *symbols; /* of the user's compiled code; may be NULL */
+    Symbols *symbols; /* of the user's compiled code, and of what their Fortran calls; or NULL */
 } Origin;
 
 /* What a stack amounts to, down to one of its frames. */
@@ -70,6 +73,7 @@ Sites *sites_new(void)
         .by_index = g_ptr_array_new(),
         .origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, origin_free),
         .texts = texts_new(),
+        .lost_lines = lost_lines_new(),
     };
     g_ptr_array_add(sites->by_index, NULL);
     return sites;
@@ -85,6 +89,7 @@ void sites_free(Sites *sites)
     g_ptr_array_unref(sites->by_index);
     g_string_chunk_free(sites->strings);
     texts_free(sites->texts);
+    lost_lines_free(sites->lost_lines);
     g_free(sites);
 }
 
@@ -146,7 +151,7 @@ static bool is_launcher(const char *path)
            g_file_test(python, G_FILE_TEST_EXISTS);
 }
 
-static const Origin *find_origin(Sites *sites, const struct trace_code *row)
+static Origin *find_origin(Sites *sites, const struct trace_code *row)
 {
     if (!row->path)
         return NULL;
@@ -241,12 +246,13 @@ static void enter_place(Sites *sites, Descent *descent, const Origin *origin, co
         return;
     }
     bool is_current = text && mtime_of(&text->status) <= origin->row.mtime;
+    int line = lost_lines_find(sites->lost_lines, place);
     Frame frame = {
         .file = place->file ? place->file : origin->row.path,
         .function = place->function,
-        .line = place->line,
+        .line = line,
         .language = place->language,
-        .text = is_current ? text_line(text, place->line) : NULL,
+        .text = is_current ? text_line(text, line) : NULL,
         .caller = descent->site.frame,
     };
     enter_user_code(sites, descent, frame);
@@ -254,8 +260,9 @@ static void enter_place(Sites *sites, Descent *descent, const Origin *origin, co
 
 static void enter_compiled(Sites *sites, Descent *descent, const Origin *origin, uint64_t address)
 {
+    bool is_users = origin->symbols && origin->owner.role == ROLE_USER;
     const GArray *places =
-        origin->symbols && !descent->in_tool ? symbols_at(origin->symbols, address) : NULL;
+        is_users && !descent->in_tool ? symbols_at(origin->symbols, address) : NULL;
     for (guint i = 0; places && i < places->len; i++)
         enter_place(sites, descent, origin, &g_array_index(places, Place, i));
     if (places && places->len)
@@ -284,13 +291,51 @@ static Site conclude(const Descent *descent)
     return site;
 }
 
+static Origin **find_origins(Sites *sites, const GArray *codes)
+{
+    Origin **origins = g_new0(Origin *, codes->len + 1);
+    for (guint i = 0; i < codes->len; i++)
+        origins[i + 1] = find_origin(sites, &g_array_index(codes, struct trace_code, i));
+    return origins;
+}
+
+static void note_call(Sites *sites, const Origin *from, uint64_t address, Origin *to,
+                      uint64_t inner_address)
+{
+    const GArray *places = symbols_at(from->symbols, address);
+    const Place *place = places->len ? &g_array_index(places, Place, places->len - 1) : NULL;
+    if (!place || place->language != LANGUAGE_FORTRAN || !place->file)
+        return;
+    const Text *source = texts_file(sites->texts, place->file);
+    if (!source || mtime_of(&source->status) > from->row.mtime)
+        return;
+    to->symbols = to->symbols ? to->symbols : symbols_open(&to->row);
+    const GArray *inner = to->symbols ? symbols_at(to->symbols, inner_address) : NULL;
+    if (inner && inner->len)
+        lost_lines_note(sites->lost_lines, place, address, source,
+                        g_array_index(inner, Place, 0).function);
+}
+
+void sites_preview(Sites *sites, const GArray *codes, const GArray *frames)
+{
+    g_autofree Origin **origins = find_origins(sites, codes);
+    FOR_EACH_VALUE (struct trace_frame, row, frames) {
+        if ((guint)row->caller - 1 >= frames->len || (guint)row->code > codes->len)
+            continue;
+        const struct trace_frame *outer =
+            &g_array_index(frames, struct trace_frame, row->caller - 1);
+        const Origin *from = (guint)outer->code <= codes->len ? origins[outer->code] : NULL;
+        Origin *to = origins[row->code];
+        if (from && to && from->symbols && from->owner.role == ROLE_USER &&
+            to->row.kind != TRACE_CODE_PYTHON)
+            note_call(sites, from, (uint64_t)outer->address, to, (uint64_t)row->address);
+    }
+}
+
 GPtrArray *sites_name(Sites *sites, const struct trace_process *process, const GArray *codes,
                       const GArray *frames)
 {
-    g_autofree const Origin **origins = g_new0(const Origin *, codes->len + 1);
-    for (guint i = 0; i < codes->len; i++)
-        origins[i + 1] = find_origin(sites, &g_array_index(codes, struct trace_code, i));
-
+    g_autofree Origin **origins = find_origins(sites, codes);
     GPtrArray *named = g_ptr_array_sized_new(frames->len);
     g_autofree Descent *descents = g_new0(Descent, frames->len + 1);
     for (guint id = 1; id <= frames->len; id++) {

@@ -13,6 +13,9 @@ typedef struct Sites Sites;
 Sites *sites_new(void);
 void sites_free(Sites *sites);
 
+/* Show it every process's rows before any are named. */
+void sites_preview(Sites *sites, const GArray *codes, const GArray *frames);
+
 /* Takes one process's rows, each at its id - 1, and lists the Site (or NULL) of the stack that
  * ends in each frame. */
 GPtrArray *sites_name(Sites *sites, const struct trace_process *process, const GArray *codes,

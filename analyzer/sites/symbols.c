@@ -185,6 +185,7 @@ static void enter_function(Symbols *symbols, Dwarf_Die *unit, Dwarf_Die *die, GA
     }
     if (dwarf_diename(die))
         innermost(places)->function = plain_name(symbols, dwarf_diename(die));
+    dwarf_decl_line(die, &innermost(places)->function_line);
 }
 
 /* dwarf_getscopes misses Fortran's contained procedures, which lie outside their parent's code. */

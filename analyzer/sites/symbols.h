@@ -26,6 +26,7 @@ typedef struct {
     const char *function; /* as the source names it; or NULL */
     const char *file;     /* NULL: no debug information */
     int line;
+    int function_line; /* on which the function begins; 0: unknown */
     Language language;
 } Place;
 

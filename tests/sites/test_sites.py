@@ -68,3 +68,13 @@ def test_source_is_quoted_only_as_it_ran(box, fate):
     shown = " ".join(box.analyze("report", box.trace).stdout.split())
     assert "script0.py:6 in save" in shown
     assert ("save: file[" in shown) == ("# <b>$(spare)</b>" in shown) == (fate == "kept")
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_lines_that_gfortran_loses(box, level):
+    program = box.compile("tests/sites/calls.f90", "-g", level, "-lhdf5_fortran", compiler="gfortran")
+    box.launched("job", [program])
+    writes = [spot for spot in box.report()["hotspots"] if spot["op"] == "write"]
+    assert len(writes) == 3
+    for spot in writes:
+        assert lines_of(spot["sites"][0])[0].strip().endswith(f"! {spot['dataset']}")
