@@ -23,7 +23,7 @@ KINDS = {
     "lopsided.h5": "balance-writers",
 }
 FLAGS = ["--only", RULES, "--set", "same-metadata.min-reads=300", *ANY_GAIN]
-BLOCK = re.compile(r"^( *)\S+ <(\S+)\n.*?^ *\S+ >\n", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^( *)\S+ <(\w+\.h5)\n.*?^ *\S+ >\n", re.MULTILINE | re.DOTALL)
 
 
 def command_for(box, source):
@@ -55,7 +55,8 @@ def test_following_every_action(box, name):
     text = source.read_text()
     for block in BLOCK.finditer(text):
         first, last = (text.count("\n", 0, place) for place in block.span())
-        assert any(first <= site["line"] <= last + 1 for site in actions[block[2]]["sites"]), block[2]
+        frames = [frame for site in actions[block[2]]["sites"] for frame in (site, *site["callers"][:1])]
+        assert any(first <= frame["line"] <= last + 1 for frame in frames), block[2]
 
     outputs = [box / file for file in KINDS if file not in ("halves.h5", "whole.h5", "stations.h5")]
     for output in outputs:

@@ -3,6 +3,13 @@
 #include "actions/cure.h"
 #include "actions/cures/mpi_code.h"
 
+/* h5py's x[...] reads independently, whatever `collective` says. */
+#define H5PY_COLLECTIVE(values)                                                                    \
+    "{?{reading}part = np.s_{slices}\n"                                                            \
+    "values = np.empty(np.broadcast_to(0, x.shape)[part].shape, x.dtype)\n?}"                      \
+    "with x.collective:\n"                                                                         \
+    "    {?{reading}x.read_direct(values, part)?}{?{writing}x{slices} = " values "?}"
+
 const Cure use_collective_cure = {
     .sentence = "{?{flagged}Move each rank's whole share in one call, with a strided selection. ?}"
                 "Make the transfer collective, so that MPI-IO joins the ranks' pieces. Every rank "
@@ -12,8 +19,7 @@ const Cure use_collective_cure = {
     .place = AT_CALLS,
     .settles = SERIAL_CURES,
     .snippets = SNIPPETS(
-        {LIBRARY_H5PY,
-         "with x.collective:\n    {?{reading}values = x{slices}?}{?{writing}x{slices} = values?}"},
+        {LIBRARY_H5PY, H5PY_COLLECTIVE("values")},
         {LIBRARY_HDF5_C, C_COLLECTIVE
          "{?{flagged}H5Sselect_hyperslab(space, H5S_SELECT_SET, start, stride, count, NULL);\n?}"
          "{?{reading}H5Dread?}{?{writing}H5Dwrite?}(dataset, type, memory, space, transfer, "
@@ -43,11 +49,7 @@ const Cure use_collective_cure = {
 
 const Cure convert_first_cure = {
     .sentence = "Hand HDF5 the values in the file's own type" OR_BUFFER,
-    .snippets = SNIPPETS(
-        {LIBRARY_H5PY,
-         "with x.collective:\n    {?{reading}values = x{slices}  # and only then .astype(...)?}"
-         "{?{writing}x{slices} = values.astype(x.dtype)?}"},
-        BUFFERS),
+    .snippets = SNIPPETS({LIBRARY_H5PY, H5PY_COLLECTIVE("values.astype(x.dtype)")}, BUFFERS),
     FELL_BACK,
 };
 
