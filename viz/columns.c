@@ -31,6 +31,36 @@ static void bring_inputs_near(Figure *figure)
             shape->column = needed[block_of(figure, shape)] - 1;
 }
 
+static guint root_of(guint *parents, guint block)
+{
+    while (parents[block] != block) {
+        parents[block] = parents[parents[block]];
+        block = parents[block];
+    }
+    return block;
+}
+
+/* Graphviz starts each unconnected part at the far left, and the ribbons must know where it is. */
+static void start_parts_together(Figure *figure)
+{
+    guint blocks = figure->shapes->len + figure->frames->len;
+    g_autofree guint *parents = g_new(guint, blocks), *first = g_new(guint, blocks);
+    for (guint i = 0; i < blocks; i++) {
+        parents[i] = i;
+        first[i] = G_MAXUINT;
+    }
+    FOR_EACH (Arrow, arrow, figure->arrows) {
+        guint root = root_of(parents, block_of(figure, arrow->from));
+        parents[root_of(parents, block_of(figure, arrow->to))] = root;
+    }
+    FOR_EACH (Shape, shape, figure->shapes) {
+        guint root = root_of(parents, block_of(figure, shape));
+        first[root] = MIN(first[root], shape->column);
+    }
+    FOR_EACH (Shape, shape, figure->shapes)
+        shape->column -= first[root_of(parents, block_of(figure, shape))];
+}
+
 void figure_assign_columns(Figure *figure)
 {
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
@@ -39,6 +69,7 @@ void figure_assign_columns(Figure *figure)
         g_ptr_array_add(sorted, shape);
     }
     bring_inputs_near(figure);
+    start_parts_together(figure);
 
     g_ptr_array_sort(sorted, by_column);
     guint columns = 0, previous = 0;
