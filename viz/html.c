@@ -26,10 +26,12 @@ static json_t *page_data(const Analysis *analysis, const GPtrArray *figures,
 {
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) mentions = count_mentions(analysis->findings);
     Page page = {.analysis = analysis,
                  .workflow = analysis->workflow,
                  .limit = limit,
                  .listed = listed,
+                 .mentions = mentions,
                  .strings = json_array(),
                  .string_places = places};
     page_choose_rows(&page);

@@ -6,6 +6,11 @@
 #include "viz/figure.h"
 #include "viz/stretches.h"
 
+typedef struct {
+    guint warnings, notes;
+    const Finding *last; /* that was counted */
+} Mentions;
+
 /* One attempt at the data. If it comes out too large, the next has a lower limit. */
 typedef struct {
     const Analysis *analysis;
@@ -13,6 +18,7 @@ typedef struct {
     guint limit;                         /* rows of one table; all else is in proportion */
     GPtrArray *steps, *files, *datasets; /* that are listed, the weightiest first */
     GHashTable *listed;                  /* the same, as one set */
+    GHashTable *mentions;                /* a step, file or dataset -> Mentions by findings */
     json_t *strings;
     GHashTable *string_places;
 } Page;
@@ -24,10 +30,12 @@ json_t *page_string(Page *page, const char *text);
  * as {"columns", "rows"}. A column whose name starts with "$" holds places of strings. */
 json_t *page_pack(Page *page, json_t *objects);
 
-/* Sets "steps", "files" and "datasets" to the indexes of those that are listed. Returns `object`.
- */
+/* Returns `object`, with "steps", "files" and "datasets": the indexes of those that are listed. */
 json_t *with_members(json_t *object, const Page *page, const GPtrArray *steps,
                      const GPtrArray *files, const GPtrArray *datasets);
+
+/* A file is mentioned by the findings on its datasets too. */
+GHashTable *count_mentions(const GPtrArray *findings);
 
 void page_choose_rows(Page *page);
 

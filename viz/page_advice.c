@@ -9,6 +9,7 @@
 #include "report/hotspots.h"
 #include "report/json.h"
 #include "report/summary.h"
+#include "report/tuning.h"
 
 /* For so many rows of the limit, the page takes one group of findings, and one finding in full. */
 enum { ROWS_PER_GROUP = 60, ROWS_PER_FINDING = 30, LINES_SHOWN = 40, SITES_SHOWN = 20 };
@@ -50,16 +51,22 @@ static json_t *adapt(const Page *page, json_t *object, const GPtrArray *steps,
     return with_members(object, page, steps, files, datasets);
 }
 
-static json_t *action_entry(const Page *page, const Action *action)
+static guint number_of(GHashTable *numbers, const Finding *finding)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(numbers, finding));
+}
+
+static json_t *action_entry(const Page *page, const Action *action, GHashTable *numbers)
 {
     const Finding *lead = action->findings->pdata[0], *doubtful = NULL;
     FOR_EACH (Finding, finding, action->findings)
         if (!doubtful && finding->confidence != CONFIDENCE_CERTAIN && finding->unseen->len)
             doubtful = finding;
     return adapt(page, action_json(action), action->steps, action->subjects,
-                 json_pack("{so so so so}", "sentence", text_json(action->sentence), "who",
+                 json_pack("{si si so so so so}", "lead", number_of(numbers, lead), "finding_count",
+                           action->findings->len, "sentence", text_json(action->sentence), "who",
                            text_json(say_steps(page->workflow, action->steps)), "evidence",
-                           lines_json(lead->evidence), "unseen",
+                           text_json(lead->evidence->len ? lead->evidence->pdata[0] : ""), "unseen",
                            lines_json(doubtful ? doubtful->unseen : NULL)));
 }
 
@@ -99,11 +106,6 @@ static json_t *finding_entry(const Page *page, const Finding *finding, guint num
                            lines_json(finding->evidence), "unseen", lines_json(finding->unseen)));
 }
 
-static guint number_of(GHashTable *numbers, const Finding *finding)
-{
-    return GPOINTER_TO_UINT(g_hash_table_lookup(numbers, finding));
-}
-
 static int by_first_finding(const void *first, const void *second, void *numbers)
 {
     const GPtrArray *a = *(GPtrArray *const *)first, *b = *(GPtrArray *const *)second;
@@ -128,11 +130,8 @@ static json_t *group_entry(const Page *page, const GPtrArray *group, GHashTable 
 }
 
 /* Like findings together, in the order in which the JSON report first has each kind. */
-static json_t *groups_json(const Page *page)
+static json_t *groups_json(const Page *page, GHashTable *numbers)
 {
-    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-    FOR_EACH (Finding, finding, page->analysis->findings)
-        g_hash_table_insert(numbers, finding, GUINT_TO_POINTER(finding_index + 1));
     g_autoptr(GPtrArray) groups = findings_group_alike(page->analysis->findings);
     g_ptr_array_sort_with_data(groups, by_first_finding, numbers);
 
@@ -157,9 +156,10 @@ static json_t *remarks_json(const Page *page)
         if (g_hash_table_add(seen, version->dataset->file))
             g_ptr_array_add(results, (void *)say_file(workflow, version->dataset->file));
     g_autoptr(GPtrArray) unseen = summary_unseen(workflow, false);
-    g_ptr_array_add(unseen, g_strdup("Programs that ran untraced."));
-    return json_pack("{so so so sb}", "warnings", lines_json(page->analysis->warnings), "unseen",
-                     lines_json(unseen), "results",
+    if (workflow->plain_files)
+        g_ptr_array_add(unseen, g_strdup("Programs that ran untraced."));
+    return json_pack("{so so so so sb}", "tuning", tuning_json(workflow), "warnings",
+                     lines_json(page->analysis->warnings), "unseen", lines_json(unseen), "results",
                      text_json(results->len ? say_list(workflow, results) : NULL), "declared",
                      facts_results_declared(page->analysis->facts));
 }
@@ -167,17 +167,20 @@ static json_t *remarks_json(const Page *page)
 void page_add_advice(const Page *page, json_t *data)
 {
     const Analysis *analysis = page->analysis;
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Finding, finding, analysis->findings)
+        g_hash_table_insert(numbers, finding, GUINT_TO_POINTER(finding_index + 1));
     json_t *spots = json_array(), *actions = json_array(), *hotspots = json_array();
     const GArray *blind_spots = facts_blind_spots(analysis->facts);
     FOR_EACH_VALUE (BlindSpot, spot, blind_spots)
         json_array_append_new(spots, blind_spot_json(spot));
     FOR_EACH (Action, action, analysis->actions->list)
-        json_array_append_new(actions, action_entry(page, action));
+        json_array_append_new(actions, action_entry(page, action, numbers));
     FOR_EACH (Hotspot, hotspot, facts_hotspots(analysis->facts)->costliest)
         json_array_append_new(hotspots, hotspot_entry(page, hotspot));
     json_object_update_new(
         data, json_pack("{so so s[oo] so so so so}", "blind_spots", spots, "summary",
                         summary_json(analysis), "verdict", taken_json(say_io_share(analysis)),
                         taken_json(say_outlook(analysis)), "actions", actions, "hotspots", hotspots,
-                        "groups", groups_json(page), "remarks", remarks_json(page)));
+                        "groups", groups_json(page, numbers), "remarks", remarks_json(page)));
 }

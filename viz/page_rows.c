@@ -72,6 +72,30 @@ bool file_has_row(File *file)
     return !file->whole || !file_whole(file)->format->is_store;
 }
 
+static void mention(GHashTable *counts, void *item, const Finding *finding)
+{
+    Mentions *mentions = g_hash_table_lookup(counts, item);
+    if (!mentions)
+        g_hash_table_insert(counts, item, mentions = g_new0(Mentions, 1));
+    if (mentions->last != finding)
+        ++*(finding->severity == SEVERITY_WARNING ? &mentions->warnings : &mentions->notes);
+    mentions->last = finding;
+}
+
+GHashTable *count_mentions(const GPtrArray *findings)
+{
+    GHashTable *counts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    FOR_EACH (Finding, finding, findings) {
+        FOR_EACH (Step, step, finding->steps)
+            mention(counts, step, finding);
+        FOR_EACH_VALUE (Subject, subject, finding->subjects) {
+            mention(counts, subject->file, finding);
+            mention(counts, subject->dataset, finding);
+        }
+    }
+    return counts;
+}
+
 static void weigh(GHashTable *weights, void *item, Weight weight)
 {
     g_hash_table_insert(weights, item, GUINT_TO_POINTER(weight));

@@ -15,6 +15,14 @@ static json_t *time_json(Time time)
     return time == TIME_NEVER ? json_null() : json_real(time_seconds(time));
 }
 
+static json_t *with_mentions(json_t *row, const Page *page, const void *item)
+{
+    const Mentions *mentions = g_hash_table_lookup(page->mentions, item);
+    json_object_set_new(row, "warnings", json_integer(mentions ? mentions->warnings : 0));
+    json_object_set_new(row, "notes", json_integer(mentions ? mentions->notes : 0));
+    return row;
+}
+
 static json_t *step_row(const Page *page, const Step *step)
 {
     const Process *process = list_length(step->processes) ? step->processes->pdata[0] : NULL;
@@ -51,22 +59,24 @@ static json_t *dataset_row(const Page *page, const Dataset *dataset)
     Moved moved = {0};
     moved_add_dataset(&moved, dataset);
     int readers = 0;
+    bool idle = true;
     Time last = dataset->created;
     FOR_EACH (Access, access, dataset->accesses) {
         readers += access->calls[TRACE_READ].count > 0;
+        idle &= !access_moved_data(access);
         last = access_moved_data(access) ? MAX(last, access->last) : last;
     }
     g_autofree char *layout = layout_describe(workflow, dataset);
     const char *shape =
         dataset->rank < 0 ? NULL : say_shape(workflow, dataset->rank, dataset->shape);
     json_t *row = json_pack(
-        "{si si so so so so so so si sf so so so}", "index", dataset->index, "file",
+        "{si si so so so so so so si sf so so so sb}", "index", dataset->index, "file",
         dataset->file->index, "path", text_json(say_file(workflow, dataset->file)), "dataset",
         text_json(dataset->name), "type", text_json(dataset->type), "shape", text_json(shape),
         "layout", text_json(layout), "filters", text_json(dataset->filters), "readers", readers,
         "seconds", time_seconds(moved.busy), "start",
         time_json(dataset->creator ? dataset->created : 0), "last_use", time_json(last), "end",
-        time_json(dataset_ended(dataset)));
+        time_json(dataset_ended(dataset)), "incidental", idle);
     return with_moved_json(row, &moved);
 }
 
@@ -133,14 +143,14 @@ void page_add_tables(Page *page, json_t *data)
 {
     json_t *steps = json_array(), *files = json_array(), *datasets = json_array();
     FOR_EACH (Step, step, page->steps)
-        json_array_append_new(steps, step_row(page, step));
+        json_array_append_new(steps, with_mentions(step_row(page, step), page, step));
     FOR_EACH (File, file, page->files)
-        json_array_append_new(files, file_row(page, file));
+        json_array_append_new(files, with_mentions(file_row(page, file), page, file));
     guint room = page->limit * FLOWS_PER_ROW;
     FOR_EACH (Dataset, dataset, page->datasets) {
         json_t *row = dataset_row(page, dataset);
         json_object_set_new(row, "versions", versions_json(page, dataset, &room));
-        json_array_append_new(datasets, row);
+        json_array_append_new(datasets, with_mentions(row, page, dataset));
     }
     json_object_update_new(
         data, json_pack("{so so so so so}", "steps", page_pack(page, steps), "files",

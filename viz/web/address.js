@@ -20,8 +20,7 @@ const address = {
   },
 
   text(state = this.now) {
-    const encode = (value) => encodeURIComponent(value.toWellFormed()).replace(/%2F|%3A|%2C/g, decodeURIComponent);
-    return `#${Object.entries(state).map(([key, value]) => `${encode(key)}=${encode(value)}`).join("&")}`;
+    return `#${String(new URLSearchParams(state)).replace(/%2F|%3A|%2C/g, decodeURIComponent)}`;
   },
 
   read() {

@@ -2,6 +2,7 @@
 // Actions, findings and hotspots, as the overview and the side panel both show them.
 
 const advice = {
+  FINDINGS_SHOWN: 8,
   SIGNS: { warning: "▲", note: "○" },
 
   // Sentences mark commands with backquotes.
@@ -26,7 +27,7 @@ const advice = {
     return make(
       "div",
       { class: "site" },
-      make("p", {}, make("span", { class: "folder" }, folder.replace(/[^/]*$/, "")), this.place(site)),
+      make("p", {}, make("span", { class: "folder" }, breakable(folder.replace(/[^/]*$/, ""))), make("wbr"), this.place(site)),
       !site.line && make("p", { class: "hint" }, "Compile with -g for lines."),
       site.source && make("pre", {}, site.source),
       callers.length > 0 && make("p", { class: "hint callers" }, callers),
@@ -72,6 +73,8 @@ const advice = {
 
   action(action) {
     const tune = "Or edit nothing, and run it with `dayu-run --tune`.";
+    const lead = findings.find(({ number }) => number === action.lead);
+    const account = action.finding_count > 1 ? `The first of its ${say.count(action.finding_count, "finding")}` : "Its finding";
     return [
       this.where(action),
       this.part(
@@ -80,18 +83,18 @@ const advice = {
         action.code && this.code(action.code),
         action.tunable && make("p", { class: "tunable" }, this.prose(tune)),
       ),
-      this.lines("Why", [action.why, ...action.evidence]),
+      this.part("Why", make("p", {}, this.prose([action.why, action.evidence].join(" ")), " ", lead && link(choosing(lead), { class: "lead" }, account))),
       this.lines("Not seen", action.unseen),
     ];
   },
 
-  saving: ({ bytes, seconds }) => [seconds > 0 && say.seconds(seconds), bytes > 0 && say.bytes(bytes)].filter(Boolean).join(" · "),
+  saving: ({ bytes, seconds }) => dotted(seconds > 0 && say.seconds(seconds), bytes > 0 && say.bytes(bytes)),
 
   finding(finding) {
     const action = actions.find(({ id }) => id === finding.action);
     const { count, findings: alike } = finding.group;
     const others = alike.filter((other) => other !== finding).map((other) =>
-      make("p", {}, link(choosing(other), {}, other.about), " ", hint([other.who, this.saving(other)].filter(Boolean).join(" · "))));
+      make("p", {}, link(choosing(other), {}, breakable(other.about)), " ", hint(dotted(other.who, this.saving(other)))));
     const rest = count > alike.length && make("p", { class: "hint" }, `The JSON report has ${say.number(count - alike.length)} more.`);
     return [
       make("p", { class: "message" }, this.prose(finding.message)),
@@ -113,8 +116,8 @@ const advice = {
     if (topic.kind === "hotspot") return ["plain", say.capital(topic.title), say.seconds(topic.seconds), []];
     if (topic.kind === "action") return ["action", `${actions.indexOf(topic) + 1}. ${topic.title}`, this.gains(topic)[0]?.[0], []];
     const others = topic.group.count > 1 ? ` and ${say.number(topic.group.count - 1)} like it` : "";
-    const verdict = [`${topic.severity}, ${topic.confidence}`, topic.who].filter(Boolean).join(" · ");
-    return [topic.severity, `${this.SIGNS[topic.severity]} ${topic.rule}`, this.saving(topic), [topic.about + others, hint(verdict)]];
+    const verdict = dotted(`${topic.severity}, ${topic.confidence}`, topic.who);
+    return [topic.severity, `${this.SIGNS[topic.severity]} ${topic.rule}`, this.saving(topic), [breakable(topic.about + others), hint(verdict)]];
   },
 
   // A headline that opens while its topic is chosen. `after` makes what follows the account.
@@ -124,12 +127,12 @@ const advice = {
     const headline = link(
       isChosen ? NO_TOPIC : choosing(topic),
       { class: "headline", "aria-expanded": String(isChosen), "data-key": `${topic.kind} ${topic.key}` },
-      make("strong", {}, title),
+      make("strong", {}, breakable(title)),
       make("span", { class: "figure" }, figure),
       lines.map((line) => make("span", { class: "wide" }, line)),
     );
     const account = (isChosen || paper.printing) && make("div", { class: "account" }, this[topic.kind](topic), after(topic));
-    return make("li", { class: `entry ${tone} ${isChosen ? "chosen" : ""}` }, headline, account);
+    return make("div", { class: `entry ${tone} ${isChosen ? "chosen" : ""}` }, headline, account);
   },
 
   // Like findings are one entry: that of the chosen one among them, or else of the first.
@@ -139,7 +142,7 @@ const advice = {
     const leaders = report.groups.map((group) => (group === chosen.topic?.group ? chosen.topic : group.findings[0]));
     return [
       make("h2", {}, "Findings ", hint(`${say.count(warnings, "warning")}, ${say.count(notes, "note")}`)),
-      make("ol", { class: "entries findings" }, leaders.map((finding) => this.entry(finding, after))),
+      make("div", { class: "entries findings" }, folded(leaders.map((finding) => this.entry(finding, after)), this.FINDINGS_SHOWN, "kind")),
       rest > 0 && make("p", { class: "hint" }, `The JSON report has ${say.count(rest, "further finding")}.`),
     ];
   },

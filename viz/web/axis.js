@@ -4,6 +4,7 @@
 
 class Axis {
   static WIDTH = 1000;
+  static ON_PAPER = 600; // pixels: a sheet is laid out only after the page is drawn for it
 
   // `scale` has finest, step(least) and label(value, step). `box()` is the track's place on screen.
   constructor(element, buttons, scale, box, draw) {
@@ -80,7 +81,7 @@ class Axis {
 
   // {start, end, label}, some 110 pixels apart.
   ticks() {
-    const step = this.scale.step((this.span * 110) / Math.max(this.box().width, 220));
+    const step = this.scale.step((this.span * 110) / (paper.printing ? Axis.ON_PAPER : Math.max(this.box().width, 280)));
     const first = Math.ceil(this.start / step);
     const count = Math.floor((this.start + this.span) / step) - first + 1;
     return Array.from({ length: count }, (_, place) => (first + place) * step)

@@ -13,10 +13,10 @@ function unpack({ columns, rows }) {
   });
 }
 
-// A path may have held several files in turn. All but the first get a number.
+// A path may have held several files in turn. All but the first that moved data get a number.
 function itemsOf(kind, rows, nameOf) {
   const seen = new Map();
-  for (const row of rows.toSorted((a, b) => a.index - b.index)) {
+  for (const row of rows.toSorted((a, b) => a.incidental - b.incidental || a.index - b.index)) {
     const name = nameOf(row);
     seen.set(name, (seen.get(name) ?? 0) + 1);
     const unique = seen.get(name) > 1 ? `${name} (${seen.get(name)})` : name;
@@ -31,7 +31,7 @@ const files = itemsOf("file", unpack(report.files), (file) => file.path);
 const datasets = itemsOf("dataset", unpack(report.datasets), ({ path, dataset }) => (dataset ? `${path}:${dataset}` : path));
 const stages = itemsOf(
   "stage",
-  [...Map.groupBy(steps.filter((step) => !step.incidental), (step) => step.stage)]
+  grouped(steps.filter((step) => !step.incidental), (step) => step.stage)
     .filter(([, members]) => members.length > 1)
     .map(([name, members], index) => ({ index, name, steps: members })),
   (stage) => stage.name,

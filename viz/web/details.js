@@ -10,7 +10,7 @@ const details = {
     if (!entries.length) return null;
     const known = entries.filter(([item]) => item).slice(0, this.MOST_LISTED);
     const rows = known.map(([item, remark]) =>
-      make("p", { class: item === chosen.item ? "row current" : "row" }, link(choosing(item), { title: item.name }, item.short), hint(remark)));
+      make("p", { class: item === chosen.item ? "row current" : "row" }, link(choosing(item), { title: item.name }, breakable(item.short)), hint(remark)));
     const rest = entries.length - known.length;
     return advice.part(title, folded(rows, this.LISTED, noun), rest > 0 && hint(`And ${say.count(rest, `unlisted ${noun}`)}.`));
   },
@@ -33,7 +33,7 @@ const details = {
         ["In I/O", say.seconds(step.io_seconds)],
         ...this.transfers(step),
         ["Processes", step.processes > 1 && say.number(step.processes)],
-        ["Id", step.id],
+        ["Id", step.id !== step.name && step.id],
         ["Host", step.host],
         ["State", stateOf(step)],
       ]),
@@ -110,7 +110,7 @@ const details = {
     { class: "card" },
     link(NO_ITEM, { class: "close", "aria-label": "Close" }, "✕"),
     hint(kind),
-    make("h3", {}, title),
+    make("h3", {}, breakable(title)),
     children,
   ),
 

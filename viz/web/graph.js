@@ -4,7 +4,7 @@
 const graphView = {
   title: "Graph",
   LEVELS: { task: "Steps", file: "Files", dataset: "Datasets", address: "Addresses" },
-  HELP: "Click a node or an edge for its figures. By keyboard: the arrows go from node to node, E through its edges, and Enter chooses.",
+  HELP: "Click a node or an edge for its figures. Drag pans, the wheel zooms, and Fit shows all. By keyboard: the arrows go from node to node, E through its edges, and Enter chooses.",
 
   start() {
     const picture = byId("picture");
@@ -108,7 +108,7 @@ const graphView = {
     for (const part of this.parts) part.element.classList.toggle("picked", picked.includes(part));
 
     const wanted = distinct([picked, lit]);
-    this.viewport.restore(wanted.map((part) => part.element));
+    this.viewport.restore((wanted.length ? wanted : this.order).map((part) => part.element));
     if (!picked.includes(this.cursor)) this.setCursor(wanted[0] ?? this.cursor);
     byId("graph-status").textContent = this.remark(picked, lit);
   },

@@ -3,7 +3,8 @@
 
 // The items that pass the search. Those that move no data stay out unless asked for or chosen.
 function listed(items) {
-  const isAsked = (item) => "all" in address.now || address.now.q?.trim() || chosen.lit.has(item);
+  const named = new Set(chosen.members);
+  const isAsked = (item) => "all" in address.now || address.now.q?.trim() || named.has(item);
   const matches = search.matcher();
   return items.filter((item) => item === chosen.item || (matches(item) && (!item.incidental || isAsked(item))));
 }
@@ -20,14 +21,13 @@ function remarksOn(kind, items) {
 
 function listView(title, kind, about, columns) {
   const items = ITEMS[kind];
-  const findingsOf = (item) => item.topics.filter((topic) => topic.kind === "finding");
   const sign = (count, item) => {
-    const severity = findingsOf(item).some((finding) => finding.severity === "warning") ? "warning" : "note";
+    const severity = item.warnings ? "warning" : "note";
     return count > 0 && make("span", { class: `sign ${severity}` }, `${advice.SIGNS[severity]} ${say.number(count)}`);
   };
   const all = [
     column.name(say.capital(kind), about),
-    column.number("Findings", (item) => findingsOf(item).length, sign),
+    column.number("Findings", (item) => item.warnings + item.notes, sign),
     ...columns,
     column.bytes("Read", (item) => item.bytes_read),
     column.bytes("Written", (item) => item.bytes_written),
@@ -48,8 +48,6 @@ function listView(title, kind, about, columns) {
     },
   };
 }
-
-const dotted = (...words) => words.filter(Boolean).join(" · ");
 
 const stepsView = listView("Steps", "step", stateOf, [
   column.seconds("Began", (step) => step.start),

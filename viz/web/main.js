@@ -15,11 +15,12 @@ function showView(view, entered) {
 function keepingFocus(draw) {
   const used = document.activeElement;
   const mark = (element) => element.dataset.key ?? (element.id || element.textContent);
+  const isShown = (element) => element.getClientRects().length > 0;
   const region = used.closest("#tabs, #side, .view");
   draw();
-  if (!region || (used.isConnected && used.checkVisibility())) return;
-  const successor = [...region.querySelectorAll("a, input")].find((element) => mark(element) === mark(used) && element.checkVisibility());
-  const fallback = region.id === "side" && region.checkVisibility() ? region.querySelector("a") : null;
+  if (!region || isShown(used)) return;
+  const successor = [...region.querySelectorAll("a, input")].find((element) => mark(element) === mark(used) && isShown(element));
+  const fallback = region.id === "side" && isShown(region) ? region.querySelector("a") : null;
   (successor ?? fallback ?? byId(document.body.dataset.view)).focus({ preventScroll: true });
 }
 
@@ -39,22 +40,28 @@ function draw() {
   for (const other of Object.keys(views)) byId(other).hidden = other !== name && !(paper.printing && other === "overview");
   fill(byId("tabs"), Object.entries(views).map(([other, { title }]) =>
     link(opening(other), { id: `tab-${other}`, "aria-current": other === name && "page" }, title)));
+  theme.show();
   search.show();
   if (paper.printing && current !== overview) showView(overview, false);
   showView(current, entered);
   if (current !== overview && !paper.printing) side.show(entered, current.part);
 }
 
-function startTheme() {
-  const setDark = (dark) => {
-    document.documentElement.dataset.theme = dark ? "dark" : "light";
-    byId("theme").setAttribute("aria-pressed", dark);
-  };
-  const preference = matchMedia("(prefers-color-scheme: dark)");
-  preference.addEventListener("change", () => paper.printing || setDark(preference.matches));
-  byId("theme").addEventListener("click", () => setDark(document.documentElement.dataset.theme !== "dark"));
-  setDark(preference.matches);
-}
+// The system's, unless the address names one.
+const theme = {
+  preference: matchMedia("(prefers-color-scheme: dark)"),
+
+  start() {
+    this.preference.addEventListener("change", () => this.show());
+    byId("theme").addEventListener("click", () => address.go({ theme: this.isDark ? "light" : "dark" }));
+  },
+
+  show() {
+    this.isDark = address.now.theme ? address.now.theme === "dark" : this.preference.matches;
+    document.documentElement.dataset.theme = this.isDark ? "dark" : "light";
+    byId("theme").setAttribute("aria-pressed", this.isDark);
+  },
+};
 
 function startPrinting() {
   for (const [event, printing] of [["beforeprint", true], ["afterprint", false]]) {
@@ -67,7 +74,7 @@ function startPrinting() {
 
 byId("root").textContent = report.root.split("/").at(-2) ?? "";
 byId("root").title = report.root;
-startTheme();
+theme.start();
 startPrinting();
 search.start();
 document.addEventListener("address", () => keepingFocus(draw));

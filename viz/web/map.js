@@ -76,14 +76,14 @@ const mapView = {
   load(file) {
     const [names, pieces, [totals, ownerCount] = []] = JSON.parse(file?.map ?? "[[], []]");
     const named = new Map(file?.datasets.toSorted((a, b) => a.index - b.index).map((dataset) => [dataset.dataset, dataset]));
-    const owners = [...this.FIXED_OWNERS, ...names.map((name, place) => [report.strings[name], `series-${place % 6}`, "task-ink"])]
+    const owners = [...this.FIXED_OWNERS, ...names.map((name, place) => [report.strings[name], `series-${place % 6}`, "on-series"])]
       .map(([name, colour, ink], place) => ({ name, colour, ink, place, dataset: named.get(name), mark: () => swatch(colour) }));
     const addUp = (parts) => Object.fromEntries(this.FIELDS.map((field) => [field, sum(parts, (part) => part[field])]));
 
     let size = 0;
     this.pieces = pieces.map((row) => ({ ...this.decode(row, owners), start: size, end: (size += row[0]) }));
     const parts = totals?.map((row) => this.decode(row, owners)) ?? this.pieces;
-    const rows = [...Map.groupBy(parts, (part) => part.owner)].map(([owner, own]) => Object.assign(owner, addUp(own)));
+    const rows = grouped(parts, (part) => part.owner).map(([owner, own]) => Object.assign(owner, addUp(own)));
     shortenNames(rows);
     const total = { name: "The whole file", ...addUp(this.pieces) };
     rows.sort((a, b) => b.bytes - a.bytes);

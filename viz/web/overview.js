@@ -5,14 +5,14 @@ const overview = {
   title: "Overview",
   HOTSPOTS_SHOWN: 5,
   // The parts of a hotspot's time, by their names in the JSON report.
-  WORK: { opening: "opening", storage: "storage", filter: "packing and unpacking", conversion: "conversion", hdf5: "in HDF5", around: "around the calls" },
+  WORK: { opening: "opening", storage: "storage", filter: "packing and unpacking", conversion: "conversion", hdf5: "in HDF5", library: "around the calls" },
 
   show(entered) {
     fill(
       byId("overview"),
       this.blindSpots(),
       this.verdict(),
-      actions.length > 0 && make("section", { id: "actions" }, make("h2", {}, "What to change"), actions.map((action, place) => this.action(action, place))),
+      actions.length > 0 && make("section", { id: "actions" }, make("h2", {}, "What to change"), actions.map((action) => this.action(action))),
       hotspots.length > 0 && this.hotspots(),
       this.traced(),
       report.groups.length > 0 && make("section", { id: "findings" }, advice.findings((finding) => advice.ways(finding))),
@@ -52,7 +52,7 @@ const overview = {
     );
   },
 
-  action(action, place) {
+  action(action) {
     const gains = advice.gains(action).map(([amount, words]) => make("p", {}, make("b", {}, amount), " ", hint(words)));
     return make(
       "article",
@@ -60,8 +60,8 @@ const overview = {
       make(
         "div",
         { class: "top" },
-        make("span", { class: "rank" }, String(place + 1)),
-        make("div", {}, make("h3", {}, link(choosing(action), {}, action.title)), hint(`${say.capital(action.confidence)} · ${action.who}`)),
+        make("span", { class: "rank" }, String(actions.indexOf(action) + 1)),
+        make("div", {}, make("h3", {}, link(choosing(action), {}, breakable(action.title))), hint(`${say.capital(action.confidence)} · ${action.who}`)),
         gains.length > 0 && make("div", { class: "gains" }, hint("Saves"), gains),
       ),
       advice.action(action),
@@ -76,7 +76,7 @@ const overview = {
       "div",
       { class: `hotspot ${hotspot === chosen.topic ? "chosen" : ""}` },
       make("b", { class: "figure" }, say.seconds(hotspot.seconds)),
-      link({ ...opening("timeline"), ...choosing(hotspot) }, {}, say.capital(hotspot.title)),
+      link({ ...opening("timeline"), ...choosing(hotspot) }, {}, breakable(say.capital(hotspot.title))),
       this.bar(parts, hotspots[0].seconds),
       make("p", { class: "hint" }, `${hotspot.details}.`, site && [make("br"), advice.place(site), site.source && [": ", make("code", {}, site.source)]]),
     );
@@ -85,13 +85,12 @@ const overview = {
   hotspots() {
     const key = Object.keys(hotspots[0].parts).map((work, place) =>
       hotspots.some(({ parts }) => parts[work] > 0) && make("li", {}, swatch(`series-${place}`), this.WORK[work] ?? work));
-    const shown = Math.max(this.HOTSPOTS_SHOWN, hotspots.indexOf(chosen.topic) + 1);
     return make(
       "section",
       { id: "hotspots" },
       make("h2", {}, "Where the time went ", hint("summed over processes")),
       make("ul", { class: "key" }, key),
-      folded(hotspots.map((hotspot) => this.hotspot(hotspot)), shown, "hotspot"),
+      folded(hotspots.map((hotspot) => this.hotspot(hotspot)), this.HOTSPOTS_SHOWN, "hotspot"),
     );
   },
 
@@ -104,6 +103,7 @@ const overview = {
       { id: "traced" },
       make("h2", {}, "What was traced"),
       facts([...counts, ["Written", say.bytes(summary.bytes_written)], ["Read", say.bytes(summary.bytes_read)]]),
+      advice.lines("Tuned", remarks.tuning ? [remarks.tuning.message] : []),
       advice.lines("Results", remarks.results ? [`${remarks.results}, ${verdict}.`] : []),
       advice.lines("Not seen", remarks.unseen),
     );

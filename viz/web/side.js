@@ -10,7 +10,7 @@ const side = {
       make("p", { class: "hint" }, `No step, file or dataset on this page matches “${query}”.`)));
 
     const entries = (title, topics) =>
-      topics.length > 0 && [make("h2", {}, title), make("ol", { class: "entries" }, topics.map((topic) => advice.entry(topic)))];
+      topics.length > 0 && [make("h2", {}, title), make("div", { class: "entries" }, topics.map((topic) => advice.entry(topic)))];
     const spots = report.blind_spots.length;
     fill(
       byId("topics"),

@@ -46,6 +46,12 @@ class Table {
     anchor?.closest("tr").scrollIntoView({ block: "nearest" });
   }
 
+  // A row that is in sight stays where it is. Another comes to the middle.
+  reveal(line) {
+    const [row, view] = [line, this.element].map((element) => element.getBoundingClientRect());
+    line.scrollIntoView({ block: row.bottom > view.top && row.top < view.bottom ? "nearest" : "center" });
+  }
+
   // "sort=-Read" sorts by the column Read, from the largest down.
   sorted(rows) {
     const [, minus, title] = /^(-?)(.*)/.exec(address.now.sort ?? "");
@@ -67,7 +73,7 @@ class Table {
     const [first, ...rest] = this.columns;
     if (row.heading) return make("tr", { class: "heading" }, make("th", { colspan: this.columns.length, scope: "rowgroup" }, row.heading));
     const item = this.itemOf(row);
-    const name = row.short ?? row.name;
+    const name = breakable(row.short ?? row.name);
     const attributes = { tabindex: -1, title: row.name, draggable: "false", "data-key": `${item?.kind} ${item?.key}` };
     const element = make(
       "tr",
@@ -100,7 +106,7 @@ class Table {
     const rows = this.arrange(sections);
     const size = paper.printing ? Math.max(rows.length, 1) : Table.PAGE;
     const pages = Math.ceil(rows.length / size);
-    const sought = (chosen.item ? spread([chosen.item, ...partnersOf(chosen.item)]) : []).values();
+    const sought = chosen.item ? spread([chosen.item, ...partnersOf(chosen.item)]) : [];
     const places = new Map(rows.map((row, place) => [this.itemOf(row), place]));
     const target = places.get(sought.find((item) => places.has(item)));
     const asked = Math.round(address.numbers("page", 1)?.[0] ?? 1 + Math.floor((target ?? 0) / size));
@@ -127,7 +133,7 @@ class Table {
     this.element.scrollTop = listing === this.listing ? scrollTop : 0;
     this.listing = listing;
     const line = lines[target - (page - 1) * size];
-    line?.scrollIntoView({ block: "nearest" });
+    if (line) this.reveal(line);
     this.setStop((line ?? this.element).querySelector("tbody a"));
   }
 }

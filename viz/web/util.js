@@ -35,15 +35,28 @@ const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const percent = (share) => `${100 * share}%`;
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
 const distinct = (items) => [...new Set(items.flat(Infinity))].filter(Boolean);
+const dotted = (...words) => words.filter(Boolean).join(" · ");
+
+// [key, items] pairs. Map.groupBy is newer than the browsers of many clusters.
+function grouped(items, keyOf) {
+  const groups = new Map(items.map((item) => [keyOf(item), []]));
+  for (const item of items) groups.get(keyOf(item)).push(item);
+  return [...groups];
+}
+
+// Lets a line break where a path has its joints, before it must in the middle of a word.
+const breakable = (text) => text.match(/[^/]*\/+|[^/]+/g)?.map((part, place) => [place > 0 && make("wbr"), part]);
 
 // On paper nothing can be unfolded or paged through, so everything is drawn whole.
 const paper = { printing: false };
 
-// The first `shown` of the parts, and the others behind a word that counts them.
+// The first `shown` of the parts, and the others behind a word that counts them, unless one is chosen.
 function folded(parts, shown, noun) {
   if (parts.length <= shown + 1 || paper.printing) return parts;
   const summary = make("summary", {}, say.count(parts.length - shown, `more ${noun}`));
-  return [parts.slice(0, shown), make("details", {}, summary, parts.slice(shown))];
+  const rest = make("details", {}, summary, parts.slice(shown));
+  rest.open = rest.querySelector(".chosen, .current") !== null;
+  return [parts.slice(0, shown), rest];
 }
 
 // Calls `drag(dx, dy)` while the pointer is held down, and keeps a drag from ending in a click.

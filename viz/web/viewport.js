@@ -88,8 +88,8 @@ class Viewport {
     this.move(...this.around(this.boxOf([element]), this.x, this.y, Math.max(this.scale, Viewport.LEGIBLE)));
   }
 
-  // Shows what the address says. Failing that, all of the picture if it can be read so or nothing
-  // is `wanted`; else as many of those elements as can be read, the first among them.
+  // Shows what the address says. Failing that, all of the picture if it can be read so; else as many
+  // of the `wanted` elements as can be read, the first among them.
   restore(wanted) {
     this.wanted = wanted;
     const given = address.numbers("zoom", 3);
@@ -99,6 +99,9 @@ class Viewport {
     const all = this.boxOf(wanted);
     const room = (pixels, points) => (pixels - 2 * Viewport.MARGIN) / points;
     const scale = clamp(Math.min(room(this.element.clientWidth, all.width), room(this.element.clientHeight, all.height)), Viewport.LEGIBLE, 1);
-    this.place(...this.around(this.boxOf([wanted[0]]), all.x, all.y, scale));
+    const [x, y] = this.around(this.boxOf([wanted[0]]), all.x, all.y, scale);
+    // No blank space on one side while some of the picture is cut off on the other.
+    const within = (at, pixels, points) => (pixels / scale < points ? clamp(at, pixels / scale / 2, points - pixels / scale / 2) : points / 2);
+    this.place(within(x, this.element.clientWidth, this.width), within(y, this.element.clientHeight, this.height), scale);
   }
 }
