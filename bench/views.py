@@ -53,11 +53,12 @@ def measure_page(page):
         browser = Browser(profile)
         steps = [
             ("open the page", browser.open, page),
-            ("search", browser.type, "#search", "analyze#77"),
+            ("show the graph", browser.click, "#tab-graph"),
             ("show the timeline", browser.click, "#tab-timeline"),
             ("show the map", browser.click, "#tab-map"),
             ("show the datasets", browser.click, "#tab-datasets"),
-            ("sort them by file", browser.click, "#datasets th button", "File"),
+            ("sort them by name", browser.click, "#datasets th a", "Dataset"),
+            ("search", browser.type, "#search", "result77.h5"),
         ]
         for step in steps:
             timed(*step)

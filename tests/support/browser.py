@@ -17,12 +17,15 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
     "--remote-debugging-pipe",
 ]
 KEY_CODES = {
     "Enter": 13,
     "Tab": 9,
     "Escape": 27,
+    "End": 35,
+    "Home": 36,
     "ArrowLeft": 37,
     "ArrowUp": 38,
     "ArrowRight": 39,
@@ -46,14 +49,12 @@ class Browser:
         self.ids = itertools.count(1)
         self.unread = b""
         self.problems, self.requests = [], []
+        self.loaded = False
         self.session = {}
         target = self.call("Target.createTarget", url="about:blank")
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
         for domain in ("Page", "Runtime", "Log", "Network"):
             self.call(f"{domain}.enable")
-        self.call(
-            "Emulation.setDeviceMetricsOverride", width=1500, height=900, deviceScaleFactor=1, mobile=False
-        )
 
     def close(self):
         self.process.stdin.close()
@@ -80,6 +81,7 @@ class Browser:
             self.problems.append(details["entry"])
         elif method == "Network.requestWillBeSent":
             self.requests.append(details["request"]["url"])
+        self.loaded |= method == "Page.loadEventFired"
         return message
 
     def call(self, method, **parameters):
@@ -91,14 +93,35 @@ class Browser:
         assert "error" not in answer, answer
         return answer["result"]
 
-    def open(self, path, scheme="light"):
-        self.problems, self.requests = [], []
-        self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
-        self.call("Page.navigate", url=path.as_uri())
-        self.evaluate(
-            "new Promise(done => document.readyState == 'complete' ? done() : onload = () => done())"
-        )
+    def load(self, method, **parameters):
+        self.loaded = False
+        self.call(method, **parameters)
+        while not self.loaded:
+            self.receive()
         self.settle()
+
+    def open(self, path, address="", scheme="light", size=(1400, 850)):
+        self.load("Page.navigate", url="about:blank")
+        window = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False}
+        self.call("Emulation.setDeviceMetricsOverride", **window)
+        self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        self.load("Page.navigate", url=path.as_uri() + address)
+        return self
+
+    def reload(self):
+        self.load("Page.reload")
+
+    def travel(self, steps):
+        """Back or Forward, within one page."""
+        self.evaluate(f"new Promise(done => (onpopstate = () => done(), history.go({steps})))")
+        self.settle()
+
+    def until(self, condition):
+        self.evaluate(f"""new Promise((done, fail) => {{
+            const check = () => ({condition}) ? done() : setTimeout(check, 20);
+            check();
+            setTimeout(fail, 20000);
+        }})""")
 
     def evaluate(self, expression):
         answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
@@ -116,6 +139,28 @@ class Browser:
 
     def texts(self, selector):
         return self.each(selector, "element.textContent")
+
+    def in_sight(self, selector):
+        """The texts of those elements that are whole in the window, with nothing over them."""
+        seen = """{
+            const box = element.getBoundingClientRect();
+            const at = (x, y) => document.elementFromPoint(x, y);
+            const around = element.closest("#picture") ?? element;
+            const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+            const points = [[box.left + 2, y], [box.right - 2, y], [x, box.top + 2], [x, box.bottom - 2]];
+            return points.every(point => around.contains(at(...point))) ? element.textContent : null;
+        }"""
+        return [text for text in self.each(selector, seen) if text is not None]
+
+    def rows(self, selector):
+        """A table's rows as {name: {column: text}}."""
+        titles = self.texts(f"{selector} thead th")
+        lines = self.each(
+            f"{selector} tr:has(td)",
+            """[element.querySelector("a")?.title ?? element.cells[0].textContent.trim(),
+                [...element.cells].map(cell => cell.textContent)]""",
+        )
+        return {name: dict(zip(titles, cells, strict=True)) for name, cells in lines}
 
     def mouse(self, kind, x, y, **details):
         self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, **details)
@@ -152,6 +197,10 @@ class Browser:
         self.click(selector)
         self.call("Input.insertText", text=text)
         self.settle()
+
+    def print(self, path):
+        """As the print dialog does by default: without backgrounds, unless the page insists."""
+        path.write_bytes(base64.b64decode(self.call("Page.printToPDF", printBackground=False)["data"]))
 
     def screenshot(self, path):
         path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))

@@ -25,6 +25,9 @@ def chromium(tmp_path_factory):
 
 @pytest.fixture
 def browser(chromium):
+    """Fails on any console error, and if anything but a report was loaded."""
+    chromium.problems, chromium.requests = [], []
     yield chromium
     assert not chromium.problems
-    assert len([url for url in chromium.requests if not url.startswith("data:")]) == 1
+    loaded = {url.partition("#")[0] for url in chromium.requests if not url.startswith("data:")}
+    assert [url.endswith("/report.html") for url in loaded] == [True]

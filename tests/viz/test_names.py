@@ -86,7 +86,11 @@ def test_html(awkward, browser):
     assert "<script>alert" not in (awkward / "report.html").read_text()
     browser.open(awkward / "report.html")
     browser.click(".headline")
-    for tab in ("timeline", "map", "files", "datasets", "tasks"):
+    for tab in ("graph", "timeline", "map", "files", "datasets", "steps"):
         browser.click(f"#tab-{tab}")
-    assert set(browser.texts("#tasks td:first-child")) >= {*NAMES.values(), SCRIPT}
-    assert not browser.texts("img, b")
+    assert set(browser.rows("#steps")) >= {*NAMES.values(), SCRIPT}
+    for shown in [*NAMES.values(), SCRIPT]:
+        browser.click("#steps td a", shown)
+        browser.reload()
+        assert browser.texts("#details h3") == [shown]
+    assert not browser.texts("img") and not any("&amp;" in text for text in browser.texts("b"))
