@@ -30,6 +30,14 @@ static void process_free(void *pointer)
     g_free(process);
 }
 
+static void task_free(void *pointer)
+{
+    Task *task = pointer;
+    list_free(task->processes);
+    list_free(task->steps);
+    g_free(task);
+}
+
 static void stage_free(void *pointer)
 {
     Stage *stage = pointer;
@@ -82,6 +90,7 @@ Workflow *workflow_new(void)
 {
     Workflow *workflow = g_new0(Workflow, 1);
     workflow->processes = g_ptr_array_new_with_free_func(process_free);
+    workflow->tasks = g_ptr_array_new_with_free_func(task_free);
     workflow->stages = g_ptr_array_new_with_free_func(stage_free);
     workflow->steps = g_ptr_array_new_with_free_func(step_free);
     workflow->files = g_ptr_array_new_with_free_func(file_free);
@@ -111,9 +120,9 @@ void workflow_free(Workflow *workflow)
     FOR_EACH_VALUE (Owned, owned, workflow->store->owned)
         owned->release(owned->thing);
 
-    GPtrArray *lists[] = {workflow->accesses,  workflow->attribute_sets, workflow->datasets,
-                          workflow->files,     workflow->steps,          workflow->stages,
-                          workflow->processes, workflow->warnings};
+    GPtrArray *lists[] = {workflow->accesses, workflow->attribute_sets, workflow->datasets,
+                          workflow->files,    workflow->steps,          workflow->stages,
+                          workflow->tasks,    workflow->processes,      workflow->warnings};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         list_free(lists[i]);
     GArray *arrays[] = {workflow->threads,       workflow->contents, workflow->documents,

@@ -2,7 +2,6 @@
 
 import sqlite3
 import subprocess
-from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -47,19 +46,13 @@ def system_calls(box):
     return sum(count for (count,) in box.query("SELECT count FROM physical_io WHERE file LIKE '%.h5'"))
 
 
-def bytes_by_rank(box):
-    moved = Counter()
-    for rank, size in box.query("SELECT rank, count * size FROM physical_io WHERE file LIKE '%.h5'"):
-        moved[rank] += size
-    return moved
-
-
 def all_bytes(box):
-    return bytes_by_rank(box).total()
+    return sum(size for (size,) in box.query("SELECT count * size FROM physical_io WHERE file LIKE '%.h5'"))
 
 
 def bytes_of_the_busiest(box):
-    return max(bytes_by_rank(box).values())
+    """As handed to HDF5: on one node, Open MPI sends a collective write through one rank."""
+    return max(box.query("SELECT sum(bytes) FROM transfers GROUP BY pid"))[0]
 
 
 def lines_of(action):

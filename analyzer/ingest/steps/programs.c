@@ -155,18 +155,8 @@ static GHashTable *find_preludes(const GPtrArray *recordings)
     return preludes;
 }
 
-static void task_free(void *pointer)
-{
-    Task *task = pointer;
-    g_ptr_array_unref(task->processes);
-    g_clear_pointer(&task->steps, g_ptr_array_unref);
-    g_free(task);
-}
-
 GPtrArray *programs_gather(Workflow *workflow)
 {
-    workflow->tasks = workflow_own(workflow, g_ptr_array_new_with_free_func(task_free),
-                                   (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) tasks = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) turns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
