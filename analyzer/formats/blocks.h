@@ -31,6 +31,7 @@ typedef struct {
     int64_t element_size;
     Box extent;
     enum trace_layout layout;
+    /* These two are looked for only along with the Metadata. */
     bool is_scale;      /* it gives the coordinates along an axis */
     bool has_scales;    /* its axes are named */
     unsigned obstacles; /* 0: direct access is safe */
@@ -50,12 +51,19 @@ typedef struct {
     int64_t stride;
 } Block;
 
+/* What a file's metadata holds that a reader may have come for. */
+typedef struct {
+    bool attributes; /* other than libraries' bookkeeping */
+    bool values;     /* datasets without blocks of their own, or links */
+} Metadata;
+
 /* Either function may be NULL. What they get lives until they return. */
 struct BlockVisitor {
     /* Comes before the dataset's blocks. False passes over them. */
     bool (*dataset)(const StoredDataset *dataset, void *context);
     void (*block)(const StoredDataset *dataset, const Block *block, void *context);
     void *context;
+    Metadata *metadata; /* gets what is found, unless it is NULL */
     bool takes_series;
     bool skip_virtual; /* leaves virtual datasets out, and so opens no other HDF5 file */
 };

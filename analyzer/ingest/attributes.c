@@ -1,4 +1,5 @@
 /* Attributes mark coordinates, and make a dependency when one step reads what another wrote. */
+#include "ingest/coordinates.h"
 #include "ingest/passes.h"
 
 #include <string.h>
@@ -25,22 +26,6 @@ static gboolean attribute_equal(const void *first, const void *second)
     return a->file == b->file && a->token == b->token && strcmp(a->name, b->name) == 0;
 }
 
-/* CF's auxiliary coordinates and cell bounds are no dimension scales, so only their names tell. */
-static bool is_named_like_a_coordinate(const char *path)
-{
-    static const char *const names[] = {"lat",     "lon",  "latitude", "longitude", "nav_lat",
-                                        "nav_lon", "xlat", "xlong",    NULL};
-    g_autofree char *name = g_ascii_strdown(last_component(path), -1);
-    return g_strv_contains(names, name) || g_str_has_suffix(name, "_bnds") ||
-           g_str_has_suffix(name, "_bounds");
-}
-
-/* PyTables, and so pandas, keeps a table's indexes in hidden groups, which only queries read. */
-static bool is_table_index(const Dataset *dataset)
-{
-    return strstr(dataset->name, "/_i_") != NULL;
-}
-
 static void mark_coordinate(const Workflow *workflow, const File *file,
                             const struct trace_attribute *row, Time time)
 {
@@ -51,11 +36,8 @@ static void mark_coordinate(const Workflow *workflow, const File *file,
     if (!is_scale && !has_class && !has_scales)
         return;
     Dataset *dataset = workflow_dataset_at(workflow, file, row->token, time);
-    if (!dataset)
-        return;
-    if (is_scale || (has_class && is_table_index(dataset)) ||
-        (has_scales && dataset->rank <= 2 && is_named_like_a_coordinate(dataset->name)))
-        dataset->coordinate = true;
+    if (dataset)
+        dataset->coordinate |= is_coordinate(dataset, is_scale, has_scales);
 }
 
 static void survey(const Workflow *workflow, GHashTable *attributes, const Recording *recording,

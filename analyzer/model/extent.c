@@ -3,6 +3,14 @@
 #include "base/search.h"
 #include "model/access.h"
 
+int64_t extent_bytes_before(const Extent *extent, int64_t offset)
+{
+    int64_t distance = CLAMP(offset, extent->offset, extent->end) - extent->offset;
+    if (!extent->stride)
+        return distance;
+    return distance / extent->stride * extent->size + MIN(distance % extent->stride, extent->size);
+}
+
 GArray *extents_new(void)
 {
     return g_array_new(FALSE, FALSE, sizeof(Extent));
@@ -102,6 +110,8 @@ Dataset *extents_owner(const Request *run, int32_t k)
     const File *file = run->opening->file;
     if (file->chunk_of || run->opening->sniffing)
         return file->chunk_of;
+    if (run->opening->mode & TRACE_MODE_CALLS)
+        return run->dataset;
 
     /* Boyer and Moore's majority vote, in bytes. */
     int64_t offset = run->offset + k * run->stride, end = offset + run->size, lead = 0;
@@ -110,7 +120,7 @@ Dataset *extents_owner(const Request *run, int32_t k)
          (extent = extents_next(file->extents, extent, offset, end));) {
         if (!dataset_exists_at(extent->dataset, run->ended))
             continue;
-        int64_t bytes = MIN(end, extent->end) - MAX(offset, extent->offset);
+        int64_t bytes = extent_bytes_before(extent, end) - extent_bytes_before(extent, offset);
         lead += extent->dataset == leader ? bytes : -bytes;
         if (lead < 0) {
             leader = extent->dataset;

@@ -10,9 +10,14 @@ typedef struct {
     /* Three lists with a number for each axis: the start and the lengths of the elements that it
      * holds, and the shape of the array that is stored. NULL: which elements is unknown. */
     const int64_t *geometry;
+    /* If `stride` is not 0, only `size` bytes out of every so many are the dataset's. */
+    int64_t stride, size;
     bool filtered; /* no part of it can be told from another */
     int64_t reach; /* the greatest end so far, since freed space is used again */
 } Extent;
+
+/* How many of its dataset's bytes it has before `offset`. */
+int64_t extent_bytes_before(const Extent *extent, int64_t offset);
 
 GArray *extents_new(void);
 

@@ -16,6 +16,10 @@ typedef struct {
     /* The HDF5 library reads it: one thread at a time, through a chunk cache, with metadata and
      * heaps all over the file. */
     bool uses_libhdf5;
+    /* Its library moves whole blocks of the file, with parts of datasets that nobody asked for. */
+    bool moves_blocks;
+    /* Its library reads so many bytes of metadata whose length it does not know yet; 0: never. */
+    int64_t lookahead;
 
     /* The bit of enum trace_mode by which the plain-file tracer says that it saw the signature. */
     unsigned signature_mode;

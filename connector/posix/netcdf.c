@@ -129,6 +129,7 @@ static bool replace_entries(void *library)
     void ***table = dlsym(library, "NC3_dispatch_table");
     bool complete = netcdf.options->rewrite_imports && table &&
                     (netcdf.inq_path = dlsym(library, "nc_inq_path")) &&
+                    (netcdf.inq_format_extended = dlsym(library, "nc_inq_format_extended")) &&
                     (netcdf.inq_var = dlsym(library, "nc_inq_var")) &&
                     (netcdf.inq_dimlen = dlsym(library, "nc_inq_dimlen"));
 

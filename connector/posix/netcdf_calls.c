@@ -26,8 +26,15 @@ struct file {
 
 static struct file *files[MAX_FILES];
 
-/* The descriptor that was opened by the file's path. If there are several, none is ever chosen, or
- * it would lack the calls until then. */
+static bool has_no_descriptor(int id)
+{
+    enum { DISKLESS = 0x8, MMAP = 0x10, INMEMORY = 0x8000 }; /* netCDF's NC_ flags */
+    int format, mode;
+    return netcdf.inq_format_extended(id, &format, &mode) || (mode & (DISKLESS | MMAP | INMEMORY));
+}
+
+/* The descriptor that was opened by the file's path. If there are several, none is chosen, and all
+ * go on waiting, so that none is ever taken for another's. */
 static struct descriptor *take_descriptor(int id)
 {
     SCOPED_PATH path = dayu_record_borrow_path();
@@ -35,19 +42,21 @@ static struct descriptor *take_descriptor(int id)
     size_t length = 0;
     int count = 0;
 
-    if (!path || netcdf.inq_path(id, &length, NULL) || length >= PATH_MAX ||
-        netcdf.inq_path(id, NULL, path))
+    if (!path || has_no_descriptor(id) || netcdf.inq_path(id, &length, NULL) ||
+        length >= PATH_MAX || netcdf.inq_path(id, NULL, path))
         return NULL;
     uint64_t hash = path_hash(path);
     for (struct descriptor *each = descriptor_next(0); each;
          each = descriptor_next(each->number + 1)) {
         if (each->awaits_netcdf && each->given_path_hash == hash) {
-            each->awaits_netcdf = false;
             found = each;
             count++;
         }
     }
-    return count == 1 ? found : NULL;
+    if (count != 1)
+        return NULL;
+    found->awaits_netcdf = false;
+    return found;
 }
 
 static struct file *file_of(int id)

@@ -9,6 +9,7 @@
 extern struct netcdf_library {
     const struct dayu_options *options;
     int (*inq_path)(int file, size_t *length, char *path);
+    int (*inq_format_extended)(int file, int *format, int *mode);
     int (*inq_var)(int file, int variable, char *name, int *type, int *rank, int *dimensions,
                    int *attributes);
     int (*inq_dimlen)(int file, int dimension, size_t *length);

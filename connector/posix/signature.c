@@ -22,6 +22,6 @@ void signature_look(struct descriptor *descriptor, const struct trace_request *r
         descriptor_add_mode(descriptor, TRACE_MODE_NETCDF3);
         if (request->action == TRACE_READ)
             document_record_header(descriptor, descriptor_row(descriptor), false);
-        (void)caller;
+        descriptor->awaits_netcdf = netcdf_watch(caller, request->action);
     }
 }

@@ -12,6 +12,10 @@
 enum { RUN_COUNT = 8 };
 static PER_THREAD struct dayu_run runs[RUN_COUNT];
 
+/* Two lines that each move a dataset of one size would make one run, with the first one's site.
+ * HDF5 defers smaller transfers anyway, and larger ones dwarf the taking of a stack. */
+enum { OWN_SITE_BYTES = 64 << 10 };
+
 void transfer_record(struct descriptor *descriptor, struct trace_request *request)
 {
     const struct trace_file *row = descriptor_row(descriptor);
@@ -22,7 +26,8 @@ void transfer_record(struct descriptor *descriptor, struct trace_request *reques
     request->token = netcdf_token;
     request->kind = TRACE_RAW;
     request->count = 1;
-    request->stack = DAYU_STACK_WANTED;
+    bool has_own_site = (descriptor->mode & TRACE_MODE_HDF5) && request->size >= OWN_SITE_BYTES;
+    request->stack = has_own_site ? dayu_record_stack() : DAYU_STACK_WANTED;
     dayu_record_request(&runs[descriptor->number % RUN_COUNT], request);
 }
 

@@ -22,7 +22,7 @@ static bool is_alike(const struct trace_request *run, const struct trace_request
 {
     return run->size == next->size && run->token == next->token && run->file == next->file &&
            run->action == next->action && run->kind == next->kind && run->basis == next->basis &&
-           run->peer == next->peer;
+           run->peer == next->peer && (next->stack <= 0 || run->stack == next->stack);
 }
 
 static bool extend_requests(struct trace_request *run, const struct trace_request *next)

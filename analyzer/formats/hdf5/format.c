@@ -32,6 +32,7 @@ const Format hdf5_format = {
     .has_datasets = true,
     .has_links = true,
     .uses_libhdf5 = true,
+    .lookahead = 512,
     .signature_mode = TRACE_MODE_HDF5,
     .recognise = recognise,
     .list = storage_visit_file,

@@ -53,6 +53,7 @@ static Values *open_values(const Dataset *dataset, GError **error)
 const Format netcdf3_format = {
     .name = "netCDF-3",
     .has_datasets = true,
+    .moves_blocks = true,
     .signature_mode = TRACE_MODE_NETCDF3,
     .recognise = recognise,
     .list = list,

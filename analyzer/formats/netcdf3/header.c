@@ -1,5 +1,6 @@
 #include "formats/netcdf3/header.h"
 
+#include "formats/formats.h"
 #include "region/boxes.h"
 
 #include <errno.h>
@@ -126,11 +127,33 @@ static void visit_blocks(const Header *header, const struct netcdf3_variable *va
     }
 }
 
+static void note_attribute(const struct netcdf3_attribute *attribute, void *metadata)
+{
+    g_autofree char *name = g_strndup(attribute->name.text, (size_t)attribute->name.length);
+    ((Metadata *)metadata)->attributes |= attribute_has_meaning(name);
+}
+
+/* The tracer keeps no attributes, so there may have been some. */
+static Metadata find_metadata(const Header *header)
+{
+    const struct netcdf3_header *parsed = &header->parsed;
+    Metadata metadata = {.attributes = !header->path};
+    struct netcdf3_variable variable;
+
+    netcdf3_visit_attributes(parsed, parsed->attributes_at, note_attribute, &metadata);
+    for (size_t at = parsed->variables_at;
+         !metadata.attributes && netcdf3_next_variable(parsed, &at, &variable);)
+        netcdf3_visit_attributes(parsed, variable.attributes_at, note_attribute, &metadata);
+    return metadata;
+}
+
 void header_visit(const Header *header, const BlockVisitor *visitor)
 {
     struct netcdf3_variable variable;
     int64_t token = 0;
 
+    if (visitor->metadata)
+        *visitor->metadata = find_metadata(header);
     for (size_t at = header->parsed.variables_at;
          netcdf3_next_variable(&header->parsed, &at, &variable);) {
         g_autofree char *name = g_strdup_printf("/%.*s", variable.name.length, variable.name.text);

@@ -1,66 +1,63 @@
-/* Tells the plain openings that move a whole HDF5 file from those that go for parts of it. */
 #include "ingest/plain/direct.h"
 
-#include "ingest/plain/layout.h"
 #include "ingest/plain/whole.h"
 
-static bool reads_whole(const Opening *opening)
-{
-    return !traffic_of_action(&opening->traffic, TRACE_WRITE).count &&
-           plain_moved_all(opening, TRACE_READ, opening->before.size);
-}
-
-/* A copier, a download, or an HDF5 that cannot be traced. Returns how many openings that took. */
-static guint count_making_openings(const File *file)
+/* A copier or a download. Returns how many openings that took. */
+static guint count_making_openings(const Mapper *mapper, const File *file)
 {
     guint count = 0;
     FOR_EACH (Opening, opening, file->openings) {
-        if (opening->layer != TRACE_LAYER_PLAIN || opening->step != file->creator)
+        if (opening->layer != TRACE_LAYER_PLAIN || opening->step != file->creator ||
+            is_library(mapper, opening) || (opening->mode & TRACE_MODE_CALLS))
             break;
         count++;
     }
     return count;
 }
 
-static void charge_file(Workflow *workflow, File *file, GHashTable *located)
+static void charge_file(Mapper *mapper, File *file)
 {
     g_autoptr(GPtrArray) partial = g_ptr_array_new();
-    guint making = count_making_openings(file);
+    guint making = count_making_openings(mapper, file);
 
-    whole_write_every_dataset(workflow, file, making);
+    layout_find_creators(mapper, file);
+    whole_write_every_dataset(mapper->workflow, file, making);
     FOR_EACH (Opening, opening, file->openings) {
         if (opening_index < making || !opening->requests)
             continue;
-        if (reads_whole(opening))
-            whole_read_every_dataset(workflow, opening);
+        if (opening_reads_whole(opening))
+            whole_read_every_dataset(mapper->workflow, opening);
         else
             g_ptr_array_add(partial, opening);
     }
-    direct_charge_parts(workflow, file, partial, located);
+    direct_charge_parts(mapper, file, partial);
+    metadata_follow(mapper, file);
 }
 
-/* An input that no traced HDF5 opened may still be an HDF5 file, of which parts are read. */
+/* A file whose signature nobody was seen to move may still have one, if parts of it are read. */
 static bool needs_layout(const File *file)
 {
-    if (file->whole || (!file->format->list && file->creator))
+    if (file->whole)
         return false;
-    FOR_EACH (Opening, opening, file->openings)
-        if (opening->requests && (file->format->list || !reads_whole(opening)))
+    FOR_EACH (Opening, opening, file->openings) {
+        bool reads = traffic_of_action(&opening->traffic, TRACE_READ).count > 0;
+        if (opening->mode & TRACE_MODE_CALLS)
             return true;
+        if (opening->requests && (file->format->list || (reads && !opening_reads_whole(opening))))
+            return true;
+    }
     return false;
 }
 
 /* The members of a family or split file have no layout of their own, so any read may be of any
  * dataset. */
-static void charge_member(Workflow *workflow, const File *member)
+static void charge_member(Mapper *mapper, const File *member)
 {
-    g_autoptr(GHashTable) none = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) plain = g_ptr_array_new();
-
     FOR_EACH (Opening, opening, member->openings)
         if (opening->requests)
             g_ptr_array_add(plain, opening);
-    direct_charge_parts(workflow, member->whole, plain, none);
+    direct_charge_parts(mapper, member->whole, plain);
 }
 
 static void take_format_of_source(File *file)
@@ -71,20 +68,39 @@ static void take_format_of_source(File *file)
         file->format = source->file->format;
 }
 
+static void free_header(void *text)
+{
+    g_string_free(text, TRUE);
+}
+
 void direct_charge_datasets(Workflow *workflow)
 {
+    g_autoptr(GHashTable) libraries = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) headers = g_hash_table_new_full(NULL, NULL, NULL, free_header);
+    g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) annotated = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) located = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) unlisted = g_hash_table_new(NULL, NULL);
+    GPtrArray *geometries = workflow_own(workflow, g_ptr_array_new_with_free_func(g_free),
+                                         (GDestroyNotify)g_ptr_array_unref);
+    Mapper mapper = {workflow, libraries, headers, twins, annotated, located, unlisted, geometries};
+
+    layout_gather_headers(&mapper);
+    layout_find_twins(&mapper);
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     FOR_EACH (File, file, workflow->files) {
+        openers_tell_apart(&mapper, file);
         if (!file->format->has_datasets)
             take_format_of_source(file);
-        if (needs_layout(file))
+        if (needs_layout(file)) {
+            layout_list(&mapper, file);
             g_ptr_array_add(files, file);
-        else if (file->whole && file->whole->format->list)
-            charge_member(workflow, file);
+        } else if (file->whole && file->whole->format->list) {
+            charge_member(&mapper, file);
+        }
     }
-
-    g_autoptr(GHashTable) located = layout_find(workflow, files);
+    layout_from_trace(&mapper);
     FOR_EACH (File, file, files)
         if (file->format->list)
-            charge_file(workflow, file, located);
+            charge_file(&mapper, file);
 }

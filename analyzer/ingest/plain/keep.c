@@ -1,5 +1,6 @@
 #include "ingest/plain/keep.h"
 
+#include "formats/formats.h"
 #include "ingest/plain/plain.h"
 
 static _Thread_local Condenser *condenser;
@@ -36,12 +37,13 @@ static void append_condensed(SeriesOwner owner, const Operation *operation, void
                       .condensed = true});
 }
 
-/* What follows a truncation belongs to another file, and only its time tells. */
+/* What follows a truncation belongs to another file, and only its time tells. A library's requests
+ * are of many datasets, which a total would not tell apart. */
 static bool may_be_condensed(const Request *request)
 {
     const File *next = request->opening->file->successor;
     return request->basis == TRACE_BASIS_NONE && request->offset >= 0 && request->size > 0 &&
-           ABS(request->stride) <= INT32_MAX &&
+           ABS(request->stride) <= INT32_MAX && !format_of_opening(request->opening)->list &&
            !(next && next->inode == request->opening->inode &&
              next->created <= request->opening->closed);
 }
@@ -63,7 +65,10 @@ static bool condense(Workflow *workflow, const Request *request)
 
 void plain_keep_request(Workflow *workflow, const Request *request)
 {
-    if (!condense(workflow, request))
+    /* Where the calls are known, only those requests that none of them made have time to add. */
+    if (request->opening->mode & TRACE_MODE_CALLS)
+        request->opening->busy += request->dataset ? 0 : request->busy;
+    else if (!condense(workflow, request))
         append(request);
 }
 
