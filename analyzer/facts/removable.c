@@ -32,9 +32,41 @@ static const char *reason_in_attributes(const Facts *facts, const Version *attri
                       say_file(facts->workflow, file));
 }
 
-/* `used_files` are those from which others read something that the step wrote. */
-static const char *reason_in_output(const Facts *facts, const Version *version,
-                                    GHashTable *used_files)
+typedef struct {
+    GHashTable *used_files; /* from which others read something that the step wrote */
+    GHashTable *names_read;
+} Work;
+
+/* Small and constant values are never proved to be copies, so their name has to do. */
+static bool is_own_work(const Facts *facts, const Version *version, const Work *work)
+{
+    if (version->dataset->coordinate || facts_copy(facts, version))
+        return false;
+    return !g_hash_table_contains(work->names_read, version->dataset->name) ||
+           (double)version->bytes >= facts_threshold(facts, COPY_MIN_BYTES);
+}
+
+/* Opening, renaming or deleting it would fail if it were not there. */
+static const Step *other_that_needs(const Version *version, const Work *work)
+{
+    const Dataset *dataset = version->dataset;
+    const File *file = dataset->file;
+    const Step *step = version->producer;
+    FOR_EACH (Access, access, dataset->accesses)
+        if (access->step != step)
+            return access->step;
+    if (g_hash_table_contains(work->used_files, file))
+        return NULL;
+    FOR_EACH (Opening, opening, file->openings)
+        if (opening->step != step && opening->opened > version->first)
+            return opening->step;
+    FOR_EACH_VALUE (Alteration, alteration, file->alterations)
+        if (alteration->step && alteration->step != step && alteration->time > step->ended)
+            return alteration->step;
+    return file->fate == FATE_REMOVED && file->ended_by != step ? file->ended_by : NULL;
+}
+
+static const char *reason_in_output(const Facts *facts, const Version *version, const Work *work)
 {
     const Workflow *workflow = facts->workflow;
     const Dataset *dataset = version->dataset;
@@ -54,19 +86,34 @@ static const char *reason_in_output(const Facts *facts, const Version *version,
                           say_dataset(workflow, dataset));
     if (!copied && dataset->creator != version->producer && dataset->kind != DATASET_BYTES)
         return say_format(workflow, "it changes %s", say_dataset(workflow, dataset));
-    if (facts_results_declared(facts) || dataset_ended(dataset) != TIME_NEVER ||
-        g_hash_table_contains(used_files, dataset->file))
+    const Step *other = is_own_work(facts, version, work) ? other_that_needs(version, work) : NULL;
+    if (other)
+        return say_format(workflow, "%s expects %s, which is not a copy", say_step(other),
+                          say_dataset(workflow, dataset));
+    if (facts_results_declared(facts) || dataset_ended(dataset) != TIME_NEVER)
         return NULL;
-    return say_format(workflow, "no task read %s, which may be a result",
-                      say_file(workflow, dataset->file));
+    if (!g_hash_table_contains(work->used_files, dataset->file))
+        return say_format(workflow, "no step read %s, which may be a result",
+                          say_file(workflow, dataset->file));
+    if (is_own_work(facts, version, work))
+        return say_format(workflow, "it also makes %s, which may be a result",
+                          say_dataset(workflow, dataset));
+    return NULL;
 }
 
+/* netCDF opens all of a file's datasets, so that alone tells only of one that no source has. */
 static bool is_used_by_others(const Dataset *dataset, const Step *step)
 {
-    FOR_EACH (Access, access, dataset->accesses)
+    bool is_opened = false;
+    FOR_EACH (Access, access, dataset->accesses) {
         if (access->step != step && access->operations)
             return true;
-    return false;
+        is_opened |= access->step != step;
+    }
+    FOR_EACH (Access, access, is_opened ? step->accesses : NULL)
+        if (access->dataset->creator != step && access->dataset->name == dataset->name)
+            return false;
+    return is_opened && !dataset->coordinate;
 }
 
 /* What it did to datasets into which it wrote nothing. */
@@ -113,17 +160,24 @@ static const char *reason_in_openings(const Facts *facts, const Step *step)
     return NULL;
 }
 
+/* Whoever removes a step that goes by its task's name removes the task's helpers too. */
+static bool goes_with(const Step *other, const Step *step)
+{
+    return other == step || (other && other->incidental && other->task == step->task &&
+                             step->name == step->task->name);
+}
+
 /* Files that it moves or removes need no opening. Replacing one with its own output is no more
  * than writing that. */
 static const char *reason_in_names(const Facts *facts, const Step *step)
 {
     FOR_EACH (File, file, facts->workflow->files) {
         bool acts =
-            file->ended_by == step && file->fate == FATE_REMOVED &&
+            goes_with(file->ended_by, step) && file->fate == FATE_REMOVED &&
             !workflow_file_at(facts->workflow, file->path, step->processes->pdata[0], step->ended);
         FOR_EACH_VALUE (Alteration, alteration, file->alterations)
-            acts |= alteration->step == step;
-        if (acts && file->creator != step && !file->whole)
+            acts |= goes_with(alteration->step, step);
+        if (acts && !goes_with(file->creator, step) && !file->whole)
             return say_format(facts->workflow, "it moves or removes %s",
                               say_file(facts->workflow, file));
     }
@@ -134,7 +188,10 @@ static const char *reason_in_outputs(const Facts *facts, const Step *step)
 {
     const GPtrArray *versions = step_flow(facts->lineage, step)->versions;
     g_autoptr(GHashTable) used_files = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) names_read = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) copies = g_ptr_array_new();
+    FOR_EACH (Use, use, step_flow(facts->lineage, step)->uses)
+        g_hash_table_add(names_read, (char *)use->version->dataset->name);
     FOR_EACH (Version, version, versions) {
         if (version->uses)
             g_hash_table_add(used_files, version->dataset->file);
@@ -143,8 +200,33 @@ static const char *reason_in_outputs(const Facts *facts, const Step *step)
     }
     const char *reason = NULL;
     FOR_EACH (Version, version, versions)
-        reason = reason ? reason : reason_in_output(facts, version, used_files);
+        reason =
+            reason ? reason : reason_in_output(facts, version, &(Work){used_files, names_read});
     return reason ? reason : stand_in_obstacle(facts, copies);
+}
+
+/* It may check such values, print something of them, or pass them on in memory. */
+static const char *reason_in_inputs(const Facts *facts, const Step *step)
+{
+    g_autoptr(GHashTable) passed_on = g_hash_table_new(NULL, NULL); /* datasets and names */
+    FOR_EACH (Version, version, step_flow(facts->lineage, step)->versions) {
+        const Copy *copy = facts_copy(facts, version);
+        g_hash_table_add(passed_on, (char *)version->dataset->name);
+        FOR_EACH_VALUE (CopyPiece, piece, copy ? copy->pieces : NULL)
+            g_hash_table_add(passed_on, piece->source);
+    }
+    FOR_EACH (Use, use, step_flow(facts->lineage, step)->uses) {
+        const Dataset *dataset = use->version->dataset;
+        /* Whole blocks of a file that is mapped by its offsets bring the neighbours along. */
+        bool is_asked_for = dataset->kind == DATASET_ARRAY && !dataset->coordinate &&
+                            dataset->layout != TRACE_LAYOUT_VIRTUAL && !dataset->file->mapped;
+        if (is_asked_for && (double)use->bytes >= facts_threshold(facts, COPY_MIN_BYTES) &&
+            !g_hash_table_contains(passed_on, dataset) &&
+            !g_hash_table_contains(passed_on, dataset->name))
+            return say_format(facts->workflow, "it also reads %s, which it does not copy",
+                              say_dataset(facts->workflow, dataset));
+    }
+    return NULL;
 }
 
 static const char *reason_in_trace(const Facts *facts, const Step *step)
@@ -159,8 +241,8 @@ static const char *reason_in_trace(const Facts *facts, const Step *step)
 char *reason_to_keep_step(const Facts *facts, const Step *step)
 {
     static const char *(*const checks[])(const Facts *, const Step *) = {
-        reason_in_trace, reason_in_openings, reason_in_datasets, reason_in_outputs,
-        reason_in_names};
+        reason_in_trace,   reason_in_openings, reason_in_datasets,
+        reason_in_outputs, reason_in_inputs,   reason_in_names};
     for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
         const char *reason = checks[i](facts, step);
         if (reason)

@@ -83,3 +83,38 @@ def test_a_copy_that_is_written_to_protects_its_sources(box):
     box.traced("patch", 'h5py.File("all.h5", "r+")["x"][:5] += 1')
     assert "patch writes into" in finding(box)["needed_because"]
     assert "isolation" in finding(box)["buys"]
+
+
+@pytest.mark.parametrize(
+    ("also", "later", "reason"),
+    [
+        ("out['mean'] = 0.5", "h5py.File('all.h5')['x'][...]", "also makes all.h5:/mean"),
+        (
+            "out.create_dataset('n', 7, 'i1')",
+            "f = h5py.File('all.h5'); f['x'][...], len(f['n'])",
+            "all.h5:/n",
+        ),
+        (
+            "h5py.File('n.h5', 'w')['n'] = 1",
+            "h5py.File('all.h5')['x'][...]; os.remove('n.h5')",
+            "use expects",
+        ),
+        ("print(h5py.File('old.h5')['y'][...].sum())", "h5py.File('all.h5')['x'][...]", "also reads old.h5"),
+    ],
+)
+def test_work_of_its_own_keeps_it_though_nobody_reads_that(box, also, later, reason):
+    box.traced("produce", PRODUCE + "    h5py.File('old.h5', 'w')['y'] = rng.random(9000)")
+    box.traced("gather", GATHER % also)
+    box.launched("use", later)
+    assert reason in finding(box)["needed_because"]
+
+
+@pytest.mark.parametrize(
+    "also",
+    ["mv old.txt new.txt", "python -c \"import h5py; h5py.File('l.h5', 'w')['x'] = h5py.SoftLink('/y')\""],
+)
+def test_a_task_that_is_named_does_not_go_while_its_helpers_are_needed(box, also):
+    box.launched("produce", PRODUCE + "    open('old.txt', 'w').write('1')")
+    box.launched("gather", ["sh", "-c", f'"$@"; {also}', "sh", *box.command(GATHER % "")])
+    box.traced("use", USE)
+    assert not finding(box)["message"].startswith("gather") or not finding(box)["removable"]

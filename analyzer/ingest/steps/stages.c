@@ -15,12 +15,25 @@ static bool is_work(const Access *access)
            (access->dataset->creator && list_length(access->dataset->accesses) > 1);
 }
 
+/* Making views and links, or deleting datasets, is work that moves no values. */
+static bool edits_objects(const Step *step)
+{
+    FOR_EACH (Opening, opening, step->openings)
+        if (opening->layer == TRACE_LAYER_HDF5 && !opening->file->in_memory &&
+            opening_changed_file(opening))
+            return true;
+    return false;
+}
+
 static void find_incidental(const Workflow *workflow)
 {
     g_autoptr(GHashTable) working = g_hash_table_new(NULL, NULL); /* steps, and their tasks */
     FOR_EACH (Access, access, workflow->accesses)
         if (is_work(access) && g_hash_table_add(working, access->step))
             g_hash_table_add(working, access->step->task);
+    FOR_EACH (Step, step, workflow->steps)
+        if (edits_objects(step) && g_hash_table_add(working, step))
+            g_hash_table_add(working, step->task);
     FOR_EACH (Step, step, workflow->steps)
         if (step->openings && !step->drives && g_hash_table_add(working, step->task))
             g_hash_table_add(working, step);
