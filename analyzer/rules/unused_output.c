@@ -17,7 +17,7 @@ static const Verdict verdicts[] = {
     [UNREAD_SCRATCH] = {"scratch", SEVERITY_NOTE, CONFIDENCE_LIKELY, "that only its writer read",
                         ADVICE_KEEP_SCRATCH},
     [UNREAD_HIDDEN] = {"reader-may-be-hidden", SEVERITY_NOTE, CONFIDENCE_POSSIBLE,
-                       "that no traced task read", ADVICE_TRACE_ALL},
+                       "that no traced step read", ADVICE_TRACE_ALL},
     [UNREAD_CHECKPOINT] = {"checkpoint", SEVERITY_NOTE, CONFIDENCE_LIKELY,
                            "that was replaced unread, again and again", ADVICE_CHECKPOINT_LESS},
     [UNREAD_DESTROYED] = {"destroyed", SEVERITY_WARNING, CONFIDENCE_CERTAIN,
@@ -26,10 +26,10 @@ static const Verdict verdicts[] = {
                           "whose file was replaced before anyone read it",
                           ADVICE_STOP_UNLESS_MOVED},
     [UNREAD_NOT_KEPT] = {"not-kept", SEVERITY_WARNING, CONFIDENCE_CERTAIN,
-                         "that no task reads and that is no result", ADVICE_STOP_WRITING},
+                         "that no step reads and that is no result", ADVICE_STOP_WRITING},
     [UNREAD_PASSED_OVER] = {"siblings-used", SEVERITY_WARNING, CONFIDENCE_LIKELY,
-                            "that no task reads", ADVICE_STOP_WRITING},
-    [UNREAD_SIDE_OUTPUT] = {"side-output", SEVERITY_NOTE, CONFIDENCE_POSSIBLE, "that no task reads",
+                            "that no step reads", ADVICE_STOP_WRITING},
+    [UNREAD_SIDE_OUTPUT] = {"side-output", SEVERITY_NOTE, CONFIDENCE_POSSIBLE, "that no step reads",
                             ADVICE_KEEP_OR_STOP},
     [UNREAD_LEFT_BEHIND] = {"left-behind", SEVERITY_NOTE, CONFIDENCE_POSSIBLE,
                             "that no later stage reads", ADVICE_KEEP_OR_STOP},
@@ -71,12 +71,12 @@ static void explain(Finding *finding, const Facts *facts, const Version *version
     const Workflow *workflow = facts->workflow;
     switch (unread->reason) {
     case UNREAD_SCRATCH:
-        finding_add_evidence(finding, "%s read it back, and no other task read it.",
+        finding_add_evidence(finding, "%s read it back, and no other step read it.",
                              say_step(version->producer));
         finding_doubt_if_trace_is_partial(finding, workflow);
         break;
     case UNREAD_HIDDEN:
-        finding_add_evidence(finding, "The trace holds no read of it by another task.");
+        finding_add_evidence(finding, "The trace holds no read of it by another step.");
         explain_hidden(finding, facts, version, unread->witness);
         break;
     case UNREAD_CHECKPOINT:
@@ -153,7 +153,7 @@ static void report_sources(Finding *finding, Advice *advice, const Inquiry *inqu
         }
     }
     if (names->len) {
-        finding_add_evidence(finding, "It is a copy of %s (%s), which no other task reads.",
+        finding_add_evidence(finding, "It is a copy of %s (%s), which no other step reads.",
                              say_list(workflow, names), say_bytes(bytes).text);
         advice->bytes = bytes;
         advice->text = say_steps(workflow, writers);
@@ -246,6 +246,29 @@ static char *key_of(const Version *version, const Unread *unread)
                                             version->producer->index, unread->reason);
 }
 
+static bool is_all_unread(const Lineage *lineage, const File *file)
+{
+    FOR_EACH (Dataset, dataset, file->datasets)
+        FOR_EACH (Version, version, dataset_versions(lineage, dataset))
+            if (version->uses || !version->producer)
+                return false;
+    return true;
+}
+
+/* A file of small datasets is mostly metadata, which goes too if nothing in it is read. */
+static int64_t bytes_at_stake(const Lineage *lineage, const Entry *entry)
+{
+    g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
+    int64_t stored = 0;
+    FOR_EACH (Version, version, entry->versions) {
+        File *file = version->dataset->file;
+        if (version_ended(version) == TIME_NEVER && g_hash_table_add(files, file) &&
+            is_all_unread(lineage, file))
+            stored += MAX(file->stamp.size, 0);
+    }
+    return MAX(stored, entry->bytes);
+}
+
 static void run(Inquiry *inquiry)
 {
     const Survey *survey = facts_survey(inquiry->facts);
@@ -268,13 +291,14 @@ static void run(Inquiry *inquiry)
         entry->bytes += version->bytes;
     }
     FOR_EACH (Entry, entry, entries)
-        if ((double)entry->bytes >= threshold(inquiry, UNUSED_MIN_BYTES))
+        if ((double)(entry->unread.small ? bytes_at_stake(inquiry->lineage, entry)
+                                         : entry->bytes) >= threshold(inquiry, UNUSED_MIN_BYTES))
             report(inquiry, entry);
 }
 
 const Rule unused_output_rule = {
     .name = "unused-output",
-    .finds = "Data that a task wrote and that no other task read",
+    .finds = "Data that a step wrote and that no other step read",
     .advises = "Stop writing it, or declare it a result with --keep",
     .explanation =
         "Reading values in any way is use; opening, listing and asking for a shape are not. The "

@@ -3,6 +3,7 @@
 import signal
 
 import pytest
+from findings import label
 from steps import BYTES, DERIVE, READ, WRITE
 
 
@@ -86,7 +87,9 @@ def test_data_destroyed_unread_is_certain(box, destroy, evidence):
 def test_a_second_link_keeps_a_dataset_alive(box):
     box.traced("make", WRITE, "a.h5", "g/x")
     box.traced("relink", 'f = h5py.File("a.h5", "r+"); f["y"] = f["g/x"]; del f["g"]')
-    assert verdicts(box) == {"a.h5:/y": "note possible"}
+    report = box.report()
+    assert report.findings("unused-output") == []
+    assert [result["dataset"] for result in report["results"]] == ["/y"]
 
 
 def test_a_file_replaced_again_and_again_is_one_checkpoint(box):
@@ -244,3 +247,36 @@ def test_the_indexes_of_a_table_are_not_outputs(box):
     )
     box.traced("use", READ, "a.h5", "x")
     assert verdicts(box) == {}
+
+
+def test_steps_that_work_on_no_data_are_no_later_stage(box):
+    box.launched("make", WRITE, "a.h5", "x")
+    box.launched("derive", DERIVE, "a.h5", "x", "b.h5")
+    for chore in "rm a.h5", "touch done b.h5", "ls -l > listing.txt", "mkdir old; chmod 444 b.h5":
+        box.launched(chore.split()[0], ["sh", "-c", chore])
+    report = box.report()
+    assert report.findings("unused-output") == []
+    assert str(box / "b.h5") in {result["file"] for result in report["results"]}
+
+
+def test_small_outputs_count_together(box):
+    box.traced(
+        "make",
+        """
+        many, few, side = (h5py.File(name, "w") for name in ("many.h5", "few.h5", "side.h5"))
+        many["used"], few["used"], few["idle"] = rng.random((3, 100))
+        for n in range(200):
+            many[f"idle{n}"], side[f"tiny{n}"] = rng.random(100), 1
+        for n in range(30):
+            with h5py.File(f"part{n}.h5", "w") as f:
+                f["used"], f["idle"] = rng.random((2, 500))
+        """,
+    )
+    box.traced(
+        "use",
+        'for name in "many", "few", *(f"part{n}" for n in range(30)): h5py.File(name + ".h5")["used"][:]',
+    )
+    found = {
+        label(f["objects"][0]).partition(":")[0]: f["bytes"] for f in box.report().findings("unused-output")
+    }
+    assert found == {"many.h5": 200 * 800, "part0.h5": 30 * 4000, "side.h5": 200 * 8}
