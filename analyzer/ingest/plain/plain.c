@@ -1,5 +1,7 @@
 #include "ingest/plain/plain.h"
 
+#include "base/search.h"
+
 /* netCDF-C reads up to 4 MiB to tell a file's format, and others one buffer. */
 enum { SNIFF_BYTES = 4 << 20, BUFFER_BYTES = 128 << 10, SIGNATURE_BYTES = 8 };
 
@@ -201,6 +203,28 @@ void ingest_find_file_objects(Workflow *workflow)
     }
 }
 
+/* Format 1 has no mark for that. */
+static bool is_probe(const Opening *opening)
+{
+    Tally reads = traffic_of_action(&opening->traffic, TRACE_READ);
+    return opening->layer == TRACE_LAYER_HDF5 && !(opening->mode & TRACE_MODE_WRITE) &&
+           reads.count && reads.bytes <= reads.count * SIGNATURE_BYTES;
+}
+
+/* Without sites, netCDF is known by its habit: it asks HDF5, looks itself, and has HDF5 open. */
+static bool is_by_library(const Opening *opening)
+{
+    if (opening->site)
+        return opening->site->by_library;
+    const GPtrArray *all = opening->process->openings;
+    guint place = list_count_at_most(all, offsetof(Opening, opened), opening->opened);
+    if (place < 2 || place >= all->len)
+        return false;
+    const Opening *before = all->pdata[place - 2], *after = all->pdata[place];
+    return before->file == opening->file && is_probe(before) && after->file == opening->file &&
+           after->layer == TRACE_LAYER_HDF5;
+}
+
 /* Reads from the first byte on, and looks for the signature behind a user block. Only a library
  * takes much of a file for that: anyone else has got its values. */
 static bool only_sniffs(const Opening *opening)
@@ -218,7 +242,7 @@ static bool only_sniffs(const Opening *opening)
             return false;
         reached = MAX(reached, request_hull(request).end);
     }
-    if (opening->site && opening->site->by_library)
+    if (is_by_library(opening))
         return reached <= SNIFF_BYTES;
     return reached <= BUFFER_BYTES && reached < opening->before.size;
 }
