@@ -1,5 +1,5 @@
-/* tar fails if what it packs changes meanwhile, and the trace grows as tar works. So archivers do
- * not find the trace folder in a listing. */
+/* tar fails if what it packs changes meanwhile, and the trace grows as tar works. And git clones
+ * only into an empty folder. So such programs do not find the trace folder in a listing. */
 #include "filter.h"
 #include "next.h"
 #include "paths.h"
@@ -11,7 +11,7 @@
 
 static bool is_archiver(void)
 {
-    static const char *const archivers[] = {"tar", "gtar", "bsdtar", "zip"};
+    static const char *const archivers[] = {"tar", "gtar", "bsdtar", "zip", "git"};
     for (size_t i = 0; i < sizeof archivers / sizeof *archivers; i++)
         if (strcmp(program_invocation_short_name, archivers[i]) == 0)
             return true;

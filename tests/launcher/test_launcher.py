@@ -95,3 +95,16 @@ def test_a_prefix_with_a_space_and_a_broken_one(box):
 
     shutil.rmtree(prefix / "lib/dayu/plugin")
     assert "my tools/lib/dayu/plugin" in box.run([*launcher, "true"], status=125).stderr
+
+
+@pytest.mark.parametrize("wrapper", [[], ["sh", "-c", '"$@"; exit', "sh"]], ids=["direct", "in a script"])
+def test_the_trace_keeps_out_of_archives_and_repositories(box, wrapper):
+    (box / "work").mkdir()
+    (box / "work/data").write_bytes(bytes(1 << 20))
+    launcher = ["env", "-C", "work", "dayu-run", *wrapper]
+    box.run([*launcher, "tar", "czf", "../t.tgz", "."])
+    assert box.run(["tar", "tzf", "t.tgz"]).stdout.split() == ["./", "./data"]
+    box.run(["sh", "-ec", "cd work; git init -q; git add -A"], HOME=box.folder)
+    assert box.run(["git", "-C", "work", "ls-files"]).stdout.split() == ["data"]
+    (box / "empty").mkdir()
+    box.run(["env", "-C", "empty", "dayu-run", *wrapper, "git", "clone", "-q", "../work", "."])

@@ -161,7 +161,7 @@ def test_software_leaves_no_trace(box):
         "cat /etc/passwd /proc/self/status | wc -c > /dev/null; python -c 'import helper'"
     )
     box.launched("t", ["bash", "job"])
-    assert not box.trace.exists()
+    assert [path.name for path in box.trace.iterdir()] == [".gitignore"]
 
 
 def test_a_task_that_runs_inside_a_schedulers_folder(box):
