@@ -1,24 +1,37 @@
 """The actions of truth.py that are no programs, on real files. Those that read return what they got."""
 
 import os
+import time
 
 import h5py
 import numpy as np
 from truth import COLUMNS, fresh_values
 
+opened_at = 0
+views = set()  # the places that stand_in has filled in this step
+
+
+def open_file(*arguments):
+    global opened_at
+    opened_at = time.time_ns()
+    return h5py.File(*arguments)
+
 
 def perform(action):
-    return globals()[action[0]](*action[1:])
+    """Returns what it read, and a moment that tells which step it was part of if its task is cut."""
+    global opened_at
+    opened_at = time.time_ns()
+    return globals()[action[0]](*action[1:]), opened_at
 
 
 def add_array(place, shape, resizable, values):
     layout = {"maxshape": (None, COLUMNS), "chunks": (2, COLUMNS)} if resizable else {}
-    with h5py.File(place[0], "a") as file:
+    with open_file(place[0], "a") as file:
         file.create_dataset(place[1], shape, "f8", values, **layout)
 
 
 def truncate(path):
-    h5py.File(path, "w").close()
+    open_file(path, "w").close()
 
 
 def create(place, rows, resizable, salt):
@@ -26,24 +39,24 @@ def create(place, rows, resizable, salt):
 
 
 def overwrite(place, start, stop, salt):
-    with h5py.File(place[0], "r+") as file:
+    with open_file(place[0], "r+") as file:
         file[place[1]][start:stop] = fresh_values(salt, stop - start)
 
 
 def resize(place, rows):
-    with h5py.File(place[0], "r+") as file:
+    with open_file(place[0], "r+") as file:
         file[place[1]].resize(rows, axis=0)
 
 
 def append(place, rows, salt):
-    with h5py.File(place[0], "r+") as file:
+    with open_file(place[0], "r+") as file:
         array = file[place[1]]
         array.resize(len(array) + rows, axis=0)
         array[-rows:] = fresh_values(salt, rows)
 
 
 def read(place, start=0, stop=None, stride=1, columns=COLUMNS):
-    with h5py.File(place[0]) as file:
+    with open_file(place[0]) as file:
         return file[place[1]][start:stop:stride, :columns]
 
 
@@ -55,13 +68,17 @@ def gather(sources, place, resizable, change):
 
 
 def copy_object(source, place):
-    with h5py.File(place[0], "a") as file, h5py.File(source[0]) as original:
+    with open_file(place[0], "a") as file, open_file(source[0]) as original:
         original.copy(source[1], file, place[1])
 
 
 def count_rows(place):
-    with h5py.File(place[0]) as file:
+    with open_file(place[0]) as file:
         return len(file[place[1]])
+
+
+def measure(place):
+    return np.array(count_rows(place))
 
 
 def virtual(sources, place):
@@ -72,27 +89,27 @@ def virtual(sources, place):
         path = "." if os.path.exists(place[0]) and os.path.samefile(source[0], place[0]) else source[0]
         if rows:
             layout[start : start + rows] = h5py.VirtualSource(path, source[1], (rows + 1, COLUMNS))[:rows]
-    with h5py.File(place[0], "a") as file:
+    with open_file(place[0], "a") as file:
         file.create_virtual_dataset(place[1], layout, fillvalue=0)
 
 
 def hard_link(place, name):
-    with h5py.File(place[0], "r+") as file:
+    with open_file(place[0], "r+") as file:
         file[name] = file[place[1]]
 
 
 def external_link(source, place):
-    with h5py.File(place[0], "a") as file:
+    with open_file(place[0], "a") as file:
         file[place[1]] = h5py.ExternalLink(*source)
 
 
 def delete(place):
-    with h5py.File(place[0], "r+") as file:
+    with open_file(place[0], "r+") as file:
         del file[place[1]]
 
 
 def rename(place, name):
-    with h5py.File(place[0], "r+") as file:
+    with open_file(place[0], "r+") as file:
         file.move(place[1], name)
 
 
@@ -101,17 +118,26 @@ def slurp(path):
         file.read()
 
 
+def pipe(source, path):
+    with open(source, "rb") as original, open(path, "wb") as file:
+        file.write(original.read())
+
+
 def stand_in(action):
     """Does without a step that can go, as the advice says: its readers get the sources through views."""
-    if action[0] == "gather":
-        virtual(action[1], action[2])
-    elif action[0] == "copy_object":
-        virtual([action[1]], action[2])
-    elif action[0] == "cp":
-        with h5py.File(action[1]) as file:
+    kind, first, second = (*action, None)[:3]
+    names_its_own = kind in ("rename", "hard_link", "delete") and first in views
+    if kind in ("read", "measure", "truncate") or names_its_own:
+        views.add((first[0], second))
+        return perform(action)
+    if kind in ("gather", "copy_object"):
+        virtual(first if kind == "gather" else [first], second)
+        views.add(second)
+    elif kind in ("cp", "pipe"):
+        with open_file(first) as file:
             names = [name for name in file if file.get(name) is not None]
-        truncate(action[2])
+        truncate(second)
         for name in names:
-            virtual([(action[1], name)], (action[2], name))
-    elif action[0] == "truncate":
-        truncate(action[1])
+            virtual([(first, name)], (second, name))
+            views.add((second, name))
+    return None, 0

@@ -9,19 +9,22 @@ import json
 import os
 import pickle
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-from truth import Truth
-from workflows import generate, shrink
+from truth import COLUMNS, Array, Truth, View
+from workflows import generate, shrink, truth_of
 
 PREFIX = Path(os.environ.get("DAYU_PREFIX", Path(__file__).resolve().parents[2] / "build/prefix"))
 LOW_THRESHOLDS = ["--set", "unused-output.min-bytes=1", "--set", "redundant.min-bytes=1"]
 ELEMENT_BYTES = 8
+KEPT = "e.h5"
 
 
 class Server:
@@ -33,16 +36,46 @@ class Server:
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=clean)
 
     def run(self, folder, workflow, without=()):
+        """Returns all that was read, and the moment of each action. `without` holds (step, action)."""
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
-        steps = [(f"s{number}", step, number in without) for number, step in enumerate(workflow)]
+        steps = [
+            (f"s{number}", step, {action for owner, action in without if owner == number})
+            for number, step in enumerate(workflow)
+        ]
         pickle.dump((str(folder), steps), self.process.stdin)
         self.process.stdin.flush()
-        return pickle.load(self.process.stdout)
+        answers = pickle.load(self.process.stdout)
+        reads = [values for step in answers for values, _ in step if values is not None]
+        return reads, [[moment for _, moment in step] for step in answers]
+
+
+def declares_results(seed):
+    return seed % 5 == 0
 
 
 def step_of(task):
     return int(task[1:].partition("#")[0])
+
+
+def start_of(trace):
+    """The wall time from which the report counts."""
+    starts = []
+    for path in trace.glob("*.sqlite"):
+        with closing(sqlite3.connect(path)) as database:
+            starts += database.execute("SELECT wall + min(born, 0) FROM process")
+    return min(starts)[0]
+
+
+def actions_of(report, moments, start):
+    """The (step, action) of the model that make up each of the report's steps: it may cut a task."""
+    parts = {step["id"]: set() for step in report["steps"]}
+    for number, times in enumerate(moments):
+        steps = [step for step in report["steps"] if step_of(step["task"]) == number]
+        for action, moment in enumerate(times if steps else []):
+            owner = next((step for step in steps if start + step["end"] * 1e9 > moment), steps[-1])
+            parts[owner["id"]].add((number, action))
+    return parts
 
 
 def same(got, expected):
@@ -50,7 +83,8 @@ def same(got, expected):
 
 
 def is_named(thing, item):
-    return Path(item["file"]).name in thing.file.paths and (item["dataset"] or "")[1:] in thing.names
+    in_file = Path(item["file"]).name in thing.file.paths
+    return in_file and (item["dataset"] is None or item["dataset"][1:] in thing.names)
 
 
 def outputs_named(truth, finding):
@@ -72,8 +106,21 @@ def unread_bytes(truth, step, array, output, gone):
     return ELEMENT_BYTES * (output.unread + (0 if gone and array in truth.contents().values() else left))
 
 
+def is_true_of_file(finding, outputs):
+    """Such a file was only ever seen as bytes. Several may have had its name."""
+    files = {array.file for _, array, _ in outputs}
+    refuted = {
+        array.file
+        for _, array, output in outputs
+        if (output.read if finding["rule"] == "unused-output" else not output.copied_from)
+    }
+    return not files or files != refuted
+
+
 def is_true(truth, finding):
     named = outputs_named(truth, finding)
+    if finding["objects"][0]["dataset"] is None and finding["rule"] != "missing-source":
+        return all(is_true_of_file(finding, outputs) for outputs in named)
     if finding["rule"] == "unused-output":
         gone = finding["reason"] == "destroyed"
         unread = sum(unread_bytes(truth, *each, gone) for outputs in named for each in outputs)
@@ -101,34 +148,30 @@ class Judge:
 
     def report(self, workflow, truth, seed):
         shutil.rmtree(self.folder / "trace", ignore_errors=True)
-        assert same(self.traced[seed % 2].run(self.folder / "run", workflow), truth.reads), (
-            "the model is wrong"
-        )
-        keep = ["--keep", self.folder / "run/e.h5"] if seed % 5 == 0 else []
+        reads, moments = self.traced[seed % 2].run(self.folder / "run", workflow)
+        assert same(reads, truth.reads), f"the model is wrong about {workflow}"
+        keep = ["--keep", self.folder / "run" / KEPT] if declares_results(seed) else []
         command = [PREFIX / "bin/dayu-analyze", "report", self.folder / "trace", "--format", "json"]
-        return json.loads(
-            subprocess.run([*command, *LOW_THRESHOLDS, *keep], capture_output=True, check=True).stdout
-        )
+        done = subprocess.run([*command, *LOW_THRESHOLDS, *keep], capture_output=True, check=True)
+        report = json.loads(done.stdout)
+        return report, actions_of(report, moments, start_of(self.folder / "trace"))
 
-    def can_go(self, workflow, truth, steps):
-        """Whether all that is read, and all that the other steps leave, is the same without `steps`."""
-        left = {
-            place: array
-            for place, array in truth.contents().items()
-            if len(array.values)
-            and (
-                array.maker not in steps
-                or any(truth.outputs.get((step, array)) and truth.outputs[step, array].read for step in steps)
-            )
-        }
-        final = [[("read", place) for place in left]]
-        got = self.untraced.run(self.folder / "rerun", workflow + final, without=steps)
-        return same(got, truth.reads + [array.values for array in left.values()])
+    def can_go(self, workflow, truth, seed, actions):
+        """Whether all that is read, and all that is left as a result, is the same without `actions`."""
+        makers = {step for step, _ in actions}
+        final = [
+            [("read", place, 0, None, 1, COLUMNS)]
+            for place, thing in truth.contents((Array, View)).items()
+            if place[0] == KEPT or thing.maker not in makers or not declares_results(seed)
+        ]
+        checks = workflow + [step for step in final if truth_of([*workflow, step])]
+        got, _ = self.untraced.run(self.folder / "rerun", checks, without=actions)
+        return same(got, truth_of(checks).reads)
 
     def faults(self, workflow, seed):
         """What is wrong with the report, as (kind, detail)."""
         truth = Truth().run(workflow)
-        report = self.report(workflow, truth, seed)
+        report, parts = self.report(workflow, truth, seed)
         edges = {(step_of(edge["from"]), step_of(edge["to"])) for edge in report["dependencies"]}
         needed = {(writer, reader) for writer, reader in truth.edges if writer != reader}
         faults = [("missing edge", edge) for edge in needed - edges]
@@ -141,12 +184,13 @@ class Judge:
             if each["confidence"] == "certain" or each["severity"] == "warning"
         ]
         faults += [(f"false {each['rule']}", each["message"]) for each in sure if not is_true(truth, each)]
-        removable = {step_of(task) for each in sure if each.get("removable") for task in each["tasks"]}
-        for steps in {frozenset([step]) for step in removable} | (
-            {frozenset(removable)} if removable else set()
-        ):
-            if not self.can_go(workflow, truth, steps):
-                faults.append(("needed step", sorted(steps)))
+        removable = {
+            frozenset(parts[step]) for each in sure if each.get("removable") for step in each["steps"]
+        }
+        # Each by itself, and then all at once.
+        for actions in removable | ({frozenset().union(*removable)} if removable else set()):
+            if not actions or not self.can_go(workflow, truth, seed, actions):
+                faults.append(("needed step", sorted(actions)))
         self.checked.update({"edges": len(needed), "removable steps": len(removable)})
         self.checked.update(each["rule"] for each in sure)
         return faults

@@ -1,7 +1,7 @@
 """A warm Python that forks a child for each step, since starting one costs more than a whole workflow.
 
-Each request on standard input is (folder, steps), and each step (task, actions, stand in for them?). The
-answer holds what was read, or an error's text in its place.
+Each request on standard input is (folder, steps), and each step (task, actions, the places of those
+to do without). The answer has a list for each step: what its actions read, or an error's text, and when.
 """
 
 import gc
@@ -20,13 +20,12 @@ def warm_up():
     gc.freeze()
 
 
-def do_step(task, step, stands_in):
+def do_step(task, step, without):
     os.environ["DAYU_TASK"] = task
     try:
-        results = [(actions.stand_in if stands_in else actions.perform)(action) for action in step]
+        return [(actions.stand_in if n in without else actions.perform)(each) for n, each in enumerate(step)]
     except Exception as error:
-        return [f"{task}: {error!r}"]
-    return [result for result in results if result is not None]
+        return [(f"{task}: {error!r}", 0)]
 
 
 def in_child(folder, step):
@@ -40,19 +39,19 @@ def in_child(folder, step):
     os.close(writing)
     with open(reading, "rb") as answer:
         results = answer.read()
-    return [f"{step[0]} crashed"] if os.waitpid(child, 0)[1] else pickle.loads(results)
+    return [(f"{step[0]} crashed", 0)] if os.waitpid(child, 0)[1] else pickle.loads(results)
 
 
-def run_step(folder, task, step, stands_in):
-    if step[0][0] not in PROGRAMS or stands_in:
-        return in_child(folder, (task, step, stands_in))
+def run_step(folder, task, step, without):
+    if step[0][0] not in PROGRAMS or without:
+        return in_child(folder, (task, step, without))
     done = subprocess.run(step[0], cwd=folder, env=os.environ | {"DAYU_TASK": task}, capture_output=True)
-    return [f"{task}: {done.stderr}"] if done.returncode else []
+    return [(f"{task}: {done.stderr}" if done.returncode else None, 0)]
 
 
 if __name__ == "__main__":
     warm_up()
     while sys.stdin.buffer.peek(1):
         folder, steps = pickle.load(sys.stdin.buffer)
-        pickle.dump([result for step in steps for result in run_step(folder, *step)], sys.stdout.buffer)
+        pickle.dump([run_step(folder, *step) for step in steps], sys.stdout.buffer)
         sys.stdout.buffer.flush()

@@ -174,13 +174,13 @@ class Truth:
     def things(self, file):
         return list(dict.fromkeys(link for link in file.links.values() if not isinstance(link, tuple)))
 
-    def contents(self):
+    def contents(self, kinds=Array):
         """Every array that is left, by place."""
         return {
             (path, name): link
             for path, file in self.files.items()
             for name, link in file.links.items()
-            if isinstance(link, Array)
+            if isinstance(link, kinds)
         }
 
     # The actions.
@@ -217,6 +217,9 @@ class Truth:
         thing = self.find(place)
         require(start < min(stop or np.inf, self.rows(thing)))
         self.reads.append(self.get(thing, (slice(start, stop, stride), slice(columns))))
+
+    def measure(self, place):
+        self.reads.append(np.array(self.rows(self.find(place))))
 
     def gather(self, sources, place, resizable, change):
         """`change`: None, or what is added to "one" value or to "all" of them."""
@@ -270,6 +273,10 @@ class Truth:
                 self.add((path, name), copies.get(link, link))
             else:
                 copies[link] = self.duplicate(link, (path, name))
+
+    def pipe(self, source, path):
+        """A copy that passes through the program."""
+        self.cp(source, path)
 
     def mv(self, source, path):
         require(self.file(source) is not self.files.get(path))

@@ -9,7 +9,7 @@ NAMES = ["x", "y", "z"]
 WEIGHTS = {
     "read": 22, "create": 9, "gather": 14, "cp": 10, "copy_object": 5, "overwrite": 5, "append": 4,
     "resize": 4, "virtual": 5, "delete": 4, "rename": 2, "hard_link": 2, "external_link": 3, "truncate": 2,
-    "slurp": 2, "mv": 3, "rm": 4, "ln": 1, "touch": 1,
+    "slurp": 2, "mv": 3, "rm": 4, "ln": 1, "touch": 1, "pipe": 2, "measure": 2,
 }  # fmt: skip
 
 
@@ -39,9 +39,9 @@ def propose(rng, truth, kind):
         "resize": lambda: (old(), rng.randrange(10)),
         "virtual": lambda: (several(), new()),
         "external_link": lambda: (old(), new()),
-        "delete": lambda: (old(),),
+        **dict.fromkeys(["delete", "measure"], lambda: (old(),)),
         **dict.fromkeys(["rename", "hard_link"], lambda: (old(), new()[1])),
-        **dict.fromkeys(["cp", "mv", "ln"], lambda: (old()[0], new()[0])),
+        **dict.fromkeys(["cp", "pipe", "mv", "ln"], lambda: (old()[0], new()[0])),
         **dict.fromkeys(["truncate", "slurp", "rm", "touch"], lambda: (old()[0],)),
     }
     return kind, *arguments[kind]()
