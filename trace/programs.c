@@ -25,7 +25,7 @@ bool trace_may_fail(const char *command)
     const char *script = trace_is_shell(command) ? strstr(command, " -c ") : NULL;
     if (script && !strpbrk(script, ";&\n"))
         command = script + strlen(" -c ") + (strncmp(script, " -c -- ", 7) ? 0 : 3);
-    return is_among(command, " grep egrep fgrep test [ cmp diff expr false which ls stat readlink"
+    return is_among(command, " grep egrep fgrep test [ cmp diff expr which ls stat readlink"
                              " pgrep ps kill tty stty tput git uname hostname file nvidia-smi lscpu"
                              " ldd ldconfig gcc cc ld collect2 pkg-config getconf lsb_release"
                              " rm rmdir mkdir command type dayu-run dayu-analyze ");

@@ -237,3 +237,25 @@ def test_counts_do_not_make_a_sum_a_copy_of_one_term(box):
     )
     (box / "sum.h5").unlink()
     assert not box.report().findings("redundant-copy")
+
+
+@pytest.mark.parametrize("content", ["0", "1"])
+def test_values_that_are_equal_in_only_some_files_of_a_family_are_no_copy(box, content):
+    box.traced(
+        "make",
+        """
+        for n in range(5):
+            with h5py.File(f"in{n}.h5", "w") as f:
+                f["kept"], f["clipped"] = rng.random((2, 10_000)) * (1 if n < 4 else 2)
+        """,
+    )
+    box.traced(
+        "clip",
+        """
+        for n in range(5):
+            with h5py.File(f"in{n}.h5") as f, h5py.File(f"out{n}.h5", "w") as out:
+                out["kept"], out["clipped"] = f["kept"][...], np.minimum(f["clipped"][...], 1)
+        """,
+        DAYU_CONTENT=content,
+    )
+    assert box.report().subjects("redundant-copy") == {f"out{n}.h5:/kept" for n in range(5)}

@@ -9,6 +9,7 @@ import netCDF4
 import numpy as np
 import pytest
 import xarray
+import zarr
 
 VALUES = np.random.default_rng(0).random((20, 30))
 
@@ -129,3 +130,14 @@ def test_kerchunk_opens_in_xarray(box):
     with xarray.open_dataset(box / "a.nc") as expected:
         found = xarray.open_dataset(str(box / "a.json"), engine="kerchunk")
         xarray.testing.assert_identical(found.load(), expected.load())
+
+
+def test_kerchunk_gives_the_fill_value_of_each_type_where_nothing_was_written(box):
+    fills = {"u8": 2**64 - 2, ">u8": 2**63 + 1, "i8": 1 - 2**63, "f2": -np.inf, "S5": b"none", "?": True}
+    with h5py.File(box / "a.h5", "w") as f:
+        for number, (kind, fill) in enumerate(fills.items()):
+            f.create_dataset(f"x{number}", 4, kind, chunks=(2,), fillvalue=fill)[:2] = np.zeros(2, kind)
+    box.analyze("blocks", "a.h5", "--format", "kerchunk", "--output", "a.json")
+    group = zarr.open_group("reference://", mode="r", storage_options={"fo": str(box / "a.json")})
+    with h5py.File(box / "a.h5") as f:
+        assert {name: group[name][:].tolist() for name in f} == {name: f[name][:].tolist() for name in f}
