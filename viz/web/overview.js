@@ -54,6 +54,9 @@ const overview = {
 
   action(action) {
     const gains = advice.gains(action).map(([amount, words]) => make("p", {}, make("b", {}, amount), " ", hint(words)));
+    // An address can open the page here, with the blind spots out of sight.
+    const spots = report.blind_spots.length;
+    const caveat = spots > 0 && [" · ", make("span", { class: "sign warning" }, `see ${say.count(spots, "blind spot")} above`)];
     return make(
       "article",
       { class: `card ${action === chosen.topic ? "chosen" : ""}`, "data-action": action.id },
@@ -61,7 +64,7 @@ const overview = {
         "div",
         { class: "top" },
         make("span", { class: "rank" }, String(actions.indexOf(action) + 1)),
-        make("div", {}, make("h3", {}, link(choosing(action), {}, breakable(action.title))), hint(`${say.capital(action.confidence)} · ${action.who}`)),
+        make("div", {}, make("h3", {}, link(choosing(action), {}, breakable(action.title))), hint(`${say.capital(action.confidence)} · ${action.who}`, caveat)),
         gains.length > 0 && make("div", { class: "gains" }, hint("Saves"), gains),
       ),
       advice.action(action),

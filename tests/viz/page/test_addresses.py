@@ -5,6 +5,7 @@ import pytest
 # All that a reader could tell two states of the page apart by.
 STATE = """[
     document.body.innerText, document.documentElement.dataset.theme, byId("search").value,
+    document.querySelector(".view:not([hidden]) [aria-sort]")?.textContent,
     [...document.querySelectorAll(".view:not([hidden]) :is(.lit, .current, .picked, .dim, :checked)")].length,
 ]"""
 
@@ -15,7 +16,7 @@ def state(page):
 
 
 def test_each_move_survives_a_reload_and_back_undoes_it(browser, small):
-    page = browser.open(small.html)
+    page = browser.open(small.html, size=(1900, 900))
     moves = [
         ("#findings .headline", "/spare"),
         ("#tab-timeline",),
@@ -74,6 +75,7 @@ def test_the_address_of_an_action_opens_the_page_at_it(browser, slow):
         page = browser.open(slow.html, f"#action={action['id']}", size=(1200, 500))
         assert page.in_sight("#actions h3")[0] == action["title"]
         assert page.texts("#actions .chosen h3") == [action["title"]]
+        assert page.in_sight("#actions .chosen .sign") == ["see 1 blind spot above"]
     first = slow.json["actions"][0]
     page.evaluate(
         f"new Promise(done => (onhashchange = () => done(), location.hash = 'action={first['id']}'))"
