@@ -80,10 +80,10 @@ class Planes:
 
 
 class Loader:
-    """A loader opens its file for each random sample; a compressed chunk holds eight."""
+    """A loader opens its file for each random sample. The chunks are h5py's choice."""
 
-    layout = (("chunks", (8, 64, 64, 3)), ("compression", "gzip"))
-    order = RNG.permutation(2000).tolist()
+    layout = (("compression", "gzip"),)
+    order = RNG.permutation(2000).tolist()[:200]
 
     def make(self):
         store(RNG.integers(0, 64, (2000, 64, 64, 3), "u1"), **dict(self.layout))
@@ -100,7 +100,14 @@ class Loader:
         return sum(int(images[i].sum()) for i in self.order)
 
 
-class PlainLoader(Loader):
+class FittedLoader(Loader):
+    """The same with small chunks of eight samples, where most of the time is h5py's own."""
+
+    layout = (("chunks", (8, 64, 64, 3)), ("compression", "gzip"))
+    order = RNG.permutation(2000).tolist()
+
+
+class PlainLoader(FittedLoader):
     """The same on contiguous data, where only the opening can be saved."""
 
     layout = ()
@@ -121,7 +128,10 @@ class Conversion:
         return sum(frames[i].astype("f4").sum(dtype="f8") for i in range(8))
 
 
-LOADS = {load.__name__.lower(): load for load in (Lookups, Bands, Planes, Loader, PlainLoader, Conversion)}
+LOADS = {
+    load.__name__.lower(): load
+    for load in (Lookups, Bands, Planes, Loader, FittedLoader, PlainLoader, Conversion)
+}
 
 
 def call(name, method, folder, launcher=()):
