@@ -112,7 +112,9 @@ static void put_words(const Command *command, guint place, guint end, GString *c
 {
     g_autofree char *tried = NULL;
     while (place < end) {
-        char *pattern = name_pattern(command->words[place]);
+        const char *word = command->words[place], *name = last_component(word);
+        g_autofree char *names = name_pattern(name);
+        char *pattern = g_strdup_printf("%.*s%s", (int)(name - word), word, names);
         guint matched = g_strcmp0(pattern, tried) ? count_matches(command, place, end, pattern) : 0;
         g_free(tried);
         tried = pattern;
@@ -120,9 +122,17 @@ static void put_words(const Command *command, guint place, guint end, GString *c
         if (matched)
             g_string_append(code, pattern);
         else
-            spell_literal(LIBRARY_CDO, command->words[place], code);
+            spell_literal(LIBRARY_CDO, word, code);
         place += MAX(1, matched);
     }
+}
+
+char *command_as_typed(const Step *step)
+{
+    g_auto(Command) command = {step, g_strsplit(step_command(step), " ", -1), 1, 0};
+    GString *text = g_string_new(NULL);
+    put_words(&command, 0, g_strv_length(command.words), text);
+    return g_strchug(g_string_free(text, FALSE));
 }
 
 /* Makes `operation`, which is that of the step before, the input of this one. An operator that

@@ -14,4 +14,7 @@ void command_skip_ncrcat(const Phrase *phrase, GString *code);
 /* The finding's `ncks -A`, without the temporary copy. */
 void command_append_in_place(const Phrase *phrase, GString *code);
 
+/* A tool's command, with the wildcards that the shell expanded put back. The caller frees it. */
+char *command_as_typed(const Step *step);
+
 #endif

@@ -56,10 +56,26 @@ static void visit_access(Search *search, const Access *access)
         add(search, access->opened_at, access->open_time);
 }
 
+/* Creating a Zarr array is writing the document in its folder. */
+static const Site *site_of_document(const Dataset *array)
+{
+    g_autofree char *folder = g_canonicalize_filename(array->name + 1, array->file->path);
+    FOR_EACH (File, part, array->file->parts) {
+        if (part->chunk_of || part->creator != array->creator || !part->openings)
+            continue;
+        g_autofree char *parent = g_path_get_dirname(part->path);
+        if (g_str_equal(parent, folder))
+            return ((const Opening *)part->openings->pdata[0])->site;
+    }
+    return NULL;
+}
+
 static void visit_dataset(Search *search, const Dataset *dataset)
 {
     const Workflow *workflow = search->workflow;
-    if (search->focus == CREATIONS) {
+    if (search->focus == CREATIONS && dataset->creator && dataset->file->format->is_store) {
+        add(search, site_of_document(dataset), 0);
+    } else if (search->focus == CREATIONS) {
         const Access *making =
             dataset->creator ? workflow_find_access(workflow, dataset->creator, dataset) : NULL;
         if (making)
@@ -130,5 +146,12 @@ GPtrArray *sites_to_change(const Workflow *workflow, const Finding *finding)
                 !g_ptr_array_find_with_equal_func(sites, tally->site, sites_share_line, NULL))
                 g_ptr_array_add(sites, (void *)tally->site);
     }
+    /* Dask's workers have no line of the user's: take the one that first opened the file. */
+    const File *file =
+        finding->subjects->len ? g_array_index(finding->subjects, Subject, 0).file : NULL;
+    const Step *step = finding->steps->len ? finding->steps->pdata[0] : NULL;
+    FOR_EACH (Opening, opening, file && step && step->declared ? file->openings : NULL)
+        if (!sites->len && opening->site && opening->site->frame)
+            g_ptr_array_add(sites, (void *)opening->site);
     return sites;
 }

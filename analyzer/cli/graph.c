@@ -11,13 +11,13 @@ static const GOptionEntry options[] = {
     {"level", 0, 0, G_OPTION_ARG_FILENAME, &level_word, "How much detail to draw (dataset)",
      "task|file|dataset|address"},
     {"focus", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &graph_options.focus,
-     "Draw only these tasks, files or datasets and their neighbours", "GLOB"},
+     "Draw only these steps, files or datasets and their neighbours", "GLOB"},
     {"depth", 0, 0, G_OPTION_ARG_INT, &graph_options.depth,
-     "How many tasks away from the focus to go (1)", "N"},
+     "How many steps away from the focus to go (1)", "N"},
     {"filter", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &graph_options.filter,
-     "Keep only these tasks, files or datasets", "GLOB"},
+     "Keep only these steps, files or datasets", "GLOB"},
     {"exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &graph_options.exclude,
-     "Leave out these tasks, files or datasets", "GLOB"},
+     "Leave out these steps, files or datasets", "GLOB"},
     {"group", 0, 0, G_OPTION_ARG_FILENAME, &group_word, "What to fold by", "stage|host|time"},
     {"interval", 0, 0, G_OPTION_ARG_FILENAME, &interval_word,
      "The length of a group by time (an eighth of the run)", "TIME"},
@@ -104,9 +104,9 @@ static Status run(Invocation *invocation, GError **error)
 const Command graph_command = {
     .name = "graph",
     .usage = "[TRACE...]",
-    .summary = "Draw how data flows between the tasks",
+    .summary = "Draw how data flows between the steps",
     .description =
-        "A GLOB names a task, a file, a dataset or FILE:DATASET, and may be repeated.\n\n"
+        "A GLOB names a step, a file, a dataset or FILE:DATASET, and may be repeated.\n\n"
         "Examples:\n"
         "  dayu-analyze graph dayu-trace --output flow.svg\n"
         "  dayu-analyze graph dayu-trace --level file --focus train --output train.pdf",

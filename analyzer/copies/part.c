@@ -83,6 +83,21 @@ static bool uses_all(const Use *use)
                                                               : dataset_elements(version->dataset));
 }
 
+/* Dask gives each slab of an array to a task of its own, so that only their stage reads it all. */
+static bool is_share_of_all(const Use *use)
+{
+    const Version *version = use->version;
+    int64_t left = version->producer
+                       ? version->bytes
+                       : dataset_bytes(version->dataset, dataset_elements(version->dataset));
+    FOR_EACH (Use, other, use->reader->declared ? version->uses : NULL) {
+        left -= other->reader->stage == use->reader->stage ? other->bytes : 0;
+        if (left <= 0)
+            return true;
+    }
+    return false;
+}
+
 /* A dataset is one source if it can be, however many steps wrote it. Selecting from it is work. */
 static void add_sources(GPtrArray *sources, Access *access, Use **uses, guint count)
 {
@@ -103,7 +118,8 @@ static void add_sources(GPtrArray *sources, Access *access, Use **uses, guint co
         add_source(sources, access, access->read, uses, count);
     } else {
         for (guint index = 0; index < count; index++)
-            if (uses_all(uses[index]) && is_box(uses[index]->region))
+            if ((uses_all(uses[index]) || is_share_of_all(uses[index])) &&
+                is_box(uses[index]->region))
                 add_source(sources, access, uses[index]->region, &uses[index], 1);
     }
 }

@@ -6,6 +6,9 @@
 /* A gap may be this much longer than is typical, on a slower machine or with another release. */
 #define TOLERANCE 4
 
+/* Moving an attribute's value costs the library as much as so many lookups. */
+#define ATTRIBUTE_LOOKUPS 2
+
 /* Most of an opening's cost comes as it opens. */
 #define CLOSING_SHARE 0.2
 
@@ -115,8 +118,12 @@ static void add_opening(Gaps *gaps, GArray *events, const Opening *opening)
     const Overheads *overheads = overheads_of_opening(opening);
     if (overheads->file <= 0 || opening->mode & TRACE_MODE_INHERITED)
         return;
+    int64_t attributes =
+        opening->attributes[TRACE_READ].count + opening->attributes[TRACE_WRITE].count;
     Account fresh = {
-        .typical.rest = overheads->file + (double)opening->lookups.count * overheads->lookup,
+        .typical.rest =
+            overheads->file +
+            (double)(opening->lookups.count + ATTRIBUTE_LOOKUPS * attributes) * overheads->lookup,
         .timed = time_seconds(opening_busy(opening)),
     };
     if (overheads->opens_all) {
@@ -219,6 +226,15 @@ static void gaps_free(void *pointer)
 
 static const Fact gaps_fact = {find_gaps, gaps_free};
 
+/* How much of long gaps to take for the library's. A busy machine stretches its work past any
+ * tolerance, so the share falls off smoothly, down to the typical time. */
+static double taper(double gaps, double typical)
+{
+    if (typical <= 0 || gaps <= TOLERANCE * typical)
+        return typical <= 0 ? 0 : gaps;
+    return typical * MAX(1, TOLERANCE * TOLERANCE * typical / gaps);
+}
+
 /* The work need not be spread evenly: Zarr packs ten chunks before it writes the first. So what the
  * short gaps lack of the typical time is sought in the long ones. */
 static Around settle(const Account *account)
@@ -227,8 +243,13 @@ static Around settle(const Account *account)
         return (Around){0};
     Around typical = account->typical;
     double lacking = sum_of(typical) + account->timed - account->short_gaps;
-    double in_long = MIN(account->long_gaps, MAX(account->typical_in_long, lacking));
-    double scale = MAX(0, account->short_gaps + in_long - account->timed) / sum_of(typical);
+    double timed = CLAMP(lacking - sum_of(typical), 0, account->long_gaps);
+    double in_long =
+        MIN(account->long_gaps, MAX(account->typical_in_long,
+                                    timed + taper(account->long_gaps - timed, lacking - timed)));
+    /* Beside a long flush, any gap looks short. */
+    double scale =
+        CLAMP((account->short_gaps + in_long - account->timed) / sum_of(typical), 0, 2 * TOLERANCE);
     return (Around){scale * typical.opening, scale * typical.filter, scale * typical.rest};
 }
 

@@ -171,6 +171,14 @@ static void find_sites_and_share(const Workflow *workflow, Family *family)
     hotspot->share = MIN(1, seconds / time_seconds(MAX(1, workflow->duration)));
 }
 
+static void count_opening(Hotspot *hotspot, const Opening *opening)
+{
+    hotspot->calls += !opening->sniffing;
+    hotspot->attributes +=
+        opening->attributes[TRACE_READ].count + opening->attributes[TRACE_WRITE].count;
+    hotspot->flushes += opening->flushes.count;
+}
+
 static void describe(const Workflow *workflow, Family *family)
 {
     Hotspot *hotspot = &family->hotspot;
@@ -182,11 +190,15 @@ static void describe(const Workflow *workflow, Family *family)
     hotspot->files = files->len;
 
     double most = 0;
+    const char *first_name = NULL;
     FOR_EACH_VALUE (Member, member, family->members) {
-        if (hotspot->op == HOTSPOT_OPEN || member->opening) {
-            hotspot->calls += hotspot->op == HOTSPOT_OPEN && member->opening;
+        if (hotspot->op == HOTSPOT_OPEN && member->opening)
+            count_opening(hotspot, member->opening);
+        if (hotspot->op == HOTSPOT_OPEN || member->opening)
             continue;
-        }
+        const char *name = member->access->dataset->name;
+        first_name = first_name ? first_name : name;
+        hotspot->of_many_names |= g_strcmp0(name, first_name) != 0;
         hotspot->calls += member->access->calls[hotspot->op].count;
         hotspot->bytes += member->access->calls[hotspot->op].bytes;
         if (file_of(member) == hotspot->file && member->seconds > most) {

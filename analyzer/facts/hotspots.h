@@ -12,12 +12,14 @@ typedef struct {
     Dataset *dataset; /* likewise; NULL for HOTSPOT_OPEN */
     HotspotOp op;
     guint files;
+    bool of_many_names; /* of datasets */
     int64_t calls, bytes;
-    const char *memory_type; /* NULL unless HDF5 converted the values */
-    Spent spent;             /* summed over processes */
-    Work cause;              /* the largest part */
-    double share;            /* of the run's length */
-    GPtrArray *sites;        /* Site: the costliest first, and each line once */
+    int64_t attributes, flushes; /* calls, for HOTSPOT_OPEN */
+    const char *memory_type;     /* NULL unless HDF5 converted the values */
+    Spent spent;                 /* summed over processes */
+    Work cause;                  /* the largest part */
+    double share;                /* of the run's length */
+    GPtrArray *sites;            /* Site: the costliest first, and each line once */
 } Hotspot;
 
 typedef struct {

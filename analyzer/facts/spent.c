@@ -1,5 +1,6 @@
 #include "facts/spent.h"
 
+#include "facts/deferred.h"
 #include "facts/effort.h"
 #include "facts/gaps.h"
 #include "facts/typical.h"
@@ -62,7 +63,7 @@ Spent spent_on_transfers(const Facts *facts, const Access *access, int action)
                              ? MAX(0, opening - (double)access->opens * TYPICAL_OPEN)
                              : 0;
         opening -= closing;
-        inside += closing;
+        inside += closing + (action == TRACE_WRITE ? deferred_to_access(facts, access) : 0);
         spent.of[WORK_STORAGE] = MIN(storage, inside);
         divide(&spent, access, action, inside - spent.of[WORK_STORAGE]);
     }
@@ -79,7 +80,9 @@ Spent spent_on_transfers(const Facts *facts, const Access *access, int action)
 Spent spent_on_opening(const Facts *facts, const Opening *opening)
 {
     Spent spent = {0};
-    spent.of[WORK_OPENING] = opening->sniffing ? 0 : time_seconds(opening_busy(opening));
+    spent.of[WORK_OPENING] = opening->sniffing ? 0
+                                               : time_seconds(opening_busy(opening)) -
+                                                     deferred_from_opening(facts, opening);
     spent.of[WORK_AROUND] = spent.inferred = around_opening(facts, opening);
     sum_up(&spent);
     return spent;

@@ -91,6 +91,9 @@ static const Filter filters[] = {
 };
 static const Filter other_filter = {NULL, {1.2 * NS, 4 * NS}, false};
 
+/* Deflate's highest levels search this much longer. */
+#define HIGH_LEVEL_FACTOR 8
+
 /* Takes the first filter off a list, and returns NULL at its end. Zarr may say "numcodecs.bz2". */
 static const Filter *next_filter(const char **list)
 {
@@ -111,7 +114,8 @@ double typical_filtering(const Dataset *dataset, int action)
     const char *list = dataset->filters;
     for (const Filter *filter; (filter = next_filter(&list));)
         seconds += filter->per_byte[action];
-    return seconds;
+    return action == TRACE_WRITE && dataset->deflate_level > 6 ? HIGH_LEVEL_FACTOR * seconds
+                                                               : seconds;
 }
 
 const char *slow_filter(const Dataset *dataset)

@@ -2,6 +2,8 @@
 #include "facts/failures.h"
 #include "facts/keep.h"
 #include "facts/other_traces.h"
+#include "facts/products.h"
+#include "model/housekeeping.h"
 
 #include <string.h>
 
@@ -99,6 +101,8 @@ static void survey_series(Survey *survey)
 static bool is_work(const Survey *survey, const Access *access)
 {
     const Dataset *dataset = access->dataset;
+    if (file_is_housekeeping(dataset->file))
+        return false;
     if (dataset->kind != DATASET_BYTES)
         return access_moved_data(access) || dataset->creator == access->step;
     /* As opposed to a listing or a mark that it leaves. */
@@ -254,6 +258,8 @@ static Unread judge_survivor(const Survey *survey, const Version *version)
     if (facts_results_declared(survey->facts))
         return (Unread){.reason = UNREAD_NOT_KEPT};
     const Dataset *dataset = version->dataset;
+    if (file_is_presumed_product(survey->facts, dataset->file))
+        return (Unread){.reason = UNREAD_RESULT};
     const Use *use = use_after(&survey->by_file[dataset->file->index], version);
     if (!use)
         use = use_after(&survey->by_view[dataset->index], version);
@@ -320,6 +326,8 @@ Unread survey_judge(const Survey *survey, const Version *version)
         return (Unread){.reason = UNREAD_IGNORED};
     if (facts_is_kept(survey->facts, dataset))
         return (Unread){.reason = survives ? UNREAD_RESULT : UNREAD_IGNORED};
+    if (dataset_is_housekeeping(dataset))
+        return (Unread){.reason = UNREAD_IGNORED};
 
     /* External storage is judged by its plain files, where those were traced. */
     bool holds_nothing = dataset->layout == TRACE_LAYOUT_VIRTUAL || !version->bytes ||

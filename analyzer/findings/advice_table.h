@@ -53,9 +53,9 @@ ADVICE(WRITE_BLOCK, write_block)               /* likewise */
 ADVICE(KEEP_DATASET_OPEN, keep_dataset_open)   /* [bytes and count of a cache] */
 ADVICE(BATCH_READS, batch_reads)               /* count, [shape of a batch, flags: 1 if scattered] */
 ADVICE(BATCH_WRITES, batch_writes)             /* likewise */
+ADVICE(FLUSH_LESS, flush_less)                 /* count: of flushes that become one */
 ADVICE(CHUNK_AS_WRITTEN, chunk_as_written)     /* shape */
 ADVICE(WRITE_WHOLE_CHUNKS, write_whole_chunks) /* shape: of a chunk or shard */
-ADVICE(FLUSH_LESS, flush_less)                 /* count: of flushes that become one */
 ADVICE(ENLARGE_CACHE, enlarge_cache)           /* op, bytes, [count: slots, bytes_left] */
 ADVICE(NATIVE_TYPE, native_type)               /* [text: the stored type] */
 ADVICE(WRITE_NATIVE, write_native)             /* likewise */

@@ -102,7 +102,7 @@ void finding_doubt_if_run_is_unfinished(Finding *finding, const Workflow *workfl
 {
     if (finding_doubt_if_trace_is_partial(finding, workflow) || workflow->complete)
         return;
-    finding_add_unseen(finding, "A task died or is still running, and may have needed more.");
+    finding_add_unseen(finding, "A step died or is still running, and may have needed more.");
     finding->severity = SEVERITY_NOTE;
     finding->confidence = CONFIDENCE_POSSIBLE;
 }

@@ -66,3 +66,10 @@ bool dataset_is_table_index(const Dataset *dataset)
 {
     return dataset->name && strstr(dataset->name, "/_i_");
 }
+
+bool dataset_is_housekeeping(const Dataset *dataset)
+{
+    return dataset_is_table_index(dataset) || file_is_housekeeping(dataset->file) ||
+           (dataset->name && dataset->variable &&
+            g_str_has_prefix(dataset->name, "/specifications/"));
+}

@@ -14,4 +14,7 @@ bool file_is_housekeeping(const File *file);
 /* PyTables, and so pandas, keeps a table's indexes in hidden groups, which only queries read. */
 bool dataset_is_table_index(const Dataset *dataset);
 
+/* That, a dataset of a housekeeping file, or the schema that NWB keeps in each file. */
+bool dataset_is_housekeeping(const Dataset *dataset);
+
 #endif

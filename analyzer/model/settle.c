@@ -165,7 +165,7 @@ static char *root_folder(const Workflow *workflow)
         return g_steal_pointer(&shared);
     g_autofree char *working = g_strconcat(first->directory, "/", NULL);
     FOR_EACH (File, file, workflow->files)
-        if (file->datasets && g_str_has_prefix(file->path, working) &&
+        if ((file->datasets || file->parts) && g_str_has_prefix(file->path, working) &&
             g_str_has_prefix(working, shared))
             return g_steal_pointer(&working);
     return g_steal_pointer(&shared);

@@ -1,5 +1,6 @@
 #include "report/actions.h"
 
+#include "actions/commands.h"
 #include "actions/places.h"
 #include "actions/spelling.h"
 #include "facts/blind/spots.h"
@@ -24,14 +25,14 @@ json_t *action_json(const Action *action)
     FOR_EACH (Step, step, action->steps)
         json_array_append_new(steps, text_json(step->id));
     const Finding *lead = action->findings->pdata[0];
-    return json_pack("{ss ss so so so so ss sf sb sf sI sI sb so so so}", "id", action->id, "kind",
-                     action->cure->action, "title", text_json(action->title), "change",
+    return json_pack("{ss ss so so so so ss sf sb sb sf sI sI sb so so so}", "id", action->id,
+                     "kind", action->cure->action, "title", text_json(action->title), "change",
                      change_json(action), "code", text_json(action->code), "why",
                      text_json(lead->message), "confidence", confidence_name(action->confidence),
-                     "seconds", action->seconds, "up_to", action->up_to, "share", action->share,
-                     "bytes", (json_int_t)action->bytes, "stored_bytes",
-                     (json_int_t)action->stored_bytes, "tunable", action->tunable, "objects",
-                     objects, "steps", steps, "sites", sites_json(action->sites));
+                     "seconds", action->seconds, "up_to", action->up_to, "at_scale",
+                     action->at_scale, "share", action->share, "bytes", (json_int_t)action->bytes,
+                     "stored_bytes", (json_int_t)action->stored_bytes, "tunable", action->tunable,
+                     "objects", objects, "steps", steps, "sites", sites_json(action->sites));
 }
 
 static Words say_share(double share)
@@ -53,6 +54,9 @@ char *say_saving(const Action *action)
     if (action->stored_bytes > 0)
         g_string_append_printf(text, "%s %s on disk", text->len ? " and" : "saves",
                                say_bytes(action->stored_bytes).text);
+    if (action->at_scale)
+        g_string_append_printf(text, "%s on many nodes and a parallel file system",
+                               text->len ? ", and more" : "pays");
     return g_string_free(text, FALSE);
 }
 
@@ -86,7 +90,7 @@ char *say_outlook(const Analysis *analysis)
     if (!count)
         return g_strdup("No known change would shorten that.");
     if (actions->saved_seconds < 0.01 * actions->run_seconds)
-        return g_strdup_printf("%s worth making, though not for time.",
+        return g_strdup_printf("%s worth making, though not for this run's time.",
                                count > 1 ? "These changes are" : "This change is");
     return g_strdup_printf("After %s the run would take about %s.", say_count(count, "change").text,
                            say_seconds(actions->run_seconds - actions->saved_seconds).text);
@@ -112,7 +116,9 @@ static void put_title(Terminal *terminal, const Action *action)
 
 static void put_command(Terminal *terminal, const Step *step)
 {
-    g_autofree char *valid = text_printable(step_command(step));
+    g_autofree char *typed =
+        library_is_tool(library_at(NULL, step)) ? command_as_typed(step) : NULL;
+    g_autofree char *valid = text_printable(typed ? typed : step_command(step));
     g_autofree char *start =
         g_utf8_substring(valid, 0, MIN(g_utf8_strlen(valid, -1), MOST_COMMAND_CHARACTERS));
     terminal_begin(terminal, INDENT, STYLE_DIM, "   in");

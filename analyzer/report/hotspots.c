@@ -1,9 +1,11 @@
 #include "report/hotspots.h"
 
+#include "actions/spelling.h"
 #include "model/wording.h"
 #include "report/sites.h"
 
 #define LEAST_PART_SHOWN 0.1
+#define MANY_FOR_AN_OPENING 20
 
 /* The text leaves out what is slight beside the costliest. */
 #define LEAST_OF_FIRST 0.1
@@ -37,8 +39,10 @@ char *hotspot_subject(const Workflow *workflow, const Hotspot *hotspot)
     g_autofree char *pattern = name_pattern(path);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s %s", verbs[hotspot->op], hotspot->files > 1 ? pattern : path);
-    if (hotspot->dataset && hotspot->dataset->name)
-        g_string_append_printf(text, ":%s", hotspot->dataset->name);
+    const char *name = hotspot->dataset ? hotspot->dataset->name : NULL;
+    g_autofree char *names = name && hotspot->of_many_names ? name_pattern(name) : NULL;
+    if (name && !g_str_equal(name, "/"))
+        g_string_append_printf(text, ":%s", names ? names : name);
     if (hotspot->files > 1)
         g_string_append_printf(text, " (%s)", say_count(hotspot->files, "file").text);
     return g_string_free(text, false);
@@ -75,9 +79,13 @@ char *hotspot_details(const Hotspot *hotspot)
         g_string_printf(text, "%s in %s at %s/s", say_bytes(hotspot->bytes).text,
                         say_count(hotspot->calls, "call").text,
                         say_bytes((int64_t)((double)hotspot->bytes / hotspot->spent.total)).text);
+    if (hotspot->attributes > MANY_FOR_AN_OPENING * hotspot->calls)
+        g_string_append_printf(text, ", %s", say_count(hotspot->attributes, "attribute").text);
+    if (hotspot->flushes > MANY_FOR_AN_OPENING * hotspot->calls)
+        g_string_append_printf(text, ", %s flushes", say_number(hotspot->flushes).text);
     if (dataset && dataset->type)
         g_string_append_printf(text, "; %s", *dataset->type == '{' ? "records" : dataset->type);
-    if (hotspot->memory_type)
+    if (hotspot->memory_type && dataset && dataset->type && *dataset->type != '{')
         g_string_append_printf(text, " as %s", hotspot->memory_type);
     if (dataset && dataset->filters)
         g_string_append_printf(text, ", %s", dataset->filters);
@@ -97,9 +105,12 @@ void hotspots_put_text(const Analysis *analysis, guint most, Terminal *terminal,
         terminal_begin(terminal, indent, STYLE_DIM, hotspot_index ? "" : "Costliest");
         terminal_put(terminal, STYLE_BOLD, "%s %s", say_seconds(hotspot->spent.total).text,
                      subject);
-        if (hotspot->sites->len) {
-            g_autofree char *site = say_site(analysis->workflow, hotspot->sites->pdata[0]);
-            terminal_put(terminal, STYLE_PLAIN, " at %s", site);
+        const Site *site = hotspot->sites->len ? hotspot->sites->pdata[0] : NULL;
+        if (site && library_is_tool(site->library)) {
+            terminal_put(terminal, STYLE_PLAIN, " in %s", last_component(site->frame->file));
+        } else if (site) {
+            g_autofree char *place = say_site(analysis->workflow, site);
+            terminal_put(terminal, STYLE_PLAIN, " at %s", place);
         }
         terminal_put(terminal, STYLE_PLAIN, ": %s.", details);
         terminal_end(terminal);

@@ -186,7 +186,7 @@ static void report(Inquiry *inquiry, const Amplification *found)
                              say_bytes(chunk_bytes(dataset)).text);
     if (list_length(dataset->accesses) > 2 && !prefers_cache(found))
         finding_add_unseen(finding,
-                           "The shape is fitted to this task; others may select differently.");
+                           "The shape is fitted to this step; others may select differently.");
     advise(finding, found);
 }
 
@@ -256,7 +256,7 @@ const Rule chunk_amplification_rule = {
     .finds = "Far more is fetched or rewritten than asked for",
     .advises = "A chunk shape or cache size that fits the observed selections",
     .explanation =
-        "Compares the bytes that a task selected with those that HDF5 moved for it, counting a "
+        "Compares the bytes that a step selected with those that HDF5 moved for it, counting a "
         "compressed chunk at its unpacked size. It then replays the selections on chunks shaped "
         "like the commonest one, and with a larger cache, and advises whichever at least halves "
         "the traffic. Where closing the dataset or its file empties the cache, it advises keeping "

@@ -43,7 +43,6 @@ static void take_version(const Inquiry *inquiry, Edit *edit, const Version *vers
     }
     edit->carried += version->bytes;
     edit->proven += proven ? version->bytes : 0;
-    edit->by_system |= proven && copy->proof == PROOF_OPERATION;
 }
 
 /* False if the new file drops something or stores it another way, which takes a rewrite. */
@@ -69,11 +68,49 @@ static bool compare_contents(const Inquiry *inquiry, Edit *edit)
                 edit->added = dataset;
         }
     }
+    return g_hash_table_size(originals) == 0;
+}
+
+/* Whether the new file began as the old one's bytes. This needs none of the old one's datasets,
+ * which nobody sees if it was an input. */
+static bool began_as_copy(const Edit *edit)
+{
+    const Opening *making = edit->new->openings ? edit->new->openings->pdata[0] : NULL;
+    FOR_EACH (Opening, reading, making ? edit->old->openings : NULL)
+        if (reading->process == making->process && reading->layer == TRACE_LAYER_PLAIN &&
+            making->layer == TRACE_LAYER_PLAIN && reading->opened < making->closed &&
+            making->opened < reading->closed && reading->before.size == making->after.size)
+            return true;
+    return false;
+}
+
+/* False unless the kernel made the copy. */
+static bool count_operations(Edit *edit)
+{
+    int64_t copied = 0, changed = 0;
+    FOR_EACH (Dataset, dataset, edit->new->datasets) {
+        FOR_EACH (Access, access, dataset->accesses) {
+            FOR_EACH_VALUE (Operation, operation, access->operations)
+                if (operation->action == TRACE_WRITE && operation->began <= edit->done)
+                    *(operation->route == ROUTE_COPY ? &copied : &changed) += operation->bytes;
+        }
+    }
+    edit->by_system = copied > 0;
+    edit->carried = edit->proven = copied;
+    edit->changed = copied > 0 ? changed : 0;
+    return edit->by_system;
+}
+
+static bool measure(const Inquiry *inquiry, Edit *edit)
+{
+    if (!(began_as_copy(edit) && count_operations(edit)) &&
+        (edit->old->format != edit->new->format || !compare_contents(inquiry, edit)))
+        return false;
     FOR_EACH (Opening, opening, edit->new->openings)
         if (opening->mode & TRACE_MODE_WRITE && opening->opened <= edit->done &&
             edit->editor == edit->new->creator)
             edit->editor = opening->step;
-    return g_hash_table_size(originals) == 0;
+    return true;
 }
 
 static void report(Inquiry *inquiry, const Edit *edit)
@@ -88,7 +125,7 @@ static void report(Inquiry *inquiry, const Edit *edit)
     finding_add_step(finding, edit->editor);
     finding_add_file(finding, edit->new);
     FOR_EACH (Opening, opening, edit->new->openings)
-        if (opening->step == edit->editor && !finding->site)
+        if (opening->step == edit->editor && !finding->site && opening->mode & TRACE_MODE_WRITE)
             finding->site = opening->site;
     double share = copier != edit->editor
                        ? 1
@@ -113,10 +150,10 @@ static void run(Inquiry *inquiry)
 {
     FOR_EACH (File, file, inquiry->workflow->files) {
         Edit edit = {.old = file->predecessor, .new = file, .editor = file->creator};
-        if (!edit.old || !edit.editor || file->whole || edit.old->format != file->format)
+        if (!edit.old || !edit.editor || file->whole)
             continue;
         edit.done = MAX(edit.old->ended, file->creator->ended);
-        if (compare_contents(inquiry, &edit) &&
+        if (measure(inquiry, &edit) &&
             (double)edit.carried >= MAX(1, threshold(inquiry, EDIT_MIN_BYTES)) &&
             (double)edit.changed <= threshold(inquiry, EDIT_MAX_SHARE) * (double)edit.carried)
             report(inquiry, &edit);

@@ -40,7 +40,7 @@ static void add_writes(GArray *writes, const Access *access, bool of_index)
 
 /* Sorting lies between the calls. So all counts from a write of the table to the last write of an
  * index before the table's next. */
-static double seconds_indexing(const Access *table, const GPtrArray *indexes)
+static double seconds_indexing(const Access *table, const GPtrArray *indexes, int64_t *rounds)
 {
     g_autoptr(GArray) writes = g_array_new(false, false, sizeof(Write));
     add_writes(writes, table, false);
@@ -48,9 +48,12 @@ static double seconds_indexing(const Access *table, const GPtrArray *indexes)
         add_writes(writes, index, true);
     g_array_sort(writes, compare_writes);
     Time sum = 0;
-    FOR_EACH_VALUE (Write, write, writes)
-        if (write_index && write->of_index)
+    FOR_EACH_VALUE (Write, write, writes) {
+        if (write_index && write->of_index) {
             sum += write->time - write[-1].time;
+            *rounds += !write[-1].of_index;
+        }
+    }
     return time_seconds(sum);
 }
 
@@ -66,10 +69,10 @@ static bool is_queried(const GPtrArray *indexes)
 static void judge(Inquiry *inquiry, Access *table, const GPtrArray *indexes)
 {
     Step *step = table->step;
-    double seconds = seconds_indexing(table, indexes);
+    int64_t rounds = 0;
+    double seconds = seconds_indexing(table, indexes, &rounds);
     bool queried = is_queried(indexes);
-    double appends = (double)table->calls[TRACE_WRITE].count;
-    seconds *= queried ? 1 - 1 / appends : 1;
+    seconds *= queried ? 1 - 1 / (double)MAX(1, rounds) : 1;
     if (seconds <= threshold(inquiry, INDEX_MIN_SHARE) * time_seconds(step->ended - step->began))
         return;
     Finding *finding = inquiry_add_tuning(inquiry, CONFIDENCE_LIKELY);
@@ -81,8 +84,8 @@ static void judge(Inquiry *inquiry, Access *table, const GPtrArray *indexes)
                         say_seconds(seconds).text, say_dataset(inquiry->workflow, table->dataset));
     finding_add_evidence(finding,
                          queried ? "They are brought up to date after each of %s."
-                                 : "No query reads them. The table is made in %s.",
-                         say_count((int64_t)appends, "write").text);
+                                 : "No query reads them. They are built after %s.",
+                         say_count(rounds, "write").text);
     if (!queried)
         finding_add_unseen(finding, "Queries that come after this run.");
     finding_advise(finding, (Advice){.kind = ADVICE_SKIP_INDEX, .flags = queried});

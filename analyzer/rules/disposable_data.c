@@ -73,7 +73,7 @@ const Rule disposable_data_rule = {
     .finds = "Data stays long after its last use",
     .advises = "When to stage it out; peak storage before and after",
     .explanation =
-        "Looks at inputs and at files that one task wrote and another read, and at how long they "
+        "Looks at inputs and at files that one step wrote and another read, and at how long they "
         "outlive the last stage that opens them. Files that match --keep, or that are removed in "
         "good time, are left alone. It saves storage and no time, so it is always a note.",
     .run = run,

@@ -1,9 +1,28 @@
 /* frequent-flush: a file is flushed after every small change. */
+#include "facts/deferred.h"
 #include "findings/savings.h"
 #include "rules/rule.h"
 
 /* The advice is to flush this many times less often. */
 #define THINNING 20
+
+/* The time of storing chunks is their datasets'. */
+static void count_savings(Finding *finding, const Facts *facts, Opening *opening, double seconds)
+{
+    double deferred = MIN(seconds, deferred_from_opening(facts, opening)), of_all = 0;
+    finding_save_opening(finding, opening, seconds - deferred);
+    g_autoptr(GPtrArray) accesses = g_ptr_array_new();
+    FOR_EACH (Dataset, dataset, deferred > 0 ? opening->file->datasets : NULL) {
+        Access *access = workflow_find_access(facts->workflow, opening->step, dataset);
+        if (access) {
+            g_ptr_array_add(accesses, access);
+            of_all += deferred_to_access(facts, access);
+        }
+    }
+    FOR_EACH (Access, access, accesses)
+        finding_save_transfers(finding, access, TRACE_WRITE,
+                               deferred * deferred_to_access(facts, access) / of_all, 0);
+}
 
 static void report(Inquiry *inquiry, Opening *opening)
 {
@@ -14,7 +33,7 @@ static void report(Inquiry *inquiry, Opening *opening)
     finding_add_file(finding, opening->file);
     finding->site = opening->flushed_at;
     finding->likeness = g_strdup("");
-    finding_save_opening(finding, opening, seconds * (1 - 1.0 / THINNING));
+    count_savings(finding, inquiry->facts, opening, seconds * (1 - 1.0 / THINNING));
     finding->message = g_strdup_printf(
         "%s flushes %s %s times, once in %s.", say_step(opening->step),
         say_file(inquiry->workflow, opening->file), say_number(flushes.count).text,

@@ -80,10 +80,10 @@ static void describe(Finding *finding, const Workflow *workflow, const Group *gr
     finding_advise(finding,
                    (Advice){.kind = ADVICE_RUN_TOGETHER, .seconds = time_seconds(longest)});
     finding_add_evidence(finding, "None opens, replaces or removes a file that another writes, and "
-                                  "no other task links them.");
+                                  "no other step links them.");
     if (workflow->plain_files)
         finding_add_unseen(finding,
-                           "Pipes, sockets and tasks that were not traced could link them.");
+                           "Pipes, sockets and steps that were not traced could link them.");
     else
         finding_add_unseen(finding, "Plain files were not traced, and one could link them: run "
                                     "under dayu-run to be sure.");
@@ -214,7 +214,7 @@ const Rule independent_tasks_rule = {
     .advises = "Run them together",
     .explanation =
         "Takes stages that ran one straight after another, and follows dependencies and conflicts "
-        "through any other tasks. Two tasks conflict if they touch one file or name and either "
+        "through any other steps. Two steps conflict if they touch one file or name and either "
         "creates, writes, renames or removes it. Tasks declared inside a program are left alone, "
         "since they share memory. Its seconds are run time, not I/O time. Without the plain-file "
         "tracer it is a possible note.",

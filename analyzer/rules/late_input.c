@@ -33,7 +33,7 @@ static void report(Inquiry *inquiry, const Placement *placement)
         g_strdup_printf("The input %s (%s) is first needed by %s, %.0f%% into the run.",
                         say_file(workflow, placement->file), say_bytes(placement->bytes).text,
                         say_step(placement->first), 100.0 * placement->from / workflow->duration);
-    finding_add_evidence(finding, "No task opened it in the first %s of %s.",
+    finding_add_evidence(finding, "No step opened it in the first %s of %s.",
                          say_seconds(time_seconds(placement->from)).text,
                          say_seconds(time_seconds(workflow->duration)).text);
     finding_advise(finding, (Advice){.kind = ADVICE_STAGE_IN,

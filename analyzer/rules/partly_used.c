@@ -132,7 +132,7 @@ const Rule partly_used_rule = {
     .finds = "Under half of a dataset's elements are ever read",
     .advises = "Write, stage or cache only that region",
     .explanation =
-        "Unites what every task read of a dataset, directly or through virtual datasets, and "
+        "Unites what every step read of a dataset, directly or through virtual datasets, and "
         "compares it with what was written (for an input, with all of it). Coordinates and "
         "datasets that match --keep are left alone. The unread part may be a result, so this is a "
         "note unless --keep says what the results are.",

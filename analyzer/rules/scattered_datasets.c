@@ -83,6 +83,10 @@ static void report(Inquiry *inquiry, File *file, const Scatter *scatter)
     finding_add_file(finding, file);
     finding->likeness = g_strdup("");
     count_savings(finding, inquiry->facts, file, scatter);
+    const Dataset *first = scatter->datasets->pdata[0];
+    const Access *making =
+        first->creator ? workflow_find_access(workflow, first->creator, first) : NULL;
+    finding->site = making ? making->opened_at : NULL;
 
     Traffic traffic = file_hdf5_traffic(file);
     Tally metadata = traffic_of_kind(&traffic, TRACE_METADATA);

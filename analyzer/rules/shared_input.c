@@ -114,46 +114,109 @@ static void report(Inquiry *inquiry, Version *version, const GArray *readers, Re
         g_strdup_printf("%s read the same %s of %s.", say_steps(workflow, finding->steps),
                         say_bytes(shared_bytes).text, say_dataset(workflow, dataset));
     finding_add_evidence(finding, "%s fetched %s of %s between them.",
-                         say_count(finding->steps->len, "task").text, say_bytes(fetched).text,
+                         say_count(finding->steps->len, "step").text, say_bytes(fetched).text,
                          where);
     finding_advise(finding, (Advice){.kind = ADVICE_SHARE_NODE});
     if (dataset->file->host)
         finding_add_evidence(finding, "In this run it was on the node's own storage already.");
 }
 
-static void judge(Inquiry *inquiry, Version *version)
+/* Files whose names differ only in numbers, and whose datasets are each too small to report. */
+typedef struct {
+    GPtrArray *files;
+    int64_t bytes; /* that enough steps share */
+} Family;
+
+typedef struct {
+    GPtrArray *all;
+    GHashTable *by_pattern;
+} Families;
+
+static void family_free(void *family)
 {
-    double least_bytes = threshold(inquiry, SHARED_MIN_BYTES);
+    g_ptr_array_unref(((Family *)family)->files);
+    g_free(family);
+}
+
+static void add_to_family(Families *families, File *file, int64_t bytes)
+{
+    g_autofree char *pattern = name_pattern(file->path);
+    Family *family = g_hash_table_lookup(families->by_pattern, pattern);
+    if (!family) {
+        family = g_memdup2(&(Family){g_ptr_array_new(), 0}, sizeof *family);
+        g_ptr_array_add(families->all, family);
+        g_hash_table_insert(families->by_pattern, g_steal_pointer(&pattern), family);
+    }
+    g_ptr_array_add(family->files, file);
+    family->bytes += bytes;
+}
+
+static void report_family(Inquiry *inquiry, const Family *family)
+{
+    const Workflow *workflow = inquiry->workflow;
+    Finding *finding = inquiry_add(inquiry, SEVERITY_NOTE, CONFIDENCE_CERTAIN);
+    finding->likeness = g_strdup("");
+    FOR_EACH (File, file, family->files) {
+        finding_add_file(finding, file);
+        FOR_EACH (Dataset, dataset, file->datasets)
+            FOR_EACH (Access, access, dataset->accesses)
+                if (access->read && access->step != file->creator)
+                    finding_add_step(finding, access->step);
+    }
+    g_autofree char *pattern = name_pattern(say_file(workflow, family->files->pdata[0]));
+    finding->message = g_strdup_printf("%s all read %s (%s).", say_steps(workflow, finding->steps),
+                                       pattern, say_count(family->files->len, "file").text);
+    finding_add_evidence(finding, "Several of them read the same %s, in small datasets.",
+                         say_bytes(family->bytes).text);
+    finding_advise(finding, (Advice){.kind = ADVICE_SHARE_NODE});
+}
+
+/* Returns the bytes that are shared and too few to report. */
+static int64_t judge(Inquiry *inquiry, Version *version)
+{
     double least_steps = MAX(2, ceil(threshold(inquiry, SHARED_MIN_STEPS)));
-    if (list_length(version->uses) < least_steps || version->bytes < least_bytes)
-        return;
+    if (list_length(version->uses) < least_steps)
+        return 0;
 
     guint depth = (guint)least_steps;
     g_autoptr(GArray) readers = readers_of(version);
     Region **layers = stack_readers((Reader *)(void *)readers->data, readers->len, depth);
     Region *shared = layers[depth - 1];
-    if (shared && dataset_bytes(version->dataset, region_elements(shared)) >= least_bytes)
+    int64_t bytes = shared ? dataset_bytes(version->dataset, region_elements(shared)) : 0;
+    if (shared && (double)bytes >= threshold(inquiry, SHARED_MIN_BYTES)) {
         report(inquiry, version, readers, shared);
+        bytes = 0;
+    }
     free_layers(layers, depth);
+    return bytes;
 }
 
 static void run(Inquiry *inquiry)
 {
-    FOR_EACH (Dataset, dataset, inquiry->workflow->datasets) {
-        if (dataset->coordinate || dataset->mappings)
-            continue;
-        FOR_EACH (Version, version, dataset_versions(inquiry->lineage, dataset))
-            judge(inquiry, version);
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(family_free);
+    g_autoptr(GHashTable) by_pattern = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (File, file, inquiry->workflow->files) {
+        int64_t slight = 0;
+        FOR_EACH (Dataset, dataset, file->datasets)
+            if (!dataset->coordinate && !dataset->mappings)
+                FOR_EACH (Version, version, dataset_versions(inquiry->lineage, dataset))
+                    slight += judge(inquiry, version);
+        if (slight > 0)
+            add_to_family(&(Families){all, by_pattern}, file, slight);
     }
+    FOR_EACH (Family, family, all)
+        if (family->files->len > 1 && (double)family->bytes >= threshold(inquiry, SHARED_MIN_BYTES))
+            report_family(inquiry, family);
 }
 
 const Rule shared_input_rule = {
     .name = "shared-input",
-    .finds = "Three or more tasks read the same data",
+    .finds = "Three or more steps read the same data",
     .advises = "Place them together; cache or stage it",
     .explanation =
-        "Finds the elements of one version that enough tasks all read. Tasks that read different "
-        "slices share nothing, and the ranks of one launch are one task. The saving is the time "
+        "Finds the elements of one version that enough steps all read. Steps that read different "
+        "slices share nothing, and the ranks of one launch are one step. Small datasets in a "
+        "series of files count together. The saving is the time "
         "that the later readers' requests took beyond the speed of memory. Sharing is no fault, so "
         "this is always a note.",
     .run = run,

@@ -135,7 +135,7 @@ static void judge(Inquiry *inquiry, Step *step, int action)
     FOR_EACH (Access, access, step->accesses) {
         double weight = weight_of(access);
         if (weight * (double)access->calls[action].count < least / SPREAD ||
-            access->dataset->file->in_memory || dataset_is_table_index(access->dataset))
+            access->dataset->file->in_memory || dataset_is_housekeeping(access->dataset))
             continue;
         SmallCalls small = count_small(inquiry, access, action);
         /* A process cannot batch another's calls. */
@@ -167,7 +167,7 @@ const Rule small_io_rule = {
     .finds = "Very many small dataset operations",
     .advises = "Batch them",
     .explanation =
-        "Counts each process's small reads, and small writes, of each HDF5 dataset. A task is also "
+        "Counts each process's small reads, and small writes, of each HDF5 dataset. A step is also "
         "reported if it makes ten times the threshold's calls over several datasets. Calls of "
         "netCDF4, xarray and pandas cost more, so fewer and larger ones count. The saving is "
         "their time, with the library's work around them, less that of the same bytes in calls of "

@@ -7,6 +7,7 @@ const Cure file_for_each_cure = {
     .action = "parallel-writers",
     .title = "Let the workers write {files} in parallel",
     .place = AT_WRITES,
+    .snippets = SNIPPETS({LIBRARY_XARRAY, "ds.to_zarr(folder)  # or this: Zarr needs no lock"}),
     .in_run_time = true,
 };
 

@@ -1,6 +1,8 @@
 /* read-once: keep values in memory. */
 #include "actions/cure.h"
 
+#define LOAD_ONCE "values = ds[{variable}]{slices}.load()  # once, before the loop"
+
 const Cure read_once_cure = {
     .sentence = "Read {them} once and keep {them} in memory{? ({size})?}.",
     .action = "read-once",
@@ -10,11 +12,11 @@ const Cure read_once_cure = {
     .snippets = SNIPPETS(
         {LIBRARY_H5PY, "values = f[{quoted}]{slices}  # once, before the loop"},
         {LIBRARY_NETCDF4_PYTHON, "values = f[{quoted}]{slices}  # once, before the loop"},
-        {LIBRARY_XARRAY, "ds[{variable}].load()  # once, before the loop"},
+        {LIBRARY_XARRAY, LOAD_ONCE},
         {LIBRARY_PANDAS, "frame = pd.read_hdf(path, key)  # once, before the loop"},
         {LIBRARY_PYTABLES, "values = f.get_node({absolute}).read()  # once, before the loop"}),
     .zarr_snippets = SNIPPETS({LIBRARY_ZARR, "values = z{slices}  # once, before the loop"},
-                              {LIBRARY_XARRAY, "ds[{variable}].load()  # once, before the loop"}),
+                              {LIBRARY_XARRAY, LOAD_ONCE}),
 };
 
 const Cure read_once_if_fits_cure = {
@@ -24,7 +26,7 @@ const Cure read_once_if_fits_cure = {
 #define CACHED "@functools.lru_cache\ndef load(path):\n"
 
 const Cure cache_loader_cure = {
-    .sentence = "Cache what is loaded{? in {function}?}{? ({size})?}. All callers "
+    .sentence = "Cache the values{? ({size})?}{? in {function}()?}. All callers "
                 "then share one copy, and must not change it.",
     .action = "read-once",
     .title = "Load {objects} once",
@@ -34,8 +36,8 @@ const Cure cache_loader_cure = {
         SNIPPETS({LIBRARY_H5PY, CACHED "    with h5py.File(path) as f: return f[{quoted}]{slices}"},
                  {LIBRARY_NETCDF4_PYTHON,
                   CACHED "    with netCDF4.Dataset(path) as f: return f[{quoted}]{slices}"},
-                 {LIBRARY_XARRAY,
-                  CACHED "    with xr.open_dataset(path) as ds: return ds[{variable}].values"},
+                 {LIBRARY_XARRAY, CACHED
+                  "    with xr.open_dataset(path) as ds: return ds[{variable}]{slices}.values"},
                  {LIBRARY_PANDAS, CACHED "    return pd.read_hdf(path, key)"}),
 };
 

@@ -2,7 +2,7 @@
 #include "actions/cure.h"
 
 #define ITS_SOURCE                                                                                 \
-    "{? Its source, {size} from {text}, is read by no task but the one that copies it.?}"
+    "{? Its source, {size} from {text}, is read by no step but the one that copies it.?}"
 
 const Cure stop_writing_cure = {
     .sentence = "Stop writing {them}, or declare {them} with --keep." ITS_SOURCE,

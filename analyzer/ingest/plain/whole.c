@@ -67,6 +67,11 @@ static void inherit_datasets(Workflow *workflow, File *file, const File *source,
             copy = file_copy_add_dataset(workflow, file, original, time);
         if (copy && copy->rank < 0 && original->rank >= 0)
             describe_like(copy, original, time);
+        /* Opening a dataset, without moving its values, does not record how it is stored. */
+        if (copy && copy->rank == original->rank && !copy->chunks && original->chunks) {
+            dataset_set_shape(copy, copy->rank, copy->shape, original->chunks);
+            copy->filters = original->filters;
+        }
     }
 }
 

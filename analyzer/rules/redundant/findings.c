@@ -1,5 +1,6 @@
 #include "rules/redundant/findings.h"
 
+#include "facts/products.h"
 #include "findings/savings.h"
 
 static void group_free(void *pointer)
@@ -121,8 +122,12 @@ static void add_finding(Inquiry *inquiry, const CopyGroup *group, GHashTable *re
         [PROOF_TWO_VALUES] = "two-valued", [PROOF_UNORDERED] = "unordered",
         [PROOF_COUNTS] = "counts"};
     Confidence confidence = ((Copy *)group->copies->pdata[0])->confidence;
-    Finding *finding = inquiry_add(
-        inquiry, confidence == CONFIDENCE_POSSIBLE ? SEVERITY_NOTE : SEVERITY_WARNING, confidence);
+    /* A product is meant to stand on its own. */
+    const File *file = ((Dataset *)group->targets->pdata[0])->file;
+    bool is_slight =
+        confidence == CONFIDENCE_POSSIBLE || file_is_presumed_product(inquiry->facts, file);
+    Finding *finding =
+        inquiry_add(inquiry, is_slight ? SEVERITY_NOTE : SEVERITY_WARNING, confidence);
     Proof weakest = PROOF_OPERATION;
     FOR_EACH (Copy, copy, group->copies) {
         finding_add_step(finding, copy->target->producer);

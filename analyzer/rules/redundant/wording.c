@@ -108,7 +108,7 @@ static void add_other_outputs(const Inquiry *inquiry, const CopyGroup *group, Fi
         finding_add_evidence(finding, "Its small outputs are certain copies too: %s.",
                              say_datasets(workflow, small));
     if (unread->len)
-        finding_add_evidence(finding, "No task read what else it wrote: %s.",
+        finding_add_evidence(finding, "No step read what else it wrote: %s.",
                              say_datasets(workflow, unread));
 }
 
@@ -119,14 +119,20 @@ static bool is_compressed(const Dataset *dataset)
            strcmp(filters, "fletcher32") != 0;
 }
 
+/* Libraries guess somewhat larger chunks for a larger dataset, which nobody meant. */
+#define LIKE_CHUNKS 4
+
 /* New leading axes aside. */
 static bool is_rechunked(const Dataset *target, const Dataset *source)
 {
     if (!target->chunks || !source->chunks)
         return target->chunks != source->chunks;
-    for (int axis = 1; axis <= MIN(target->rank, source->rank); axis++)
-        if (target->chunks[target->rank - axis] != source->chunks[source->rank - axis])
+    for (int axis = 1; axis <= MIN(target->rank, source->rank); axis++) {
+        int64_t here = target->chunks[target->rank - axis];
+        int64_t there = source->chunks[source->rank - axis];
+        if (MAX(here, there) / LIKE_CHUNKS >= MIN(here, there))
             return true;
+    }
     return false;
 }
 
@@ -190,7 +196,7 @@ void word_copies(const Inquiry *inquiry, const CopyGroup *group, bool removable,
     if (removable)
         add_other_outputs(inquiry, group, finding);
     if (removable && !workflow->plain_files)
-        finding_add_unseen(finding, "Plain files were not traced, and the task may write some.");
+        finding_add_unseen(finding, "Plain files were not traced, and the step may write some.");
 
     unsigned gains = find_gains(inquiry, group, finding);
     unsigned flags = gains | how_to_settle(group->copies->pdata[0]) |

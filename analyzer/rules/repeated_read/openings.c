@@ -118,15 +118,14 @@ typedef struct {
     GArray *shares; /* double: of each one's openings, those that the loop made again */
     double bytes, bytes_if_alike; /* read; and read if every opening read all that any did */
     int64_t distinct;
-    Dataset *largest;
+    Dataset *largest; /* by what was read of it */
+    int64_t largest_bytes;
+    char *slices; /* of that; may be NULL */
 } Contents;
 
 static void take_contents(Contents *contents, const Loop *loop, const File *file, guint repeats)
 {
     double openings = repeats + g_hash_table_size(loop->processes);
-    int64_t most = contents->largest
-                       ? dataset_bytes(contents->largest, dataset_elements(contents->largest))
-                       : 0;
     FOR_EACH (Dataset, dataset, file->datasets) {
         RegionBuilder *builder = region_builder_new();
         double opens = 0;
@@ -146,8 +145,10 @@ static void take_contents(Contents *contents, const Loop *loop, const File *file
         int64_t bytes = dataset_bytes(dataset, region_elements(read));
         contents->distinct += bytes;
         contents->bytes_if_alike += (double)bytes * openings;
-        if (bytes > most) {
-            most = bytes;
+        if (bytes > contents->largest_bytes) {
+            g_free(contents->slices);
+            contents->slices = repeated_read_slices(dataset, read);
+            contents->largest_bytes = bytes;
             contents->largest = dataset;
         }
     }
@@ -157,8 +158,9 @@ static void take_contents(Contents *contents, const Loop *loop, const File *file
 static double spent_on_reopening(const Facts *facts, const Opening *opening)
 {
     Spent spent = spent_on_opening(facts, opening);
-    return opening->mode & TRACE_MODE_WRITE ? time_seconds(opening->busy) + spent.inferred
-                                            : spent.total;
+    return opening->mode & TRACE_MODE_WRITE
+               ? MIN(spent.total, time_seconds(opening->busy) + spent.inferred)
+               : spent.total;
 }
 
 static void count_savings(Finding *finding, const Facts *facts, const Loop *loop,
@@ -176,6 +178,15 @@ static void count_savings(Finding *finding, const Facts *facts, const Loop *loop
             finding, access, action, share * (loads ? spent.total : spent.of[WORK_OPENING]),
             loads ? (int64_t)(share * (double)access->calls[TRACE_READ].bytes) : 0);
     }
+}
+
+/* A function that several stages call goes by its own name. */
+static const char *say_opener(const Workflow *workflow, const Finding *finding)
+{
+    const Frame *frame = finding->site ? finding->site->frame : NULL;
+    if (finding->steps->len > 1 && frame && frame->function)
+        return frame->function;
+    return say_steps(workflow, finding->steps);
 }
 
 static void report(Inquiry *inquiry, const Loop *loop)
@@ -215,7 +226,7 @@ static void report(Inquiry *inquiry, const Loop *loop)
             : g_strdup_printf("%s such as %s", say_count(finding->subjects->len, "file").text,
                               file);
     finding->message = g_strdup_printf(
-        "%s opens %s %s times%s.", say_steps(inquiry->workflow, finding->steps), what,
+        "%s opens %s %s times%s.", say_opener(inquiry->workflow, finding), what,
         say_number(openings).text, loads ? ", and reads the same values each time" : "");
     finding_add_evidence(finding,
                          loads ? "Loading them again took %s."
@@ -225,11 +236,13 @@ static void report(Inquiry *inquiry, const Loop *loop)
     if (loads)
         finding_advise(finding, (Advice){.kind = ADVICE_CACHE_LOADER,
                                          .dataset = contents.largest,
-                                         .bytes = contents.distinct});
+                                         .bytes = contents.distinct,
+                                         .text = contents.slices});
     else
         finding_advise(finding,
                        (Advice){.kind = writes ? ADVICE_KEEP_WRITING : ADVICE_KEEP_FILE_OPEN});
     repeated_read_demote_if_slight(inquiry, finding);
+    g_free(contents.slices);
 }
 
 /* netCDF opens a dimension's dataset for each variable that has it, which nobody can change. */

@@ -2,6 +2,7 @@
 #include "rules/repeated_read/repeated_read.h"
 
 #include "model/housekeeping.h"
+#include "region/boxes.h"
 
 /* One process's reads of one dataset. Ranks and workers share no memory to keep data in. */
 typedef struct {
@@ -80,6 +81,14 @@ void repeated_read_demote_if_slight(const Inquiry *inquiry, Finding *finding)
         finding->severity = SEVERITY_NOTE;
 }
 
+char *repeated_read_slices(const Dataset *dataset, const Region *read)
+{
+    Box box;
+    region_bounds(read, &box);
+    g_autoptr(Region) block = region_of_box(&box);
+    return box_size(&box) < dataset_elements(dataset) ? region_describe(block) : NULL;
+}
+
 /* Zarr has no cache, so a loop over rows fetches a chunk for each. Unlike passes over all the data,
  * it is done with the first chunk long before the end. */
 static bool walks_through_chunks(const Access *access)
@@ -123,7 +132,9 @@ static void report_reads(Inquiry *inquiry, Access *access, Repeats repeats)
                                          .rank = dataset->rank,
                                          .shape = dataset->chunks});
     } else if ((double)repeats.largest <= threshold(inquiry, REPEATED_MAX_MEMORY)) {
-        finding_advise(finding, (Advice){.kind = ADVICE_READ_ONCE, .bytes = repeats.largest});
+        g_autofree char *slices = repeated_read_slices(dataset, access->read);
+        finding_advise(
+            finding, (Advice){.kind = ADVICE_READ_ONCE, .bytes = repeats.largest, .text = slices});
     } else {
         finding_advise(finding,
                        (Advice){.kind = ADVICE_READ_ONCE_IF_FITS, .bytes = repeats.largest});

@@ -11,4 +11,7 @@ void repeated_read_judge_families(Inquiry *inquiry);
 /* Training reads its data once an epoch by design. That is a fault only if it slows it down. */
 void repeated_read_demote_if_slight(const Inquiry *inquiry, Finding *finding);
 
+/* The slices around what was read, or NULL if they are the whole dataset. The caller frees it. */
+char *repeated_read_slices(const Dataset *dataset, const Region *read);
+
 #endif
