@@ -179,18 +179,20 @@ static void share_idle(const Event *first, const Event *end, const Event *last)
 static void walk(const Step *step, GArray *events)
 {
     g_array_sort(events, compare_events);
+    /* A program is cut at its calls, and the work around them may lie beyond the cut. */
+    Time began = step->is_part ? 0 : step->began, ended = step->is_part ? TIME_NEVER : step->ended;
     const Event *last = NULL;
     for (guint next = 0; next < events->len;) {
         const Event *first = &g_array_index(events, Event, next), *event = first;
         const Event *end = first + (events->len - next);
         const Process *process = first->process;
-        share_gap(last, first, last ? last->ended : MAX(step->began, process->began), first->began);
+        share_gap(last, first, last ? last->ended : MAX(began, process->began), first->began);
         for (last = event++; event < end && event->process == process && event->began < last->ended;
              event++)
             last = event->ended >= last->ended ? event : last;
         share_idle(first, event, last);
         if (event == end || event->process != process) {
-            share_gap(last, NULL, last->ended, MIN(step->ended, process->ended));
+            share_gap(last, NULL, last->ended, MIN(ended, process->ended));
             last = NULL;
         }
         next += (guint)(event - first);

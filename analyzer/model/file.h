@@ -73,8 +73,9 @@ struct File {
     Step *creator; /* NULL: it was there before */
     Time created;  /* or first seen */
     Fate fate;
-    Time ended;                    /* TIME_NEVER while present */
-    Step *ended_by;                /* NULL: nobody traced */
+    Time ended;     /* TIME_NEVER while present */
+    Step *ended_by; /* NULL: nobody traced */
+    File *copy_of;  /* the file with datasets began as the kernel's copy of that one */
     File *predecessor, *successor; /* the files that it replaced and that replaced it */
     File *
         whole; /* the family, split file or Zarr store that it is part of; parts hold no datasets */

@@ -71,39 +71,27 @@ static bool compare_contents(const Inquiry *inquiry, Edit *edit)
     return g_hash_table_size(originals) == 0;
 }
 
-/* Whether the new file began as the old one's bytes. This needs none of the old one's datasets,
- * which nobody sees if it was an input. */
-static bool began_as_copy(const Edit *edit)
+/* For a file that began as the old one's bytes. This needs none of the old one's datasets, which
+ * nobody sees if it was an input. */
+static bool measure_system_copy(Edit *edit)
 {
-    const Opening *making = edit->new->openings ? edit->new->openings->pdata[0] : NULL;
-    FOR_EACH (Opening, reading, making ? edit->old->openings : NULL)
-        if (reading->process == making->process && reading->layer == TRACE_LAYER_PLAIN &&
-            making->layer == TRACE_LAYER_PLAIN && reading->opened < making->closed &&
-            making->opened < reading->closed && reading->before.size == making->after.size)
-            return true;
-    return false;
-}
-
-/* False unless the kernel made the copy. */
-static bool count_operations(Edit *edit)
-{
-    int64_t copied = 0, changed = 0;
-    FOR_EACH (Dataset, dataset, edit->new->datasets) {
-        FOR_EACH (Access, access, dataset->accesses) {
+    if (edit->new->copy_of != edit->old)
+        return false;
+    const Opening *making = edit->new->openings->pdata[0];
+    edit->by_system = true;
+    edit->carried = edit->proven = making->after.size;
+    FOR_EACH (Dataset, dataset, edit->new->datasets)
+        FOR_EACH (Access, access, dataset->accesses)
             FOR_EACH_VALUE (Operation, operation, access->operations)
-                if (operation->action == TRACE_WRITE && operation->began <= edit->done)
-                    *(operation->route == ROUTE_COPY ? &copied : &changed) += operation->bytes;
-        }
-    }
-    edit->by_system = copied > 0;
-    edit->carried = edit->proven = copied;
-    edit->changed = copied > 0 ? changed : 0;
-    return edit->by_system;
+                if (operation->action == TRACE_WRITE && operation->began > making->closed &&
+                    operation->began <= edit->done)
+                    edit->changed += operation->bytes;
+    return true;
 }
 
 static bool measure(const Inquiry *inquiry, Edit *edit)
 {
-    if (!(began_as_copy(edit) && count_operations(edit)) &&
+    if (!measure_system_copy(edit) &&
         (edit->old->format != edit->new->format || !compare_contents(inquiry, edit)))
         return false;
     FOR_EACH (Opening, opening, edit->new->openings)

@@ -23,10 +23,11 @@ from sandbox import PREFIX
 VALUES = np.arange(48.0).reshape(8, 6)
 CACHE = 3 << 20
 MPI_KINDS = {"use-collective", "collective-metadata", "read-and-broadcast", "balance-writers"}
-MPI_KINDS |= {"parallel-writers", "stripe-file", "align-writes"}
+MPI_KINDS |= {"stripe-file", "align-writes"}
+MPI_CURES = {"share_file", "write_from_ranks"}
 CREATING = {"rechunk", "change-filter", "newer-format", "skip-fill", "consolidate"}
 LISTING = subprocess.check_output([PREFIX / "bin/dayu-analyze", "cures", "--format", "json"])
-SNIPPETS = [s for s in json.loads(LISTING) if s["kind"] not in MPI_KINDS and s["cure"] != "share_file"]
+SNIPPETS = [s for s in json.loads(LISTING) if s["kind"] not in MPI_KINDS and s["cure"] not in MPI_CURES]
 
 
 def of(*libraries):
@@ -82,7 +83,7 @@ def scope(tmp_path, monkeypatch):
         **{"np": np, "h5py": h5py, "netCDF4": netCDF4, "xr": xr, "pd": pd, "tables": tables, "zarr": zarr},
         **{"functools": functools, "path": "in.nc", "paths": ["in.nc"], "key": "x", "i": 0, "wanted": "f4"},
         **{"values": VALUES, "parts": [VALUES, VALUES], "frame": frame, "frames": [frame, frame]},
-        **{"dimensions": ("t", "y"), "dimension": "t", "attributes": {"units": "K"}},
+        **{"dimensions": ("t", "y"), "dimension": "t", "folder": "out.zarr", "attributes": {"units": "K"}},
     }
     netCDF4.set_chunk_cache(*default_cache)
 

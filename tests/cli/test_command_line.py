@@ -48,7 +48,7 @@ def test_every_command_has_help(box):
         (["report", "trace", "--keep", "script0.py", "a.h5"], "--keep 'results/*'"),
         (["diff", "trace", "trace", "--keep", "script0.py", "a.h5"], "--keep 'results/*'"),
         (["report", "trace", "a.h5"], "a.h5 is not a trace"),
-        (["report"], "Usage"),
+        (["diff"], "Usage"),
     ],
 )
 def test_a_mistake_gets_one_line_with_a_hint(box, words, hint):

@@ -259,3 +259,21 @@ def test_values_that_are_equal_in_only_some_files_of_a_family_are_no_copy(box, c
         DAYU_CONTENT=content,
     )
     assert box.report().subjects("redundant-copy") == {f"out{n}.h5:/kept" for n in range(5)}
+
+
+def test_tasks_that_each_copy_a_slab_make_one_copy(box):
+    box.run('for part in range(2): h5py.File(f"part{part}.h5", "w")["x"] = rng.random((4, 10_000))')
+    box.launched(
+        "driver",
+        """
+        import dayu
+        for name, rows in ("all", range(8)), ("some", [0, 1, 4, 5]):
+            h5py.File(name + ".h5", "w").create_dataset("x", (len(rows), 10_000), "f8")
+            for place, row in enumerate(rows):
+                with dayu.task(name), h5py.File(name + ".h5", "a") as f:
+                    f["x"][place] = h5py.File(f"part{row // 4}.h5")["x"][row % 4]
+        """,
+    )
+    report = box.report()
+    assert report.verdicts("redundant-aggregation") == {"all.h5:/x": "warning certain"}
+    assert not report.findings("redundant-copy")

@@ -15,7 +15,7 @@ def traced(tmp_path_factory):
         import zarr
         with h5py.File("in.h5", "w") as f:
             f["swapped"], f["listed"] = np.ones(400_000, ">u2"), np.ones(200_000)
-        zarr.create_array("in.zarr", data=rng.integers(0, 900, 3_000_000, "i2"), chunks=(1_000_000,),
+        zarr.create_array("in.zarr", data=rng.integers(0, 900, 3_000_000, "i2"), chunks=(3_000_000,),
                           compressors=zarr.codecs.GzipCodec(level=1))
         """
     )
@@ -78,3 +78,17 @@ def test_the_programs_own_time_is_not_the_librarys(hotspots):
 
 def test_they_are_in_order_and_the_same_with_every_rule(traced, hotspots):
     assert hotspots == sorted(hotspots, key=lambda spot: -spot["seconds"]) == traced.report()["hotspots"]
+
+
+def test_packing_that_waits_for_the_closing_is_the_datasets(box):
+    box.launched(
+        "write",
+        """
+        import netCDF4
+        with netCDF4.Dataset("out.nc", "w") as f:
+            f.createDimension("t", 300_000)
+            f.createVariable("x", "f4", "t", zlib=True, complevel=6)[:] = rng.integers(0, 50, 300_000)
+        """,
+    )
+    first = box.report()["hotspots"][0]
+    assert (first["dataset"], first["op"], first["cause"]) == ("/x", "write", "filter")

@@ -3,7 +3,7 @@ from scenes import finding_on
 
 def test_no_saving_is_counted_twice(layouts):
     report = layouts.report("--keep", "once.h5")
-    io_time = sum(stage["io_seconds"] for stage in report["stages"])
+    io_time = report["summary"]["run_io_seconds"]
     assert 0 < sum(finding["seconds"] for finding in report["findings"]) <= io_time
     # Nobody reads it, so unused-output has saved the writes that a better layout would speed up.
     crumbs = finding_on(report, "metadata-heavy", "crumbs")

@@ -11,7 +11,7 @@ def test_chunk_amplification(layouts_report):
     }
     tall = finding_on(layouts_report, "chunk-amplification", "tall_chunks")
     assert (tall["chunks"], tall["cache_bytes"]) == ([1, 1024], 8 * 1024 * 1024)
-    assert "still moves 8 MiB" in tall["advice"]
+    assert tall["advice"].startswith("Open it with a chunk cache of 8 MiB")
     assert finding_on(layouts_report, "chunk-amplification", "column")["chunks"] == [1024, 1]
 
 

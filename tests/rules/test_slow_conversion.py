@@ -15,6 +15,8 @@ def test_only_pairs_without_a_routine_are_reported(box):
             f["short"].astype("f4")[...]
         """,
     )
-    messages = sorted(finding["message"] for finding in box.report().findings("slow-conversion"))
+    messages = sorted(
+        finding["message"].partition(" of ")[2] for finding in box.report().findings("slow-conversion")
+    )
     assert len(messages) == 2
     assert "a.h5:/soft from >u2 to f4" in messages[0] and "a.h5:/written from f8 to >f4" in messages[1]

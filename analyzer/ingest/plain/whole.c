@@ -94,8 +94,10 @@ void whole_write_every_dataset(Workflow *workflow, File *file, guint opening_cou
     }
     if (!all.calls)
         return;
-    if (source && source->file != file)
+    if (source && source->file != file) {
+        file->copy_of = source->file;
         inherit_datasets(workflow, file, source->file, all.began);
+    }
 
     FOR_EACH (Dataset, dataset, file->datasets) {
         if (dataset->creator)

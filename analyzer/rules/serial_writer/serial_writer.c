@@ -24,7 +24,7 @@ typedef struct {
     const Process *writer; /* the one that wrote the most */
     double writer_bytes;
     Time write_time, last_write;
-    guint lanes; /* how many of its declared steps ran at once */
+    guint lanes; /* how many of its steps ran at once, in a scheduler or a pool */
 } Output;
 
 static void add_writes(Output *output, const Workflow *workflow, const Access *access,
@@ -61,7 +61,7 @@ static guint count_lanes(const Stage *stage)
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Stretch));
     g_autoptr(GArray) workers = g_array_new(FALSE, FALSE, sizeof(Stretch));
     FOR_EACH (Step, step, stage->steps) {
-        if (!step->declared)
+        if (!step->declared && !step->is_part)
             continue;
         Process *worker = g_ptr_array_index(step->processes, 0);
         g_array_append_vals(steps, &(Stretch){step->began, step->ended, 1}, 1);
