@@ -11,6 +11,7 @@
 
 /* Most of an opening's cost comes as it opens. */
 #define CLOSING_SHARE 0.2
+#define OUTSIDE_SHARE 0.1 /* of netCDF's, before it opens and after it closes */
 
 /* Of an opening, or of one action of an access. */
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     double timed; /* calls that lie in its gaps, and whose time is known */
     double short_gaps, long_gaps;
     double typical_in_long; /* what the long gaps typically hold of it */
+    double most;            /* that it can have taken; 0: no bound */
 } Account;
 
 /* A run of calls, or the moment at which a file opens or closes. */
@@ -129,6 +131,9 @@ static void add_opening(Gaps *gaps, GArray *events, const Opening *opening)
     if (overheads->opens_all) {
         fresh.typical.rest += (double)opening->datasets.count * overheads->dataset;
         fresh.timed += time_seconds(opening->datasets.busy);
+        /* netCDF and xarray do nearly all their work on a file while it is open. */
+        fresh.most = MAX(0, time_seconds(opening->closed - opening->opened) - fresh.timed) +
+                     OUTSIDE_SHARE * overheads->file;
     }
     Account *account = add_account(gaps->openings, opening, fresh);
     double expected = fresh.typical.rest + fresh.timed;
@@ -252,6 +257,8 @@ static Around settle(const Account *account)
     /* Beside a long flush, any gap looks short. */
     double scale =
         CLAMP((account->short_gaps + in_long - account->timed) / sum_of(typical), 0, 2 * TOLERANCE);
+    if (account->most > 0)
+        scale = MIN(scale, account->most / sum_of(typical));
     return (Around){scale * typical.opening, scale * typical.filter, scale * typical.rest};
 }
 

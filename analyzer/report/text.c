@@ -2,6 +2,7 @@
 #include "facts/keep.h"
 #include "facts/unread.h"
 
+#include "actions/spelling.h"
 #include "facts/blind/spots.h"
 #include "report/actions.h"
 #include "report/hotspots.h"
@@ -139,16 +140,16 @@ static void put_results(Page *page)
 {
     const Analysis *analysis = page->analysis;
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(Subject));
     FOR_EACH (Version, version, facts_results(analysis->facts))
         if (g_hash_table_add(listed, version->dataset->file))
-            g_ptr_array_add(files, (char *)say_file(analysis->workflow, version->dataset->file));
+            g_array_append_vals(files, &(Subject){version->dataset->file, NULL}, 1);
     if (!files->len)
         return;
     g_autofree char *text = g_strdup_printf(facts_results_declared(analysis->facts)
                                                 ? "%s, as --keep declares."
                                                 : "%s, presumably: --keep declares them.",
-                                            say_list(analysis->workflow, files));
+                                            say_files_of(analysis->workflow, files));
     terminal_put_line(&page->terminal, INDENT, STYLE_DIM, "Results", text);
 }
 
