@@ -167,19 +167,45 @@ static bool goes_with(const Step *other, const Step *step)
                              step->name == step->task->name);
 }
 
-/* Files that it moves or removes need no opening. Replacing one with its own output is no more
- * than writing that. */
+static void note_handling(GHashTable *handled, const Step *step, File *file)
+{
+    if (!step || file->whole || file->creator == step)
+        return;
+    if (!g_hash_table_contains(handled, step))
+        g_hash_table_insert(handled, (Step *)step, g_ptr_array_new());
+    g_ptr_array_add(g_hash_table_lookup(handled, step), file);
+}
+
+/* By step: the files of others that it moved or removed, which needs no opening. Replacing one is
+ * no more than writing that. */
+static void *find_handled_files(const Facts *facts)
+{
+    GHashTable *handled =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    FOR_EACH (File, file, facts->workflow->files) {
+        const Step *remover = file->fate == FATE_REMOVED ? file->ended_by : NULL;
+        if (remover &&
+            !workflow_file_at(facts->workflow, file->path, remover->processes->pdata[0],
+                              remover->incidental ? remover->task->ended : remover->ended))
+            note_handling(handled, remover, file);
+        FOR_EACH_VALUE (Alteration, alteration, file->alterations)
+            note_handling(handled, alteration->step, file);
+    }
+    return handled;
+}
+
 static const char *reason_in_names(const Facts *facts, const Step *step)
 {
-    FOR_EACH (File, file, facts->workflow->files) {
-        bool acts =
-            goes_with(file->ended_by, step) && file->fate == FATE_REMOVED &&
-            !workflow_file_at(facts->workflow, file->path, step->processes->pdata[0], step->ended);
-        FOR_EACH_VALUE (Alteration, alteration, file->alterations)
-            acts |= goes_with(alteration->step, step);
-        if (acts && !goes_with(file->creator, step) && !file->whole)
-            return say_format(facts->workflow, "it moves or removes %s",
-                              say_file(facts->workflow, file));
+    static const Fact handled = {find_handled_files, (GDestroyNotify)g_hash_table_unref};
+    FOR_EACH (Step, other, step->task->steps) {
+        const GPtrArray *files =
+            goes_with(other, step)
+                ? g_hash_table_lookup((GHashTable *)facts_get(facts, &handled), other)
+                : NULL;
+        FOR_EACH (File, file, files)
+            if (!goes_with(file->creator, step))
+                return say_format(facts->workflow, "it moves or removes %s",
+                                  say_file(facts->workflow, file));
     }
     return NULL;
 }

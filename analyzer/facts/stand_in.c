@@ -14,8 +14,9 @@ typedef struct {
     const Facts *facts;
     const Workflow *workflow;
     const Step *step;
-    GPtrArray *files;  /* of the copies and the sources */
-    GHashTable *spans; /* by file: while it must stay as it is */
+    const Dataset *whole; /* the last that was found to hold only copies */
+    GPtrArray *files;     /* of the copies and the sources */
+    GHashTable *spans;    /* by file: while it must stay as it is */
 } Case;
 
 const Step *copy_updater(const Version *copy)
@@ -97,19 +98,22 @@ static const char *obstacle_in_calls(const Case *matter, const Version *version)
 }
 
 /* The steps of one stage may each copy a part. */
-static bool holds_only_copies(const Case *matter, const Dataset *dataset)
+static bool holds_only_copies(Case *matter, const Dataset *dataset, Confidence least)
 {
+    if (dataset == matter->whole)
+        return true;
     int64_t elements = 0;
     FOR_EACH (Version, version, dataset_versions(matter->facts->lineage, dataset)) {
-        if (!version->producer || version->producer->stage != matter->step->stage ||
-            !is_certain_copy(matter->facts, version))
+        const Copy *copy = facts_copy(matter->facts, version);
+        if (!copy || copy->confidence < least || version->producer->stage != matter->step->stage)
             return false;
         elements += region_elements(version->region);
     }
-    return elements == dataset_elements(dataset);
+    matter->whole = elements == dataset_elements(dataset) ? dataset : NULL;
+    return matter->whole != NULL;
 }
 
-static const char *obstacle_in_copy(const Case *matter, const Version *version)
+static const char *obstacle_in_copy(Case *matter, const Version *version)
 {
     const Workflow *workflow = matter->workflow;
     const Dataset *dataset = version->dataset;
@@ -117,7 +121,7 @@ static const char *obstacle_in_copy(const Case *matter, const Version *version)
     if (updater)
         return say_format(workflow, "%s writes into %s, and would change the sources in its place",
                           say_step(updater), say_dataset(workflow, dataset));
-    if (!holds_only_copies(matter, dataset))
+    if (!holds_only_copies(matter, dataset, facts_copy(matter->facts, version)->confidence))
         return say_format(workflow, "%s holds more than the copy, or less",
                           say_dataset(workflow, dataset));
     return obstacle_in_calls(matter, version);
@@ -193,16 +197,33 @@ static bool is_part_of_making(const Case *matter, const File *file, const Altera
            alteration->step->task == step->task;
 }
 
+static const Step *disturber_of(const Case *matter, const File *file, Span span)
+{
+    FOR_EACH (Opening, opening, file->openings)
+        if (opening->closed > span.from && opening->opened <= span.until &&
+            disturbs(matter, opening))
+            return opening->step;
+    /* Zarr keeps shapes and attributes in files of their own, and erases by removing a chunk. */
+    FOR_EACH (File, part, file->parts) {
+        const Step *step = disturber_of(matter, part, span);
+        bool is_erased = part->fate == FATE_REMOVED && part->ended > span.from &&
+                         part->ended <= span.until && part->ended_by != file->ended_by &&
+                         part->ended_by != matter->step;
+        if (step || (is_erased && part->ended_by))
+            return step ? step : part->ended_by;
+    }
+    return NULL;
+}
+
 static const char *obstacle_in_file(const Case *matter, const File *file, Span span)
 {
     const Workflow *workflow = matter->workflow;
     const char *name = say_file(workflow, file);
     if (file->edited_untraced || file->copied_untraced || facts_other_trace_of(matter->facts, file))
         return say_format(workflow, "something that is not in this trace used %s", name);
-    FOR_EACH (Opening, opening, file->openings)
-        if (opening->closed > span.from && opening->opened <= span.until &&
-            disturbs(matter, opening))
-            return say_format(workflow, "%s changes %s afterwards", say_step(opening->step), name);
+    const Step *disturber = disturber_of(matter, file, span);
+    if (disturber)
+        return say_format(workflow, "%s changes %s afterwards", say_step(disturber), name);
     FOR_EACH_VALUE (Alteration, alteration, file->alterations)
         if (alteration->time > span.from && alteration->time <= span.until &&
             !is_part_of_making(matter, file, alteration))
@@ -225,7 +246,7 @@ const char *stand_in_obstacle(const Facts *facts, const GPtrArray *copies)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     g_autoptr(GHashTable) spans = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Case matter = {facts, facts->workflow, NULL, files, spans};
+    Case matter = {facts, facts->workflow, .files = files, .spans = spans};
     const char *obstacle = NULL;
     FOR_EACH (Version, version, copies) {
         matter.step = version->producer;

@@ -12,7 +12,7 @@ static inline bool is_certain_copy(const Facts *facts, const Version *version)
     return copy && copy->confidence == CONFIDENCE_CERTAIN;
 }
 
-/* `copies` are certain ones, Version, and all of one step. Returns what speaks against it, as a
+/* `copies` are Version, made by one stage. Returns what speaks against it, as a
  * clause that lives as long as the workflow, or NULL. */
 const char *stand_in_obstacle(const Facts *facts, const GPtrArray *copies);
 

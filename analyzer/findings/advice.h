@@ -29,7 +29,9 @@ enum {
     COPY_OUTLIVES = 1 << 9,
     COPY_ISOLATES = 1 << 10,
     COPY_SERVES_MANY = 1 << 11,
-    COPY_SPARES_FILES = 1 << 12
+    COPY_SPARES_FILES = 1 << 12,
+
+    COPY_IS_NEEDED = 1 << 13 /* its sources could not stand in for it */
 };
 
 /* advice_table.h says which parameters each kind takes. */

@@ -118,3 +118,38 @@ def test_a_task_that_is_named_does_not_go_while_its_helpers_are_needed(box, also
     box.launched("gather", ["sh", "-c", f'"$@"; {also}', "sh", *box.command(GATHER % "")])
     box.traced("use", USE)
     assert not finding(box)["message"].startswith("gather") or not finding(box)["removable"]
+
+
+def test_no_change_is_advised_that_would_lose_the_only_full_copy(box):
+    grow = "h5py.File(f'part{i}.h5', 'w').create_dataset('x', data=rng.random(10**6), maxshape=(None,))"
+    box.traced("produce", f"for i in range(2): {grow}")
+    box.traced("gather", GATHER.replace(', "small"', ",") % "", DAYU_CONTENT="1")
+    box.traced("prune", "h5py.File('part0.h5', 'r+')['x'].resize((10,))")
+    box.traced("use", USE)
+    assert finding(box)["advice"].startswith("Keep the copy") and not finding(box)["sources_suffice"]
+    assert box.report()["actions"] == []
+
+
+@pytest.mark.parametrize("store", ["part0", "all"])
+def test_an_edit_to_the_metadata_of_a_store_keeps_it(box, store):
+    box.launched(
+        "pipeline",
+        """
+        import zarr
+        def produce():
+            for i in range(2):
+                zarr.create_array(f"part{i}", data=rng.random(10_000))
+        def gather():
+            zarr.create_array("all", data=np.concatenate([zarr.open(f"part{i}")[:] for i in range(2)]))
+        def edit():
+            zarr.open(sys.argv[1]).attrs["scale_factor"] = 2
+        def use():
+            zarr.open("all", mode="r")[:]
+        produce()
+        gather()
+        edit()
+        use()
+        """,
+        store,
+    )
+    assert f"changes {store} afterwards" in finding(box)["needed_because"]

@@ -131,6 +131,15 @@ def is_true(truth, finding):
     return set(map(step_of, finding["tasks"])) <= truth.missed
 
 
+def needless_copying(workflow, truth, finding):
+    """Where a step stays, the actions whose copy is said to be one that its sources could replace."""
+    if not finding.get("sources_suffice") or finding["removable"]:
+        return []
+    only = [outputs[0] for outputs in outputs_named(truth, finding) if len(outputs) == 1]
+    actions = [(step, output.action) for step, _, output in only]
+    return [(step, n) for step, n in actions if workflow[step][n][0] in ("gather", "copy_object")]
+
+
 class Judge:
     def __init__(self, folder):
         self.folder = Path(folder)
@@ -160,11 +169,12 @@ class Judge:
         """Whether all that is read, and all that is left as a result, is the same without `actions`."""
         makers = {step for step, _ in actions}
         final = [
-            [("read", place, 0, None, 1, COLUMNS)]
+            ("read", place, 0, None, 1, COLUMNS)
             for place, thing in truth.contents((Array, View)).items()
             if place[0] == KEPT or thing.maker not in makers or not declares_results(seed)
         ]
-        checks = workflow + [step for step in final if truth_of([*workflow, step])]
+        final = [read for read in final if truth_of([*workflow, [read]])]
+        checks = [*workflow, final] if final else workflow
         got, _ = self.untraced.run(self.folder / "rerun", checks, without=actions)
         return same(got, truth_of(checks).reads)
 
@@ -191,6 +201,11 @@ class Judge:
         for actions in removable | ({frozenset().union(*removable)} if removable else set()):
             if not actions or not self.can_go(workflow, truth, seed, actions):
                 faults.append(("needed step", sorted(actions)))
+        needless = {action for each in sure for action in needless_copying(workflow, truth, each)}
+        faults += [
+            ("needed copy", each) for each in needless if not self.can_go(workflow, truth, seed, {each})
+        ]
+        self.checked.update({"needless copies": len(needless)})
         self.checked.update({"edges": len(needed), "removable steps": len(removable)})
         self.checked.update(each["rule"] for each in sure)
         return faults

@@ -55,6 +55,7 @@ class Output:
     """All that one step wrote to one array."""
 
     copied_from: set = field(default_factory=set)  # arrays and views, of which it is an unchanged copy
+    action: int = 0  # the place in its step of the first that wrote
     elements: int = 0
     read: int = 0  # elements, by other steps, as often as they were read
     unread: int = 0  # elements that were replaced before another step read them
@@ -64,7 +65,7 @@ class Output:
 class Truth:
     def __init__(self):
         self.files = {}  # by path
-        self.step = 0
+        self.step = self.action = 0
         self.reads = []  # the values that each reading action gets
         self.edges = set()  # (writer, reader), which the report must have
         self.weak_edges = set()  # which it may have: the reader got only fill values or a shape
@@ -73,7 +74,7 @@ class Truth:
 
     def run(self, workflow):
         for self.step, actions in enumerate(workflow):
-            for action in actions:
+            for self.action, action in enumerate(actions):
                 self.apply(action)
         return self
 
@@ -124,7 +125,7 @@ class Truth:
     def put(self, array, where, values, copied_from=()):
         self.lose(array, where)
         array.values[where], array.writers[where] = values, self.step
-        output = self.outputs.setdefault((self.step, array), Output())
+        output = self.outputs.setdefault((self.step, array), Output(action=self.action))
         output.copied_from |= set(copied_from)
         output.elements += array.values[where].size
 

@@ -52,6 +52,11 @@ static const char *substitute(const Phrase *phrase)
 static void say_remedy(const Phrase *phrase, GString *text)
 {
     unsigned flags = phrase->advice->flags;
+    if (flags & COPY_IS_NEEDED) {
+        phrase_fill(phrase, "Keep the copy as long as this holds: {text}.", text);
+        say_clauses(gains, flags, text);
+        return;
+    }
     say_clauses(doubts, flags, text);
     if (phrase->advice->kind == ADVICE_REMOVE_STEP)
         phrase_fill(phrase,

@@ -1,6 +1,8 @@
 /* The sentences of redundant-aggregation and redundant-copy. */
 #include "rules/redundant/findings.h"
 
+#include "facts/stand_in.h"
+
 #include <string.h>
 
 #define MAX_LISTED_OUTPUTS 64 /* beyond that, each finding would go through them all */
@@ -188,6 +190,14 @@ static unsigned how_to_settle(const Copy *copy)
     return COPY_NEEDS_FILES;
 }
 
+static const char *find_obstacle(const Inquiry *inquiry, const CopyGroup *group)
+{
+    g_autoptr(GPtrArray) targets = g_ptr_array_new();
+    FOR_EACH (Copy, copy, group->copies)
+        g_ptr_array_add(targets, copy->target);
+    return stand_in_obstacle(inquiry->facts, targets);
+}
+
 void word_copies(const Inquiry *inquiry, const CopyGroup *group, bool removable, Finding *finding)
 {
     const Workflow *workflow = inquiry->workflow;
@@ -199,17 +209,21 @@ void word_copies(const Inquiry *inquiry, const CopyGroup *group, bool removable,
         finding_add_unseen(finding, "Plain files were not traced, and the step may write some.");
 
     unsigned gains = find_gains(inquiry, group, finding);
-    unsigned flags = gains | how_to_settle(group->copies->pdata[0]) |
-                     (group->sources->len > 1 ? COPY_OF_SEVERAL : 0) |
-                     (group->of_several ? COPY_OF_PIECES : 0);
+    const char *obstacle = removable ? NULL : find_obstacle(inquiry, group);
+    json_object_set_new(finding->details, "sources_suffice", json_boolean(!obstacle));
+    unsigned flags =
+        gains | (obstacle ? COPY_IS_NEEDED : 0) | how_to_settle(group->copies->pdata[0]) |
+        (group->sources->len > 1 ? COPY_OF_SEVERAL : 0) | (group->of_several ? COPY_OF_PIECES : 0);
     /* A copy that nobody reads may be the result, and one that buys something is meant. */
-    bool is_waste = !gains && list_length(((Copy *)group->copies->pdata[0])->target->uses);
+    bool is_waste =
+        !gains && !obstacle && list_length(((Copy *)group->copies->pdata[0])->target->uses);
     AdviceKind kind = removable  ? ADVICE_REMOVE_STEP
                       : is_waste ? ADVICE_READ_SOURCES
                                  : ADVICE_MIND_COPY;
-    finding_advise(finding, (Advice){.kind = kind, .flags = flags});
+    finding_advise(finding, (Advice){.kind = kind, .text = obstacle, .flags = flags});
 
     /* Steps that can go must not read as one with steps that cannot. */
     const Dataset *target = group->targets->pdata[0];
-    finding->likeness = g_strdup_printf("%d %s", removable, target->name ? target->name : "");
+    finding->likeness =
+        g_strdup_printf("%d %d %s", removable, !obstacle, target->name ? target->name : "");
 }
