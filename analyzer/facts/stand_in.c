@@ -183,7 +183,8 @@ static const char *obstacle_in_source(Case *matter, const Version *version, cons
 static bool disturbs(const Case *matter, const Opening *opening)
 {
     if (opening->step->stage == matter->step->stage)
-        return opening->step != matter->step && opening->renames;
+        return opening->renames &&
+               (opening->step != matter->step || opening->file->creator != matter->step);
     return opening->layer == TRACE_LAYER_PLAIN
                ? traffic_of_action(&opening->traffic, TRACE_WRITE).count > 0
                : opening_changed_file(opening);
