@@ -119,6 +119,28 @@ Actions *actions_choose(const Facts *facts, const GPtrArray *findings)
     return actions;
 }
 
+GPtrArray *actions_of_lapsed_copies(const Facts *facts, const GPtrArray *findings)
+{
+    Whole whole = measure_run(facts);
+    GPtrArray *actions = g_ptr_array_new_with_free_func(action_free);
+    g_autofree GPtrArray **by_stage = g_new0(GPtrArray *, facts->workflow->stages->len);
+    FOR_EACH (Finding, finding, findings)
+        if (finding->proof_lapsed)
+            list_add(&by_stage[((Step *)finding->steps->pdata[0])->stage->index], finding);
+    for (guint stage = 0; stage < facts->workflow->stages->len; stage++) {
+        if (!by_stage[stage])
+            continue;
+        Action *action = action_new(by_stage[stage]);
+        action->cure = &read_sources_cure;
+        /* Its worth is not known: the proof also told whether the whole step could go. */
+        weigh_action(facts, &whole, action);
+        action->id = g_strdup_printf("lapsed-%u", actions->len + 1);
+        word_action(facts->workflow, action);
+        g_ptr_array_add(actions, action);
+    }
+    return actions;
+}
+
 void actions_free(Actions *actions)
 {
     g_ptr_array_unref(actions->list);

@@ -38,6 +38,10 @@ typedef struct {
 Actions *actions_choose(const Facts *facts, const GPtrArray *findings);
 void actions_free(Actions *actions);
 
+/* A rerun in place replaces the files that proved a copy, and its action is gone with them. These
+ * are the actions that such copies would make: Action, for comparing runs and never as advice. */
+GPtrArray *actions_of_lapsed_copies(const Facts *facts, const GPtrArray *findings);
+
 /* The listed action that settles a finding, or NULL. */
 static inline const Action *action_of(const Actions *actions, const Finding *finding)
 {

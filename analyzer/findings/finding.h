@@ -45,6 +45,7 @@ typedef struct {
     bool depends_on_saving;  /* it is a warning only if it saves enough */
     bool timed;              /* its severity hangs on timings, so a slower run may raise it */
     bool removes_steps;      /* following it does away with its steps altogether */
+    bool proof_lapsed;       /* it is only possible because its files changed after the run */
     double seconds_at_scale; /* of the run, on storage that many nodes share; see facts/ranks.h */
     double seconds_alone;    /* if no other finding were followed */
     const char *shared_with; /* a rule that was given part of that; NULL: none */

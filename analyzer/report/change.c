@@ -137,6 +137,7 @@ Change *change_new(const Analysis *before, const Analysis *after)
     for (Side side = BEFORE; side < SIDES; side++)
         change->inventories[side] = inventory_new(change->analyses[side]->workflow);
     compare_stages(change);
+    change->lapsed = actions_of_lapsed_copies(before->facts, before->findings);
     change->actions = change_follow_actions(change);
     change->resolved = findings_only_in(change, BEFORE);
     change->introduced = findings_only_in(change, AFTER);
@@ -148,6 +149,7 @@ void change_free(Change *change)
     for (Side side = BEFORE; side < SIDES; side++)
         inventory_free(change->inventories[side]);
     g_array_unref(change->actions);
+    g_ptr_array_unref(change->lapsed);
     g_array_unref(change->stages);
     g_ptr_array_unref(change->resolved);
     g_ptr_array_unref(change->introduced);

@@ -45,7 +45,8 @@ typedef struct {
 typedef struct {
     const Analysis *analyses[SIDES];
     Inventory *inventories[SIDES];
-    GArray *actions; /* ActionChange, by outcome */
+    GPtrArray *lapsed; /* Action: see actions_of_lapsed_copies() */
+    GArray *actions;   /* ActionChange, by outcome */
     StageChange whole;
     GArray *stages;                   /* StageChange: matched by name, the earlier run's first */
     GPtrArray *resolved, *introduced; /* Finding: of the earlier run, and of the later */

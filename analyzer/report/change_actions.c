@@ -105,10 +105,16 @@ static Cost cost_in(const Change *change, const Action *action, Side own, Side s
     return cost;
 }
 
+/* Whether the copier can go may change, while the copy stays. */
+static const char *kind_of(const Action *action)
+{
+    return (action->cure == &remove_step_cure ? &read_sources_cure : action->cure)->action;
+}
+
 static bool is_same_action(const Reach *reach, const Action *action, const Action *other)
 {
     bool by_step = false, by_object = !action->subjects->len;
-    if (!g_str_equal(action->cure->action, other->cure->action))
+    if (!g_str_equal(kind_of(action), kind_of(other)))
         return false;
     FOR_EACH (Step, step, other->steps)
         by_step = by_step || reaches_step(reach, step);
@@ -172,6 +178,13 @@ GArray *change_follow_actions(const Change *change)
 {
     GArray *list = g_array_new(false, false, sizeof(ActionChange));
     g_autoptr(GHashTable) matched = g_hash_table_new(NULL, NULL);
+    /* One that the later run neither lists nor spares was no copy, for all that is known. */
+    FOR_EACH (Action, action, change->lapsed) {
+        ActionChange followed = follow(change, action, BEFORE);
+        g_hash_table_add(matched, (void *)followed.actions[AFTER]);
+        if (followed.outcome != OUTCOME_COST_STAYED)
+            g_array_append_val(list, followed);
+    }
     for (Side side = BEFORE; side < SIDES; side++) {
         FOR_EACH (Action, action, change->analyses[side]->actions->list) {
             if (side == AFTER && g_hash_table_contains(matched, action))

@@ -140,3 +140,26 @@ def test_an_action_is_not_resolved_by_a_run_that_grew_around_it(tmp_path_factory
     flags = ["--set", "action.min-bytes=0", "--set", "action.min-seconds=1000"]
     assert outcomes(runs, "small", "grown", *flags) == [("stop-writing", "cost-stayed")]
     assert outcomes(runs, "grown", "small", *flags) == [("stop-writing", "surfaced")]
+
+
+@pytest.mark.parametrize(
+    "first, second, expected",
+    [("gather", "", ["resolved"]), ("gather", "gather", ["remains"]), ("double", "double", [])],
+)
+def test_a_rerun_in_place_takes_away_the_proof_of_a_copy_and_not_its_action(box, first, second, expected):
+    job = """
+        import dayu
+        with dayu.task("make"):
+            for part in range(2): h5py.File(f"part{part}.h5", "w")["x"] = rng.random(300_000)
+        with dayu.task("middle"):
+            if sys.argv[1]:
+                x = np.concatenate([h5py.File(f"part{part}.h5")["x"] for part in range(2)])
+                h5py.File("all.h5", "w")["x"] = 2 * x if sys.argv[1] == "double" else x
+        with dayu.task("use"):
+            for name in ["all"] if sys.argv[1] else ["part0", "part1"]: h5py.File(name + ".h5")["x"][:]
+    """
+    box.launched("driver", job, first)
+    box.trace.rename(box / "before")
+    box.launched("driver", job, second)
+    change = json.loads(box.analyze("diff", "before", box.trace, "--format", "json").stdout)
+    assert [action["outcome"] for action in change["actions"]] == expected

@@ -2,6 +2,7 @@
 
 #include "facts/products.h"
 #include "findings/savings.h"
+#include "formats/formats.h"
 
 static void group_free(void *pointer)
 {
@@ -128,6 +129,9 @@ static void add_finding(Inquiry *inquiry, const CopyGroup *group, GHashTable *re
         confidence == CONFIDENCE_POSSIBLE || file_is_presumed_product(inquiry->facts, file);
     Finding *finding =
         inquiry_add(inquiry, is_slight ? SEVERITY_NOTE : SEVERITY_WARNING, confidence);
+    const Copy *first = group->copies->pdata[0];
+    finding->proof_lapsed = first->obstructed && dataset_ended(first->obstructed) == TIME_NEVER &&
+                            !file_is_unchanged(first->obstructed->file);
     Proof weakest = PROOF_OPERATION;
     FOR_EACH (Copy, copy, group->copies) {
         finding_add_step(finding, copy->target->producer);
