@@ -36,6 +36,10 @@ static Time needed_until(const Facts *facts, const Version *version)
         (!facts_results_declared(facts) || facts_is_kept(facts, version->dataset)))
         return TIME_NEVER - 1;
     Time until = version->last;
+    /* Whoever only asks for its shape needs a source to ask. */
+    FOR_EACH (Access, access, version->dataset->accesses)
+        if (access->step != version->producer && access->opens)
+            until = MAX(until, MIN(access->opened, version_ended(version)));
     FOR_EACH (Use, use, version->uses) {
         until = MAX(until, use->last);
         FOR_EACH (Version, later, step_flow(facts->lineage, use->reader)->versions)
