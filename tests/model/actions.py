@@ -123,6 +123,12 @@ def pipe(source, path):
         file.write(original.read())
 
 
+def behind_links(place):
+    with open_file(place[0]) as file:
+        link = file.get(place[1], getlink=True)
+    return behind_links((link.filename, link.path)) if isinstance(link, h5py.ExternalLink) else place
+
+
 def stand_in(action):
     """Does without a step that can go, as the advice says: its readers get the sources through views."""
     kind, first, second = (*action, None)[:3]
@@ -131,7 +137,7 @@ def stand_in(action):
         views.add((first[0], second))
         return perform(action)
     if kind in ("gather", "copy_object"):
-        virtual(first if kind == "gather" else [first], second)
+        virtual([*map(behind_links, first)] if kind == "gather" else [first], second)
         views.add(second)
     elif kind in ("cp", "pipe"):
         with open_file(first) as file:

@@ -171,7 +171,9 @@ class Judge:
         final = [
             ("read", place, 0, None, 1, COLUMNS)
             for place, thing in truth.contents((Array, View)).items()
-            if place[0] == KEPT or thing.maker not in makers or not declares_results(seed)
+            if place[0] == KEPT
+            or not declares_results(seed)
+            or (isinstance(thing, Array) and thing.maker not in makers)
         ]
         final = [read for read in final if truth_of([*workflow, [read]])]
         checks = [*workflow, final] if final else workflow

@@ -22,17 +22,17 @@ def warm_up():
 
 def do_step(task, step, without):
     os.environ["DAYU_TASK"] = task
+    actions.views.clear()
     try:
         return [(actions.stand_in if n in without else actions.perform)(each) for n, each in enumerate(step)]
     except Exception as error:
         return [(f"{task}: {error!r}", 0)]
 
 
-def in_child(folder, step):
+def in_child(step):
     reading, writing = os.pipe()
     child = os.fork()
     if child == 0:
-        os.chdir(folder)
         with open(writing, "wb") as answer:
             pickle.dump(do_step(*step), answer)
         os._exit(0)
@@ -42,10 +42,11 @@ def in_child(folder, step):
     return [(f"{step[0]} crashed", 0)] if os.waitpid(child, 0)[1] else pickle.loads(results)
 
 
-def run_step(folder, task, step, without):
+def run_step(task, step, without):
     if step[0][0] not in PROGRAMS or without:
-        return in_child(folder, (task, step, without))
-    done = subprocess.run(step[0], cwd=folder, env=os.environ | {"DAYU_TASK": task}, capture_output=True)
+        # Only a trace needs a process for each step.
+        return in_child((task, step, without)) if "DAYU_DIR" in os.environ else do_step(task, step, without)
+    done = subprocess.run(step[0], env=os.environ | {"DAYU_TASK": task}, capture_output=True)
     return [(f"{task}: {done.stderr}" if done.returncode else None, 0)]
 
 
@@ -53,5 +54,6 @@ if __name__ == "__main__":
     warm_up()
     while sys.stdin.buffer.peek(1):
         folder, steps = pickle.load(sys.stdin.buffer)
-        pickle.dump([run_step(folder, *step) for step in steps], sys.stdout.buffer)
+        os.chdir(folder)
+        pickle.dump([run_step(*step) for step in steps], sys.stdout.buffer)
         sys.stdout.buffer.flush()
