@@ -11,6 +11,7 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[1]
 READ, WRITE = 0, 1
 TICK = 2000  # nanoseconds from one event to the next
+RANKS_IN_NODE = 128
 
 
 def constant(name):
@@ -204,6 +205,22 @@ def crowd(trace, size):
         process.end()
 
 
+def racers(trace, size):
+    """Tasks that all run at once each read and rewrite all of one array, and as many then read it."""
+    one_array(trace, "100,8", ["0:100,0:8"], [])
+    start = trace.now
+    for name, actions in [("race", [READ, WRITE, READ]), ("use", [READ])]:
+        for _ in range(size // 2):
+            trace.now = start
+            process = Process(trace, name)
+            dataset = process.open("array", 0, "100,8")
+            for action in actions:
+                trace.now += trace.dice.randrange(TICK)
+                process.move(action, dataset, "0:100,0:8")
+            process.end()
+        start += 20 * TICK
+
+
 def gather(trace, size):
     """One task joins `size` files into one array, and another reads that."""
     pipeline(trace, 1, lambda task: [(number, 0) for number in range(size)])
@@ -242,6 +259,58 @@ def virtual_sources(trace, size):
     for _ in range(size):
         process.move(READ, view, f"{trace.dice.randrange(100 * size)},0:100")
     process.end()
+
+
+def launch(trace: Trace, size: int, output: dict[str, str]) -> None:
+    """Ranks read a row of each of ten shared datasets and write as many, from four calls deep. A node's
+    ranks share a trace file. Values are SQL, of `rank` and of `n`, which counts a rank's rows from 0."""
+    shared = dict(inode="1", path="'/data/in.h5'", ranks=str(size), shape=f"'{size},1024'", row="rank")
+
+    def side(name: str, per_file: int = 10) -> str:
+        return f"iif(n < {per_file}, {shared[name]}, {(shared | output)[name]})"
+
+    time, action = f"{TICK} * (10 + 5 * n)", "n / 10"
+    stamps = dict.fromkeys(["open_size", "open_mtime", "close_size", "close_mtime", "device", "birth"], "1")
+    tables = {
+        ("process", 1): dict(uid="'rank' || rank", host="'node' || node", boot="'boot' || node", rank="rank")
+        | dict(pid="1 + rank", ranks=size, monotonic=1, wall=1, born=1, ended=200 * TICK, ending=1)
+        | dict(command="'./simulate --steps 100 in.h5'", directory="'/data'"),
+        ("task", 1): dict(id=1, key="'launch'", name="'simulate'", program="'simulate'", began=1, launch=1),
+        ("code", 3): dict(id="n + 1", path="'/opt/simulate/part' || n", size=-1, kind="1 + (n > 0)"),
+        ("frame", 12): dict(id="n + 1", caller="iif(n % 4, n, 0)", code="1 + n % 3", address="4096 + 64 * n"),
+        ("file", 2): dict(id="n + 1", mode="iif(n, 7, 1)", opened=TICK, closed=190 * TICK, stack=4, **stamps)
+        | {name: side(name, 1) for name in ("path", "inode", "ranks")},
+        ("dataset", 20): dict(id="n + 1", file="1 + n / 10", name="'/field' || (n % 10)", token="800 + n")
+        | dict(type="'f8'", element_size=8, shape=side("shape"), layout=1, flags=action, stack=8)
+        | dict(opened=f"{time} - {TICK}", closed=f"{time} + {TICK}"),
+        ("operation", 20): dict(dataset="n + 1", selection=f"{side('row')} || ',0:1024'", action=action)
+        | dict(time=time, busy=1000, bytes=8192, stack=12),
+        ("request", 20): dict(file="1 + n / 10", token="800 + n", action=action, size=8192, time=time)
+        | dict(busy=900, offset=f"8192 * ({side('row')} * 10 + n % 10)"),
+    }
+    for node, first in enumerate(range(0, size, RANKS_IN_NODE)):
+        path = trace.folder / f"node{node}.sqlite"
+        path.write_bytes(trace.empty)
+        with closing(sqlite3.connect(path)) as database, database:
+            database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+            ranks = str(list(range(first, min(first + RANKS_IN_NODE, size))))
+            for (table, count), row in tables.items():
+                database.execute(
+                    f"INSERT INTO {table} (process, {', '.join(row)})"
+                    f" SELECT 1 + rank - {first}, {', '.join(map(str, row.values()))}"
+                    " FROM (SELECT ? AS node, r.value AS rank, c.value AS n"
+                    " FROM json_each(?) r CROSS JOIN json_each(?) c)",
+                    (node, ranks, str(list(range(count)))),
+                )
+
+
+def shared_file_ranks(trace: Trace, size: int) -> None:
+    launch(trace, size, dict(inode="2", path="'/data/out.h5'"))
+
+
+def own_file_ranks(trace: Trace, size: int) -> None:
+    path = "'/data/out' || rank || '.h5'"
+    launch(trace, size, dict(inode="2 + rank", path=path, ranks="0", shape="'1,1024'", row="0"))
 
 
 if __name__ == "__main__":

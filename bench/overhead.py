@@ -71,10 +71,10 @@ def find_modes(arguments):
     return modes
 
 
-def build(prefix, program, *more):
+def build(prefix, program, *more, source="loads.c"):
     prefix = prefix.resolve()
     paths = [f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib"]
-    subprocess.run(["cc", "-O2", HERE / "loads.c", "-o", program, *paths, *more, "-lhdf5"], check=True)
+    subprocess.run(["cc", "-O2", HERE / source, "-o", program, *paths, *more, "-lhdf5"], check=True)
     return program
 
 
