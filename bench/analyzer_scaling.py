@@ -37,9 +37,14 @@ GROWTH = dict.fromkeys(SIZED_IN_OPERATIONS, 100_000) | {
     shapes.tasks: 1_000,
     shapes.one_file: 1_000,
     shapes.crowd: 1_000,
+    shapes.racers: 1_000,
+    shapes.overlapping_racers: 1_000,
+    shapes.turn_takers: 1_000,
     shapes.gather: 5_000,
     shapes.conversation: 10_000,
     shapes.virtual_sources: 5_000,
+    shapes.shared_file_ranks: 1_000,
+    shapes.own_file_ranks: 1_000,
 }
 MEMORY = dict.fromkeys(SIZED_IN_OPERATIONS, 10_000_000) | {shapes.tasks: 10_000}
 PARTS = ["growth", "memory", "runs"]

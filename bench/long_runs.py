@@ -47,7 +47,7 @@ class Bench:
         self.bin: Path = arguments.dayu.resolve() / "bin"
         self.folder, self.missed = folder, False
         self.program: Path = build(arguments.hdf5, folder / "scattered", source="scattered.c")
-        subprocess.run([self.program, "make", str(VALUES)], cwd=folder, check=True)
+        measure([self.program, "make", str(VALUES)], cwd=folder)
 
     def show(self, title: str, text: str, met: bool) -> None:
         self.missed |= not met

@@ -221,6 +221,36 @@ def racers(trace, size):
         start += 20 * TICK
 
 
+def turn_takers(trace: Trace, size: int) -> None:
+    """Tasks that all run at once each update one array five times, under a lock."""
+    one_array(trace, "100,8", ["0:100,0:8"], [])
+    start = trace.now
+    for number in range(size):
+        trace.now = start
+        process = Process(trace, "update")
+        dataset = process.open("array", 0, "100,8")
+        for turn in range(5):
+            trace.now = start + (10 + 2 * (turn * size + number)) * TICK
+            process.move(READ, dataset, "0:100,0:8")
+            process.move(WRITE, dataset, "0:100,0:8")
+        process.end()
+
+
+def overlapping_racers(trace: Trace, size: int) -> None:
+    """Tasks that all run at once each read one random stretch of an array, and write another."""
+    one_array(trace, f"{size},8", [f"0:{size},0:8"], [])
+    start = trace.now
+    for _ in range(size):
+        trace.now = start
+        process = Process(trace, "race")
+        dataset = process.open("array", 0, f"{size},8")
+        for action in (READ, WRITE):
+            trace.now += trace.dice.randrange(TICK)
+            first, stop = sorted(trace.dice.sample(range(size + 1), 2))
+            process.move(action, dataset, f"{first}:{stop},0:8")
+        process.end()
+
+
 def gather(trace, size):
     """One task joins `size` files into one array, and another reads that."""
     pipeline(trace, 1, lambda task: [(number, 0) for number in range(size)])

@@ -1,31 +1,16 @@
 #include "lineage/history.h"
 
+#include "lineage/draft.h"
 #include "lineage/rereads.h"
 #include "region/owner_map.h"
 
 /* Looking further for a repeat would be quadratic, and a repeat is harmless. */
 #define MAX_CANDIDATES_SEARCHED 16
 
-typedef struct Draft Draft;
-
-/* What an element holds: one version or, where that is not known, any of a list. */
-typedef struct Holder {
-    Draft *draft; /* NULL: values that no traced step wrote */
-    struct Holder *next;
-} Holder;
-
-struct Draft {
-    Version version;
-    Holder alone;
-    RegionBuilder *written; /* for an input, and for versions that are being rejoined */
-    int64_t live;           /* elements that it still holds; stays at INT64_MAX once there */
-    bool sealed, grew_after_use, replaces_own;
-};
-
-typedef struct {
-    Use use;
-    RegionBuilder *read;
-} DraftUse;
+/* Every reader may meet every candidate. Each read and write earns so many looks, and without any
+ * only the latest few candidates are looked at: the others become crowded. */
+#define LOOKS_EARNED 16
+#define FEW_CANDIDATES 4
 
 /* A read that raced with many writes comes again with each, and meets an ever longer list. */
 typedef struct {
@@ -44,6 +29,7 @@ struct History {
     GPtrArray *lists;   /* the Holders that have a next */
     GHashTable *racers; /* Step -> Racer; NULL until there is one */
     Rereads rereads;
+    int64_t looks_left;
     Draft *input;
     Holder untraced, fill;
 };
@@ -65,6 +51,7 @@ History *history_new(Dataset *dataset, const guint *cycles)
     History *history = g_new0(History, 1);
     history->dataset = dataset;
     history->cycles = cycles;
+    history->looks_left = 1 << 16;
     history->holders = owner_map_new();
     history->latest = g_hash_table_new(NULL, NULL);
     history->uses = g_hash_table_new(hash_use, same_use);
@@ -151,11 +138,32 @@ static const Holder *swap_credited_list(History *history, const RegionAccess *re
     return credited;
 }
 
+static bool can_look(History *history, guint times)
+{
+    bool can = times <= history->looks_left;
+    history->looks_left -= can ? times : 0;
+    return can;
+}
+
+static void pass_over(Holder *holder)
+{
+    for (; holder && !holder->passed_over; holder = holder->next) {
+        holder->passed_over = true;
+        if (holder->draft)
+            holder->draft->version.crowded = true;
+    }
+}
+
 static void read_share(History *history, const RegionAccess *read, const Share *share, bool raced)
 {
-    const Holder *first = holder_of(history, share);
+    Holder *first = holder_of(history, share);
     const Holder *credited = raced && first->next ? swap_credited_list(history, read, share) : NULL;
-    for (const Holder *holder = first; holder && holder != credited; holder = holder->next) {
+    guint looks = 0;
+    for (Holder *holder = first; holder && holder != credited; holder = holder->next) {
+        if (++looks > FEW_CANDIDATES && !can_look(history, 1)) {
+            pass_over(holder);
+            return;
+        }
         Draft *draft = draft_to_read(history, holder, share->region);
         if (!draft)
             continue;
@@ -169,6 +177,7 @@ static void read_share(History *history, const RegionAccess *read, const Share *
 
 void history_read(History *history, const RegionAccess *read, bool ambiguous)
 {
+    history->looks_left += ambiguous ? 0 : LOOKS_EARNED;
     bool plain = !ambiguous && region_is_exact(read->region);
     g_autoptr(Region) fresh =
         plain ? rereads_narrow(&history->rereads, read->step, read->region, read->last)
@@ -239,13 +248,21 @@ static Draft *draft_to_write(History *history, const RegionAccess *write, const 
 static void add_candidate(History *history, Draft *draft, Region *region, bool raced)
 {
     g_autoptr(GArray) shares = owner_map_find(history->holders, region);
+    if (shares->len > FEW_CANDIDATES && !can_look(history, shares->len)) {
+        FOR_EACH_VALUE (Share, share, shares)
+            pass_over(share->owner);
+        owner_map_assign(history->holders, region, &draft->alone);
+        gain(draft, region);
+        draft->version.crowded = true;
+        return;
+    }
     FOR_EACH_VALUE (Share, share, shares) {
         Holder *before = holder_of(history, share);
         if (raced && before->draft)
             before->draft->version.ambiguous = true;
         if (is_candidate(before, draft))
             continue;
-        Holder *list = g_memdup2(&(Holder){draft, before}, sizeof *list);
+        Holder *list = g_memdup2(&(Holder){draft, .next = before}, sizeof *list);
         g_ptr_array_add(history->lists, list);
         owner_map_assign(history->holders, share->region, list);
         gain(draft, share->region);
@@ -257,6 +274,7 @@ Version *history_write(History *history, const RegionAccess *write, Region *cont
 {
     if (!write->region)
         return NULL;
+    history->looks_left += LOOKS_EARNED;
     rereads_note_change(&history->rereads, write->region);
     g_autoptr(Region) sure = region_difference(write->region, contested);
     bool exact = region_is_exact(write->region) && region_is_exact(sure);
@@ -288,7 +306,9 @@ GPtrArray *history_finish(History *history)
     FOR_EACH (Draft, draft, history->versions) {
         if (draft->written)
             draft->version.region = region_builder_finish(g_steal_pointer(&draft->written));
+        draft->version.ambiguous |= draft->version.crowded;
         FOR_EACH (DraftUse, use, draft->version.uses) {
+            use->use.ambiguous |= draft->version.crowded;
             use->use.region = region_builder_finish(g_steal_pointer(&use->read));
             /* It may have been among what a later read did not look up. */
             Time again = rereads_last(&history->rereads, use->use.reader);
@@ -319,80 +339,4 @@ void version_free(Version *version)
 bool version_grew_after_use(const Version *version)
 {
     return ((const Draft *)version)->grew_after_use;
-}
-
-static bool can_rejoin(const Draft *earlier, const Draft *later)
-{
-    const Version *a = &earlier->version, *b = &later->version;
-    return earlier->sealed && !later->replaces_own && a->phase == b->phase &&
-           a->overwritten_by == b->overwritten_by;
-}
-
-/* Moves all of `later` into `earlier`, whose `written` collects the regions. */
-static void absorb(Draft *earlier, Draft *later)
-{
-    Version *whole = &earlier->version, *part = &later->version;
-    if (!earlier->written) {
-        earlier->written = region_builder_new();
-        region_builder_add(earlier->written, whole->region);
-    }
-    region_builder_add(earlier->written, part->region);
-    earlier->sealed = later->sealed;
-    whole->seconds += part->seconds;
-    whole->last = MAX(whole->last, part->last);
-    whole->overwritten = MAX(whole->overwritten, part->overwritten);
-    whole->read_back |= part->read_back;
-    whole->ambiguous |= part->ambiguous;
-    FOR_EACH (Use, use, part->uses) {
-        use->version = whole;
-        list_add(&whole->uses, use);
-    }
-    g_clear_pointer(&part->uses, g_ptr_array_unref);
-    version_free(part);
-}
-
-static void join_uses_by_phase(Version *version)
-{
-    g_autoptr(GHashTable) by_phase = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) all = g_steal_pointer(&version->uses);
-    FOR_EACH (DraftUse, part, all) {
-        DraftUse *whole = g_hash_table_lookup(by_phase, part->use.phase);
-        if (!whole) {
-            whole = part;
-            whole->read = region_builder_new();
-            g_hash_table_insert(by_phase, whole->use.phase, whole);
-            list_add(&version->uses, whole);
-        }
-        region_builder_add(whole->read, part->use.region);
-        region_unref(part->use.region);
-        whole->use.first = MIN(whole->use.first, part->use.first);
-        whole->use.last = MAX(whole->use.last, part->use.last);
-        whole->use.ambiguous |= part->use.ambiguous;
-        if (part != whole)
-            g_free(part);
-    }
-    FOR_EACH (DraftUse, whole, version->uses)
-        whole->use.region = region_builder_finish(g_steal_pointer(&whole->read));
-}
-
-void versions_rejoin(GPtrArray **versions)
-{
-    g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) all = g_steal_pointer(versions);
-    FOR_EACH (Draft, draft, all) {
-        Draft *earlier = g_hash_table_lookup(latest, draft->version.producer);
-        if (earlier && can_rejoin(earlier, draft)) {
-            absorb(earlier, draft);
-        } else {
-            g_hash_table_insert(latest, draft->version.producer, draft);
-            list_add(versions, draft);
-        }
-    }
-    FOR_EACH (Draft, draft, *versions) {
-        if (!draft->written)
-            continue;
-        region_unref(draft->version.region);
-        draft->version.region = region_builder_finish(g_steal_pointer(&draft->written));
-        join_uses_by_phase(&draft->version);
-    }
 }

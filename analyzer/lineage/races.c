@@ -10,9 +10,15 @@
 /* Up to so many search, asking each is cheaper than working out what a write covers. */
 #define FEW_CONCURRENT 16
 
+/* Every step may race with every other. Once so many pairs for each operation have been found, a
+ * write that meets more than a few is crowded. */
+#define RACES_PER_OPERATION 16
+#define FEW_RACES 4
+
 typedef struct {
     const Access *access;
     Time first, last;
+    Time wakes;   /* the start of its next operation, while it waits */
     guint oldest; /* operations before this ended too early for any write to come */
 } Concurrent;
 
@@ -21,18 +27,20 @@ struct RaceSearch {
     const Dataset *dataset;
     bool writers_apart;
     Time slack;
-    GArray *all; /* Concurrent, by start */
-    guint started;
-    RegionIndex *running; /* what each touched, switched on once it starts; NULL if they are few */
-    GArray *near; /* guint: the index's answer for a write or, without one, all that started */
-    int64_t looks_left;
+    GArray *all;          /* Concurrent, by start */
+    RegionIndex *running; /* what each touched, switched on unless it waits; NULL if they are few */
+    GSequence *waiting;   /* Concurrent that are before or between their operations, by `wakes` */
+    int64_t looks_left, races_left;
 };
 
-/* A write, and its region once that is needed. */
+/* A write, its region once that is needed, and what it has met so far. */
 typedef struct {
+    RaceSearch *search;
     const Access *access;
     const Operation *operation;
     Region *region;
+    guint met;
+    Races races;
 } Write;
 
 static int compare_concurrent(const void *a, const void *b)
@@ -40,14 +48,22 @@ static int compare_concurrent(const void *a, const void *b)
     return COMPARE(((const Concurrent *)a)->first, ((const Concurrent *)b)->first);
 }
 
-static RegionIndex *index_concurrent(const RaceSearch *search)
+static int compare_waking(const void *a, const void *b, void *unused)
 {
+    (void)unused;
+    return COMPARE(((const Concurrent *)a)->wakes, ((const Concurrent *)b)->wakes);
+}
+
+static void index_concurrent(RaceSearch *search)
+{
+    search->waiting = g_sequence_new(NULL);
     GPtrArray *touched = g_ptr_array_new_with_free_func((GDestroyNotify)region_unref);
     FOR_EACH_VALUE (Concurrent, peer, search->all) {
         Region *written = search->writers_apart ? NULL : peer->access->written;
         g_ptr_array_add(touched, region_union(peer->access->read, written));
+        g_sequence_append(search->waiting, peer);
     }
-    return region_index_new(touched);
+    search->running = region_index_new(touched);
 }
 
 RaceSearch *race_search_new(const Workflow *workflow, const Dataset *dataset, bool writers_apart)
@@ -58,28 +74,29 @@ RaceSearch *race_search_new(const Workflow *workflow, const Dataset *dataset, bo
                            .writers_apart = writers_apart,
                            .slack = order_slack(workflow),
                            .all = g_array_new(FALSE, FALSE, sizeof(Concurrent)),
-                           .near = g_array_new(FALSE, FALSE, sizeof(guint)),
-                           .looks_left = 1 << 16};
+                           .looks_left = 1 << 16,
+                           .races_left = 1 << 16};
     FOR_EACH (Access, access, dataset->accesses) {
         if (!access->read && (!access->written || writers_apart))
             continue;
-        Concurrent peer = {access, g_array_index(access->operations, Operation, 0).began, INT64_MIN,
-                           0};
+        Time first = g_array_index(access->operations, Operation, 0).began;
+        Concurrent peer = {access, first, INT64_MIN, .wakes = first};
         FOR_EACH_VALUE (Operation, operation, access->operations)
             peer.last = MAX(peer.last, operation->ended);
         g_array_append_val(search->all, peer);
         search->looks_left += (int64_t)access->operations->len * LOOKS_PER_OPERATION;
+        search->races_left += (int64_t)access->operations->len * RACES_PER_OPERATION;
     }
     g_array_sort(search->all, compare_concurrent);
     if (search->all->len > FEW_CONCURRENT)
-        search->running = index_concurrent(search);
+        index_concurrent(search);
     return search;
 }
 
 void race_search_free(RaceSearch *search)
 {
     g_array_unref(search->all);
-    g_array_unref(search->near);
+    g_clear_pointer(&search->waiting, g_sequence_free);
     g_clear_pointer(&search->running, region_index_free);
     g_free(search);
 }
@@ -155,16 +172,14 @@ static void narrow_overlap(RaceSearch *search, const Concurrent *peer, const Ope
     }
 }
 
-static void race_against(RaceSearch *search, Concurrent *peer, Write *write, Races *races)
+static void race_against(RaceSearch *search, const Concurrent *peer, Write *write)
 {
     const Operation *mine = write->operation;
-    const Operation *theirs = (const Operation *)peer->access->operations->data;
-    while (theirs[peer->oldest].ended < mine->began - search->slack)
-        peer->oldest++;
+    Races *races = &write->races;
     Region *overlap[2];
-    if (theirs[peer->oldest].began - search->slack > mine->ended ||
-        !find_overlap(search, peer, write, overlap))
+    if (!find_overlap(search, peer, write, overlap))
         return;
+    races->crowded = search->running && ++write->met > FEW_RACES && --search->races_left < 0;
 
     RegionAccess reads = {.step = peer->access->step, .first = TIME_NEVER, .last = INT64_MIN};
     narrow_overlap(search, peer, mine, overlap, &reads);
@@ -184,36 +199,67 @@ static void race_against(RaceSearch *search, Concurrent *peer, Write *write, Rac
     races->contested = region_union(before, written);
 }
 
-static void find_near_concurrent(RaceSearch *search, Write *write)
+/* A step that can meet no write for now leaves the index, so that many who take turns cost little.
+ */
+static void set_aside(RaceSearch *search, guint place, Time wakes)
 {
-    for (; search->started < search->all->len; search->started++) {
-        const Concurrent *next = &g_array_index(search->all, Concurrent, search->started);
-        if (next->first - search->slack > write->operation->ended)
-            break;
-        if (search->running)
-            region_index_switch(search->running, search->started, true);
-        else
-            g_array_append_val(search->near, search->started);
+    if (!search->running)
+        return;
+    Concurrent *peer = &g_array_index(search->all, Concurrent, place);
+    region_index_switch(search->running, place, false);
+    peer->wakes = wakes;
+    if (wakes != TIME_NEVER)
+        g_sequence_insert_sorted(search->waiting, peer, compare_waking, NULL);
+}
+
+static void wake_until(RaceSearch *search, Time time)
+{
+    while (!g_sequence_is_empty(search->waiting)) {
+        GSequenceIter *next = g_sequence_get_begin_iter(search->waiting);
+        const Concurrent *peer = g_sequence_get(next);
+        if (peer->wakes - search->slack > time)
+            return;
+        region_index_switch(search->running, (guint)(peer - (Concurrent *)search->all->data), true);
+        g_sequence_remove(next);
     }
-    if (search->running)
-        region_index_find(search->running, region_of_write(search, write), search->near);
+}
+
+static bool meet(guint place, void *context)
+{
+    Write *write = context;
+    RaceSearch *search = write->search;
+    Concurrent *peer = &g_array_index(search->all, Concurrent, place);
+    const Operation *theirs = (const Operation *)peer->access->operations->data;
+    Time since = write->operation->began - search->slack;
+    if (peer->last < since) {
+        set_aside(search, place, TIME_NEVER);
+        return true;
+    }
+    while (theirs[peer->oldest].ended < since)
+        peer->oldest++;
+    if (theirs[peer->oldest].began - search->slack > write->operation->ended)
+        set_aside(search, place, theirs[peer->oldest].began);
+    else if (peer->access != write->access)
+        race_against(search, peer, write);
+    return !write->races.crowded;
 }
 
 Races race_search_find(RaceSearch *search, const Access *access, const Operation *write)
 {
-    Races races = {0};
-    Write mine = {access, write, NULL};
-    find_near_concurrent(search, &mine);
-    FOR_EACH_VALUE (guint, place, search->near) {
-        Concurrent *peer = &g_array_index(search->all, Concurrent, *place);
-        bool is_over = peer->last < write->began - search->slack;
-        if (is_over && search->running)
-            region_index_switch(search->running, *place, false);
-        else if (!is_over && peer->access != access)
-            race_against(search, peer, &mine, &races);
+    Write mine = {.search = search, .access = access, .operation = write};
+    if (search->running) {
+        wake_until(search, write->ended);
+        region_index_visit(search->running, region_of_write(search, &mine), meet, &mine);
+    }
+    for (guint place = 0; !search->running && place < search->all->len; place++)
+        meet(place, &mine);
+    /* Any of those that were not asked may have written there too. */
+    if (mine.races.crowded) {
+        region_unref(mine.races.contested);
+        mine.races.contested = region_ref(mine.region);
     }
     region_unref(mine.region);
-    return races;
+    return mine.races;
 }
 
 void races_clear(Races *races)

@@ -14,6 +14,7 @@ void race_search_free(RaceSearch *search);
 typedef struct {
     GArray *reads; /* RegionAccess: what each step may have read before or after it; NULL: none */
     Region *contested; /* what was also written by operations that began before it */
+    bool crowded;      /* too many steps raced with it, and `reads` has only some */
 } Races;
 
 /* Ask about writes in the order of their start. */

@@ -199,6 +199,8 @@ static void apply_doubtful_write(Replay *replay, Cursor *cursor, const Operation
     FOR_EACH_VALUE (RegionAccess, read, races->reads)
         history_read(replay->history, read, true);
     apply_write(replay, (OperationRange){cursor, cursor->next, 1}, &write, races->contested);
+    if (races->crowded)
+        cursor->version->crowded = true;
     FOR_EACH_VALUE (RegionAccess, read, races->reads)
         history_read(replay->history, read, true);
 }

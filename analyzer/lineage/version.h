@@ -34,6 +34,7 @@ struct Version {
     Step *overwritten_by;
     bool read_back;  /* by its producer */
     bool ambiguous;  /* its order against some read or write is not known: never call it unused */
+    bool crowded;    /* so many steps raced for it that `uses` may lack some; it is ambiguous */
     GPtrArray *uses; /* by other steps, by time */
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "facts/keep.h"
+#include "model/wording.h"
 #include "rules/rule.h"
 
 /* Every call of such a trace takes about half a GiB. */
@@ -15,6 +16,14 @@ static GPtrArray *gather_warnings(const Facts *facts)
     FOR_EACH (char, pattern, facts_kept(facts)->unmatched)
         g_ptr_array_add(warnings,
                         g_strdup_printf("--keep %s matches nothing in the trace", pattern));
+    FOR_EACH (Version, version, facts->lineage->versions) {
+        if (!version->crowded)
+            continue;
+        g_ptr_array_add(warnings, g_strdup_printf("so many tasks raced for %s that not all who may "
+                                                  "have read each other's values are listed",
+                                                  say_dataset(facts->workflow, version->dataset)));
+        break;
+    }
     return warnings;
 }
 

@@ -94,22 +94,28 @@ static Region *union_of(RegionIndex *index, int level, guint group)
     return *all;
 }
 
-static void find_in(RegionIndex *index, int level, guint group, const Region *region, GArray *found)
+typedef struct {
+    const Region *region;
+    RegionIndexVisitor *visit;
+    void *context;
+} Query;
+
+static bool visit_group(RegionIndex *index, int level, guint group, const Query *query)
 {
     guint on = index->levels[level][group].on;
     if (!on || (on > FEW && level < index->top &&
-                !region_intersects(union_of(index, level, group), region)))
-        return;
-    if (level == 0) {
-        g_array_append_val(found, index->place_of[group]);
-        return;
-    }
+                !region_intersects(union_of(index, level, group), query->region)))
+        return true;
+    if (level == 0)
+        return query->visit(index->place_of[group], query->context);
     for (guint member = group * GROUP_SIZE; member < members_end(index, level, group); member++)
-        find_in(index, level - 1, member, region, found);
+        if (!visit_group(index, level - 1, member, query))
+            return false;
+    return true;
 }
 
-void region_index_find(RegionIndex *index, const Region *region, GArray *found)
+void region_index_visit(RegionIndex *index, const Region *region, RegionIndexVisitor *visit,
+                        void *context)
 {
-    g_array_set_size(found, 0);
-    find_in(index, index->top, 0, region, found);
+    visit_group(index, index->top, 0, &(Query){region, visit, context});
 }

@@ -14,8 +14,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RegionIndex, region_index_free)
 
 void region_index_switch(RegionIndex *index, guint place, bool on);
 
-/* Fills `found` with places, as guint, of regions that are switched on: all that meet `region`, and
- * some that do not. */
-void region_index_find(RegionIndex *index, const Region *region, GArray *found);
+/* Visits the places of regions that are switched on: all that meet `region`, and some that do not.
+ * The visitor may switch its own off, and stops the search by returning false. */
+typedef bool RegionIndexVisitor(guint place, void *context);
+void region_index_visit(RegionIndex *index, const Region *region, RegionIndexVisitor *visit,
+                        void *context);
 
 #endif

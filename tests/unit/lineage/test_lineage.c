@@ -273,6 +273,66 @@ static void all_who_race_over_one_cell_may_have_seen_each_other(void **state)
     }
 }
 
+/* Each step reads a stretch and writes another, all at once. Then as many read it all. */
+static void a_great_race_lists_few_uses_and_says_so(void **state)
+{
+    (void)state;
+    enum { CROWD = 3000 };
+    for (int spread = 0; spread <= CROWD; spread += CROWD) {
+        g_autoptr(Workflow) workflow = make_workflow(2 * CROWD, 1);
+        for (guint step = 0; step < CROWD; step++) {
+            for (int action = TRACE_READ; action <= TRACE_WRITE; action++) {
+                g_autofree char *stretch =
+                    g_strdup_printf("%d:%d", roll(0, spread), CROWD + 1 + roll(0, spread));
+                act(workflow, step, 0, action, stretch, action * CROWD + step, 10 * CROWD);
+            }
+            act(workflow, CROWD + step, 0, TRACE_READ, "3000", 11 * CROWD, 12 * CROWD);
+        }
+        g_autoptr(Lineage) lineage = analyze(workflow);
+        assert_int_in_range(lineage->dependencies->len, CROWD, 200 * CROWD);
+        FOR_EACH (Version, version, lineage->versions) {
+            assert_true(version->ambiguous && version->overwritten == TIME_NEVER);
+            assert_true(version->crowded || version->uses->len == 2 * CROWD - 1);
+            FOR_EACH (Use, use, version->uses)
+                assert_true(use->ambiguous);
+        }
+        for (guint step = CROWD; step < 2 * CROWD; step++)
+            assert_non_null(lineage->of_step[step].inputs);
+    }
+}
+
+static void one_write_that_races_with_many_readers_lists_them_all(void **state)
+{
+    (void)state;
+    enum { READERS = 100000 };
+    g_autoptr(Workflow) workflow = make_workflow(1 + READERS, 1);
+    act(workflow, 0, 0, TRACE_WRITE, "0:24", 0, 10);
+    for (guint step = 1; step <= READERS; step++)
+        act(workflow, step, 0, TRACE_READ, "3", 1, 9);
+    g_autoptr(Lineage) lineage = analyze(workflow);
+    assert_int_equal(lineage->dependencies->len, READERS);
+    assert_false(version_at(lineage, 0)->crowded);
+}
+
+/* They all run at once and update one cell under a lock, but for the first's last write. */
+static void many_who_take_turns_race_only_where_they_overlap(void **state)
+{
+    (void)state;
+    enum { CROWD = 5000, TURNS = 3 * CROWD };
+    g_autoptr(Workflow) workflow = make_workflow(CROWD, 1);
+    for (guint turn = 0; turn < TURNS; turn++) {
+        act(workflow, turn % CROWD, 0, TRACE_READ, "3", 10 * turn, 10 * turn + 1);
+        act(workflow, turn % CROWD, 0, TRACE_WRITE, "3", 10 * turn + 2, 10 * turn + 3);
+    }
+    act(workflow, 0, 0, TRACE_WRITE, "3", 10 * TURNS - 11, 10 * TURNS - 9);
+    g_autoptr(Lineage) lineage = analyze(workflow);
+    guint ambiguous = 0;
+    FOR_EACH (Version, version, lineage->versions)
+        ambiguous += version->ambiguous;
+    assert_int_equal(lineage->dependencies->len, TURNS);
+    assert_int_equal(ambiguous, 2);
+}
+
 static void a_version_holds_just_its_own_writes(void **state)
 {
     (void)state;
@@ -334,6 +394,9 @@ int main(void)
         cmocka_unit_test(a_reader_of_many_versions_still_sees_a_change),
         cmocka_unit_test(a_crowd_races_only_where_it_meets),
         cmocka_unit_test(all_who_race_over_one_cell_may_have_seen_each_other),
+        cmocka_unit_test(a_great_race_lists_few_uses_and_says_so),
+        cmocka_unit_test(one_write_that_races_with_many_readers_lists_them_all),
+        cmocka_unit_test(many_who_take_turns_race_only_where_they_overlap),
         cmocka_unit_test(a_version_holds_just_its_own_writes),
         cmocka_unit_test(a_token_leads_to_its_holder_of_the_time),
         cmocka_unit_test(a_long_ring_splits_one_step),

@@ -238,6 +238,11 @@ static void long_regions_are_searched_and_sliced_exactly(void **state)
     }
 }
 
+static bool note_place(guint place, void *found)
+{
+    return g_array_append_val((GArray *)found, place);
+}
+
 static void the_index_finds_what_meets_and_is_switched_on(void **state)
 {
     (void)state;
@@ -257,7 +262,7 @@ static void the_index_finds_what_meets_and_is_switched_on(void **state)
             region_index_switch(index, place, on[place]);
         }
         g_autoptr(Region) wanted = random_region(&unused);
-        region_index_find(index, wanted, found);
+        region_index_visit(index, wanted, note_place, g_array_set_size(found, 0));
         int times[COUNT] = {0};
         FOR_EACH_VALUE (guint, place, found)
             times[*place]++;
@@ -280,7 +285,7 @@ static void the_index_tells_interleaved_regions_apart(void **state)
         region_index_switch(index, place, true);
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(guint));
     g_autoptr(Region) cell = cell_at(4 * COUNT + 1234);
-    region_index_find(index, cell, found);
+    region_index_visit(index, cell, note_place, found);
     assert_int_in_range(found->len, 1, 16);
 }
 
