@@ -294,7 +294,8 @@ def virtual_sources(trace, size):
 def launch(trace: Trace, size: int, output: dict[str, str]) -> None:
     """Ranks read a row of each of ten shared datasets and write as many, from four calls deep. A node's
     ranks share a trace file. Values are SQL, of `rank` and of `n`, which counts a rank's rows from 0."""
-    shared = dict(inode="1", path="'/data/in.h5'", ranks=str(size), shape=f"'{size},1024'", row="rank")
+    shared = dict(inode="1", path="'/data/in.h5'", ranks=str(size), driver="'mpio'")
+    shared |= dict(shape=f"'{size},1024'", row="rank")
 
     def side(name: str, per_file: int = 10) -> str:
         return f"iif(n < {per_file}, {shared[name]}, {(shared | output)[name]})"
@@ -309,7 +310,7 @@ def launch(trace: Trace, size: int, output: dict[str, str]) -> None:
         ("code", 3): dict(id="n + 1", path="'/opt/simulate/part' || n", size=-1, kind="1 + (n > 0)"),
         ("frame", 12): dict(id="n + 1", caller="iif(n % 4, n, 0)", code="1 + n % 3", address="4096 + 64 * n"),
         ("file", 2): dict(id="n + 1", mode="iif(n, 7, 1)", opened=TICK, closed=190 * TICK, stack=4, **stamps)
-        | {name: side(name, 1) for name in ("path", "inode", "ranks")},
+        | {name: side(name, 1) for name in ("path", "inode", "ranks", "driver")},
         ("dataset", 20): dict(id="n + 1", file="1 + n / 10", name="'/field' || (n % 10)", token="800 + n")
         | dict(type="'f8'", element_size=8, shape=side("shape"), layout=1, flags=action, stack=8)
         | dict(opened=f"{time} - {TICK}", closed=f"{time} + {TICK}"),
@@ -339,8 +340,8 @@ def shared_file_ranks(trace: Trace, size: int) -> None:
 
 
 def own_file_ranks(trace: Trace, size: int) -> None:
-    path = "'/data/out' || rank || '.h5'"
-    launch(trace, size, dict(inode="2 + rank", path=path, ranks="0", shape="'1,1024'", row="0"))
+    own = dict(inode="2 + rank", path="'/data/out' || rank || '.h5'", ranks="0", driver="NULL")
+    launch(trace, size, own | dict(shape="'1,1024'", row="0"))
 
 
 if __name__ == "__main__":

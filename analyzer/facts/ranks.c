@@ -173,7 +173,7 @@ bool division_interleaves(const Division *division, const Facts *facts)
 
 bool ranks_interleave(const Facts *facts, Access *access, int action)
 {
-    if (step_ranks(access->step) < 2)
+    if (list_length(access->step->processes) < 2)
         return false;
     g_autoptr(Division) division =
         division_new(facts->workflow, access, action, MODE_INDEPENDENT | MODE_FELL_BACK);

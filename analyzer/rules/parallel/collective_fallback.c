@@ -78,7 +78,9 @@ static void report(Inquiry *inquiry, const Division *division)
 static void run(Inquiry *inquiry)
 {
     FOR_EACH (Step, step, inquiry->workflow->steps) {
-        FOR_EACH (Access, access, step_ranks(step) > 1 ? step->accesses : NULL) {
+        if (step_ranks(step) < 2)
+            continue;
+        FOR_EACH (Access, access, step->accesses) {
             for (int action = TRACE_READ; action <= TRACE_WRITE; action++) {
                 g_autoptr(Division) division =
                     division_new(inquiry->workflow, access, action, MODE_FELL_BACK);
