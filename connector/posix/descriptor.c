@@ -12,7 +12,6 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Pages of entries are mapped on demand and never freed, so that readers need no lock. */
@@ -94,16 +93,15 @@ static int mode_of(int flags)
     return mode;
 }
 
-/* Decides whether to trace a descriptor, and gives its path if so. */
-static struct descriptor *examine(int number, int mode, int64_t opened, char *path)
+/* Decides whether to trace a descriptor, and gives its path and stamp if so. */
+static struct descriptor *examine(int number, int mode, int64_t opened, char *path,
+                                  struct dayu_stamp *stamp)
 {
     struct descriptor *entry = descriptor_entry(number);
-    struct stat status;
-
-    if (!entry || fstat(number, &status) != 0)
+    if (!entry || (*stamp = dayu_record_stamp(number, NULL)).size < 0)
         return NULL;
-    bool wanted = S_ISREG(status.st_mode) && status.st_nlink > 0 &&
-                  path_of_descriptor(number, path) && filter_wants(path);
+    bool wanted = stamp->regular && !stamp->unlinked && path_of_descriptor(number, path) &&
+                  filter_wants(path);
     int flags = wanted ? NEXT(fcntl)(number, F_GETFL) : 0;
     if (!wanted || (flags & O_PATH)) {
         entry->state = DESCRIPTOR_IGNORED;
@@ -115,12 +113,12 @@ static struct descriptor *examine(int number, int mode, int64_t opened, char *pa
     entry->is_document = document_has_name(path);
     entry->awaits_netcdf = false;
     entry->recorded = false;
-    entry->inode = (int64_t)status.st_ino;
+    entry->inode = stamp->inode;
     entry->opened = opened;
-    entry->open_size = status.st_size;
-    entry->open_mtime = status.st_mtim.tv_sec * 1000000000LL + status.st_mtim.tv_nsec;
+    entry->open_size = stamp->size;
+    entry->open_mtime = stamp->mtime;
     entry->row = NULL;
-    entry->stream.file_end = status.st_size;
+    entry->stream.file_end = stamp->size;
     stream_mark(entry);
     entry->state = DESCRIPTOR_TRACED;
 
@@ -130,7 +128,8 @@ static struct descriptor *examine(int number, int mode, int64_t opened, char *pa
     return entry;
 }
 
-static void describe(struct descriptor *entry, const char *path, int64_t busy)
+static void describe(struct descriptor *entry, const char *path, const struct dayu_stamp *stamp,
+                     int64_t busy)
 {
     const struct trace_file row = {
         .path = path,
@@ -139,7 +138,7 @@ static void describe(struct descriptor *entry, const char *path, int64_t busy)
         .opened = entry->recorded ? dayu_record_now() : entry->opened,
         .busy = busy,
     };
-    struct trace_file *stored = dayu_record_file_open(&row, entry->number);
+    struct trace_file *stored = dayu_record_file_add(&row, stamp, entry->number);
 
     /* A stream may have written by the time that its row is needed. */
     if (stored && !entry->recorded) {
@@ -160,13 +159,15 @@ static struct trace_file *current_row(const struct descriptor *entry)
 static void describe_again(struct descriptor *entry)
 {
     SCOPED_PATH path = dayu_record_borrow_path();
-    struct stat status;
 
     while (atomic_exchange(&entry->describing, true))
         sched_yield();
-    if (!current_row(entry) && fstat(entry->number, &status) == 0 && status.st_nlink > 0 &&
-        (int64_t)status.st_ino == entry->inode && path_of_descriptor(entry->number, path))
-        describe(entry, path, 0);
+    if (!current_row(entry)) {
+        struct dayu_stamp stamp = dayu_record_stamp(entry->number, NULL);
+        if (stamp.regular && !stamp.unlinked && stamp.inode == entry->inode &&
+            path_of_descriptor(entry->number, path))
+            describe(entry, path, &stamp, 0);
+    }
     if (!current_row(entry))
         entry->state = DESCRIPTOR_IGNORED;
     entry->describing = false;
@@ -247,12 +248,13 @@ static void trace_opening(int number, const char *given_path, bool fresh, int64_
 {
     SCOPED_PATH path = dayu_record_borrow_path();
     int64_t busy = dayu_record_now() - began;
-    struct descriptor *entry = examine(number, fresh ? TRACE_MODE_FRESH : 0, began, path);
+    struct dayu_stamp stamp;
+    struct descriptor *entry = examine(number, fresh ? TRACE_MODE_FRESH : 0, began, path, &stamp);
 
     if (!entry)
         return;
     entry->given_path_hash = path_hash(given_path ? given_path : path);
-    describe(entry, path, busy);
+    describe(entry, path, &stamp, busy);
     if (entry->is_document && !fresh)
         document_record(path);
 }
@@ -282,7 +284,7 @@ void descriptor_opened(int number, const char *given_path, bool fresh, int64_t b
 static void adopt(int number)
 {
     SCOPED_PATH path = dayu_record_borrow_path();
-    examine(number, TRACE_MODE_INHERITED, dayu_record_now(), path);
+    examine(number, TRACE_MODE_INHERITED, dayu_record_now(), path, &(struct dayu_stamp){0});
 }
 
 struct descriptor *descriptor_adopt(int number)
@@ -307,7 +309,8 @@ void descriptor_duplicated(int from, int to)
     tracer_leave();
 }
 
-/* Leaves the stamping to the caller if `path` is given, which it fills in. */
+/* If `path` is given and the file may yet be written, fills it in and leaves the stamping to the
+ * caller. */
 static struct closing give_up(int number, char *path)
 {
     struct closing closing = {0};
@@ -317,10 +320,11 @@ static struct closing give_up(int number, char *path)
         return closing;
     if (entry->state == DESCRIPTOR_TRACED && tracer_enter()) {
         stream_settle_last(entry, path != NULL);
-        if (path && path_of_descriptor(number, path))
-            closing.row = take_row(entry);
-        else if (!path)
+        closing.by_path = path && (entry->mode & TRACE_MODE_WRITE);
+        if (!closing.by_path)
             closing.row = stamp(entry);
+        else if (path_of_descriptor(number, path))
+            closing.row = take_row(entry);
         closing.epoch = dayu_record_epoch;
         closing.began = dayu_record_now();
         tracer_leave();
@@ -352,7 +356,7 @@ void descriptor_closed(struct closing closing)
 
 void descriptor_closed_stream(struct closing closing, const char *path)
 {
-    if (path && closing.row && closing.epoch == dayu_record_epoch && tracer_enter()) {
+    if (closing.by_path && closing.row && closing.epoch == dayu_record_epoch && tracer_enter()) {
         int64_t returned = dayu_record_now();
         dayu_record_file_close(closing.row, -1, path);
         if ((closing.row->mode & TRACE_MODE_WRITE) && document_has_name(path))

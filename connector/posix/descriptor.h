@@ -61,11 +61,12 @@ struct closing {
     struct trace_file *row;
     unsigned epoch;
     int64_t began;
+    bool by_path; /* the row has yet to be stamped */
 };
 struct closing descriptor_closing(int number);
 void descriptor_closed(struct closing closing);
 
-/* The same for fclose, which may still write: the file is stamped afterwards, by its `path`. */
+/* The same for fclose, which may still write: such a file is stamped afterwards, by its `path`. */
 struct closing descriptor_closing_stream(int number, char *path);
 void descriptor_closed_stream(struct closing closing, const char *path);
 

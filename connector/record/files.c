@@ -15,44 +15,41 @@
 
 #define KNOWN_DEVICES 16
 
-struct stamp {
-    int64_t device, inode, birth, size, mtime;
-    bool unlinked;
-};
-
 static int64_t nanoseconds(int64_t seconds, int64_t rest)
 {
     return (int64_t)((uint64_t)seconds * 1000000000 + (uint64_t)rest);
 }
 
 /* Opens nothing: closing a second descriptor would drop the program's locks on the file. */
-static struct stamp take_stamp(int descriptor, const char *path)
+struct dayu_stamp dayu_record_stamp(int descriptor, const char *path)
 {
     int from = descriptor < 0 ? AT_FDCWD : descriptor;
     int flags = descriptor < 0 ? 0 : AT_EMPTY_PATH;
     const char *name = descriptor < 0 && path ? path : "";
-    unsigned wanted = STATX_INO | STATX_NLINK | STATX_SIZE | STATX_MTIME | STATX_BTIME;
+    unsigned wanted = STATX_TYPE | STATX_INO | STATX_NLINK | STATX_SIZE | STATX_MTIME | STATX_BTIME;
     struct statx full;
     if (statx(from, name, flags, wanted, &full) == 0) {
         bool has_birth = full.stx_mask & STATX_BTIME;
-        return (struct stamp){
+        return (struct dayu_stamp){
             .device = (int64_t)makedev(full.stx_dev_major, full.stx_dev_minor),
             .inode = (int64_t)full.stx_ino,
             .birth = has_birth ? nanoseconds(full.stx_btime.tv_sec, full.stx_btime.tv_nsec) : 0,
             .size = (int64_t)full.stx_size,
             .mtime = nanoseconds(full.stx_mtime.tv_sec, full.stx_mtime.tv_nsec),
+            .regular = S_ISREG(full.stx_mode),
             .unlinked = full.stx_nlink == 0,
         };
     }
     /* Older containers forbid statx. */
     struct stat basic;
     if (errno == ENOENT || fstatat(from, name, &basic, flags) < 0)
-        return (struct stamp){.size = -1};
-    return (struct stamp){
+        return (struct dayu_stamp){.size = -1};
+    return (struct dayu_stamp){
         .device = (int64_t)basic.st_dev,
         .inode = (int64_t)basic.st_ino,
         .size = basic.st_size,
         .mtime = nanoseconds(basic.st_mtim.tv_sec, basic.st_mtim.tv_nsec),
+        .regular = S_ISREG(basic.st_mode),
         .unlinked = basic.st_nlink == 0,
     };
 }
@@ -155,7 +152,7 @@ static void remember_folder(const char *resolved)
 }
 
 /* Files mostly lie beside the last one, and proving that is cheaper than asking /proc. */
-static bool resolve_beside_last(const char *given, const struct stamp *stamp, char *resolved)
+static bool resolve_beside_last(const char *given, const struct dayu_stamp *stamp, char *resolved)
 {
     const char *slash = strrchr(given, '/');
     const char *name = slash ? slash + 1 : given;
@@ -172,12 +169,19 @@ static bool resolve_beside_last(const char *given, const struct stamp *stamp, ch
            (int64_t)entry.st_ino == stamp->inode && (int64_t)entry.st_dev == stamp->device;
 }
 
-static const char *find_path(const char *given, int descriptor, const struct stamp *stamp,
-                             bool local, char *resolved)
+static bool is_local(const struct dayu_stamp *stamp, int descriptor, const char *path)
+{
+    return stamp->size >= 0 &&
+           away_is_local_type(files_system_type(stamp->device, descriptor, path));
+}
+
+static const char *find_path(const char *given, int descriptor, const struct dayu_stamp *stamp,
+                             char *resolved)
 {
     if (resolved && descriptor >= 0 && (!stamp->unlinked || !given)) {
         /* Elsewhere, a look-up by path may cost a trip to a server. */
-        if (local && given && resolve_beside_last(given, stamp, resolved))
+        if (given && is_local(stamp, descriptor, given) &&
+            resolve_beside_last(given, stamp, resolved))
             return resolved;
         if (resolve_descriptor(descriptor, resolved)) {
             remember_folder(resolved);
@@ -201,17 +205,25 @@ struct trace_file *dayu_record_file_open(const struct trace_file *row, int descr
 {
     int error = errno;
     SCOPED_PATH resolved = dayu_record_borrow_path();
-    struct stamp stamp = take_stamp(descriptor, row->path);
-    bool local = stamp.size >= 0 &&
-                 away_is_local_type(files_system_type(stamp.device, descriptor, row->path));
+    struct dayu_stamp stamp = dayu_record_stamp(descriptor, row->path);
+    struct trace_file file = *row;
+    file.path = find_path(row->path, descriptor, &stamp, resolved);
+    errno = error;
+    return dayu_record_file_add(&file, &stamp, descriptor);
+}
+
+struct trace_file *dayu_record_file_add(const struct trace_file *row,
+                                        const struct dayu_stamp *stamp, int descriptor)
+{
+    int error = errno;
     struct trace_file file = {
-        .path = find_path(row->path, descriptor, &stamp, local, resolved),
+        .path = row->path,
         .driver = row->driver,
-        .device = stamp.device,
-        .inode = stamp.inode,
-        .birth = stamp.birth,
-        .open_size = stamp.size,
-        .open_mtime = stamp.mtime,
+        .device = stamp->device,
+        .inode = stamp->inode,
+        .birth = stamp->birth,
+        .open_size = stamp->size,
+        .open_mtime = stamp->mtime,
         .close_size = -1,
         .opened = row->opened,
         .busy = row->busy,
@@ -221,7 +233,7 @@ struct trace_file *dayu_record_file_open(const struct trace_file *row, int descr
         .layer = row->layer,
         .ranks = row->ranks,
         .mpi = row->mpi,
-        .mode = row->mode | (local ? TRACE_MODE_LOCAL : 0),
+        .mode = row->mode | (is_local(stamp, descriptor, row->path) ? TRACE_MODE_LOCAL : 0),
     };
     record_folder_once();
     errno = error;
@@ -233,7 +245,7 @@ void dayu_record_file_close(struct trace_file *stored, int descriptor, const cha
     if (!stored)
         return;
     int error = errno;
-    struct stamp stamp = take_stamp(descriptor, path);
+    struct dayu_stamp stamp = dayu_record_stamp(descriptor, path);
     /* By now the path may lead to another file. */
     bool same = !stored->inode || (stamp.inode == stored->inode && stamp.device == stored->device);
     if (same && stamp.size >= 0) {

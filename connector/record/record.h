@@ -68,6 +68,19 @@ DAYU_EXPORT struct trace_process *dayu_record_process(void);
  * busy from `row`, and finds the rest: from `descriptor`, or by the path if that is -1. */
 DAYU_EXPORT struct trace_file *dayu_record_file_open(const struct trace_file *row, int descriptor);
 
+struct dayu_stamp {
+    int64_t device, inode, birth, size, mtime; /* size -1: there is no such file */
+    bool regular, unlinked;
+};
+
+/* By `descriptor`, or by `path` if that is -1. On a shared file system each may ask servers, so an
+ * opening takes one as it begins and one as it ends. */
+DAYU_EXPORT struct dayu_stamp dayu_record_stamp(int descriptor, const char *path);
+
+/* As dayu_record_file_open, for a caller that has the stamp and the resolved path. */
+DAYU_EXPORT struct trace_file *dayu_record_file_add(const struct trace_file *row,
+                                                    const struct dayu_stamp *stamp, int descriptor);
+
 /* Stamps a stored file row, by `descriptor` or by `path` if that is -1, and sets `closed`. */
 DAYU_EXPORT void dayu_record_file_close(struct trace_file *stored, int descriptor,
                                         const char *path);
