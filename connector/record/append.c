@@ -14,7 +14,9 @@
 /* Rows are folded a turn after they were retired, so a spool comes to twice this. */
 #define FOLD_BYTES (1 << 20)
 
-/* A spool that is away is copied to the trace folder after a quarter of the process's age. */
+/* A spool that is away is copied to the trace folder after a quarter of the process's age, and
+ * when its part has grown by an eighth: only a copy tells how much of the part counts. */
+#define COPY_GROWTH 8
 #define SHORTEST_COPY_PAUSE 1000000000LL
 #define LONGEST_COPY_PAUSE 60000000000LL
 
@@ -30,6 +32,7 @@ static enum state state;
 static int32_t last_ids[TRACE_TABLE_END];
 static int64_t bytes_until_fold = FOLD_BYTES;
 static int64_t next_copy; /* a time; 0: never */
+static uint64_t copied_pages;
 
 static bool is_lasting(enum trace_table table)
 {
@@ -82,6 +85,7 @@ static void copy_if_due(void)
     if (next_copy == due) {
         if (state != FOLDED)
             store_copy();
+        copied_pages = segments_header()->folded;
         plan_copy();
     }
     system_unlock(&guard);
@@ -130,6 +134,8 @@ static void fold_if_due(void)
         return;
     bool failed = segments_choose(holds_turn()) && store_fold_chosen() != 0;
     holds_next_turn();
+    if (store_is_away() && segments_header()->folded > copied_pages + copied_pages / COPY_GROWTH)
+        __atomic_store_n(&next_copy, 1, __ATOMIC_RELAXED);
     /* Each attempt goes over all that is waiting, so they must become rarer. */
     bytes_until_fold = FOLD_BYTES + (failed ? (int64_t)segments_header()->length : 0);
 }
@@ -260,6 +266,7 @@ void recorder_forget_spool(void)
     state = NO_SPOOL;
     bytes_until_fold = FOLD_BYTES;
     next_copy = 0;
+    copied_pages = 0;
     recorder.process = NULL;
     for (int table = 0; table < TRACE_TABLE_END; table++)
         last_ids[table] = 0;
