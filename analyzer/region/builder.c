@@ -219,7 +219,9 @@ static bool is_box_of_spans(const Region *node, const struct trace_span *spans, 
 
 void region_builder_add_slab(RegionBuilder *builder, const struct trace_slab *slab)
 {
-    if (!builder->first || slab->rank == 0 || slab->spans[0].count > 1) {
+    /* Any two scattered calls make a run, whose pattern would cut across all other pieces. */
+    const struct trace_span *span = slab->spans;
+    if (!builder->first || slab->rank == 0 || span->count > 2) {
         g_autoptr(Region) region = region_of_slab(slab);
         region_builder_add(builder, region);
         return;
@@ -228,7 +230,8 @@ void region_builder_add_slab(RegionBuilder *builder, const struct trace_slab *sl
         region_unref(builder->inner);
         builder->inner = tree_of_spans(slab->spans + 1, slab->rank - 1);
     }
-    add_span(builder, (Span){slab->spans[0].start, trace_span_stop(slab->spans), builder->inner});
+    for (int64_t i = 0, start = span->start; i < span->count; i++, start += span->stride)
+        add_span(builder, (Span){start, start + span->block, builder->inner});
 }
 
 void region_builder_widen(RegionBuilder *builder)
