@@ -5,12 +5,14 @@
 #include <fcntl.h>
 #include <glib.h>
 #include <jansson.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { WATCH_PAUSE_US = 20000, SPARE_SHARE = 16 };
@@ -131,6 +133,11 @@ void abrupt_prepare(int status)
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION,
                       on_fatal_message, NULL);
     json_set_alloc_funcs(g_malloc, g_free);
+
+    /* A heap for each thread would take 64 MiB of such a limit, used or not. */
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, 1);
 
     gint64 limit = find_memory_limit();
     sigset_t all, before;

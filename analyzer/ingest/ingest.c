@@ -52,9 +52,12 @@ static void name_sites(Workflow *workflow)
     workflow->sites = workflow_own(workflow, sites_new(), (GDestroyNotify)sites_free);
     FOR_EACH (Recording, recording, workflow->recordings)
         sites_preview(workflow->sites, recording->codes, recording->frames);
-    FOR_EACH (Recording, recording, workflow->recordings)
+    FOR_EACH (Recording, recording, workflow->recordings) {
         recording->site_of =
             sites_name(workflow->sites, &recording->row, recording->codes, recording->frames);
+        g_clear_pointer(&recording->codes, g_array_unref);
+        g_clear_pointer(&recording->frames, g_array_unref);
+    }
 }
 
 Workflow *ingest(Recordings *recordings, const IngestOptions *options, GError **error)

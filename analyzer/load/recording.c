@@ -8,13 +8,25 @@ void recording_shed_rows(Recording *recording)
 {
     FOR_EACH_VALUE (Batch, batch, recording->batches)
         g_clear_pointer(&batch->operations, g_array_unref);
-    GArray **tables[] = {&recording->tasks,    &recording->files,      &recording->datasets,
-                         &recording->mappings, &recording->attributes, &recording->events,
-                         &recording->batches,  &recording->contents,   &recording->codes,
-                         &recording->frames};
+    GArray **tables[] = {&recording->tasks,      &recording->files,  &recording->mappings,
+                         &recording->attributes, &recording->events, &recording->batches,
+                         &recording->contents,   &recording->codes,  &recording->frames};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_clear_pointer(tables[i], g_array_unref);
+    if (recording->datasets)
+        g_free(recording->datasets->data);
+    g_clear_pointer(&recording->datasets, g_free);
     g_clear_pointer(&recording->dataset_of, g_ptr_array_unref);
+}
+
+static void free_strings(void *strings)
+{
+    g_string_chunk_free(*(GStringChunk **)strings);
+}
+
+void recording_release_strings(GStringChunk **strings)
+{
+    g_rc_box_release_full(strings, free_strings);
 }
 
 void recording_free(Recording *recording)
@@ -25,7 +37,7 @@ void recording_free(Recording *recording)
     g_clear_pointer(&recording->opening_of, g_ptr_array_unref);
     g_clear_pointer(&recording->site_of, g_ptr_array_unref);
     g_clear_pointer(&recording->thread_of, g_hash_table_unref);
-    g_string_chunk_free(recording->strings);
+    recording_release_strings(recording->strings);
     g_free(recording);
 }
 

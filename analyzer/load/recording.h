@@ -17,14 +17,21 @@ typedef struct {
     int32_t source; /* a dataset row */
 } RecordedContent;
 
+/* Is read like a GArray, but has no room to grow, which adds up over many processes. */
+typedef struct {
+    char *data;
+    guint len;
+} FixedRows;
+
 typedef struct {
     struct trace_process row;
     const char *source;
     int64_t last_time;
-    Allowance allowance; /* of its source */
-    GStringChunk *strings;
+    Allowance allowance;    /* of its source */
+    GStringChunk **strings; /* a counted box, shared with the other processes of its source */
     /* Rows with ids sit at id - 1, and a gap has id 0. References are not checked. */
-    GArray *tasks, *files, *datasets, *codes, *frames;
+    GArray *tasks, *files, *codes, *frames;
+    FixedRows *datasets;
     GArray *mappings, *attributes, *events, *batches, *contents;
 
     /* What ingest/ made of them, by id - 1. */
@@ -56,6 +63,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recordings, recordings_free)
 GPtrArray *recordings_read(const char *path, Allowance allowance, bool whole, char **cause);
 
 void recording_free(Recording *recording);
+void recording_release_strings(GStringChunk **strings);
 
 /* Frees the rows that a later pass over the requests does not need. */
 void recording_shed_rows(Recording *recording);

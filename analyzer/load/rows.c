@@ -12,8 +12,10 @@ typedef struct {
     const char *path;
     Allowance allowance;
     bool whole;
+    GStringChunk **strings;
     GPtrArray *recordings;
     Recording *current;
+    GArray *datasets;     /* the current recording's */
     GHashTable *batch_of; /* the current recording's, by dataset row and task */
     guint last_batch;
     Condenser *condenser; /* NULL: every run is kept */
@@ -23,13 +25,13 @@ typedef struct {
 
 static const char *keep(Recording *recording, const char *text)
 {
-    return text ? g_string_chunk_insert(recording->strings, text) : NULL;
+    return text ? g_string_chunk_insert(*recording->strings, text) : NULL;
 }
 
-/* For what repeats: the paths, types and names of many openings. */
+/* For what repeats: the paths, types and names of many openings, and of a node's ranks. */
 static const char *share(Recording *recording, const char *text)
 {
-    return text ? g_string_chunk_insert_const(recording->strings, text) : NULL;
+    return text ? g_string_chunk_insert_const(*recording->strings, text) : NULL;
 }
 
 static bool take_time(Recording *recording, int64_t time, int64_t busy)
@@ -51,11 +53,23 @@ static bool place(GArray *rows, int32_t id, const void *row)
     return true;
 }
 
+/* Leaves `rows` empty. */
+static FixedRows *fix_rows(GArray *rows)
+{
+    FixedRows fixed = {.len = rows->len};
+    size_t bytes = (size_t)rows->len * g_array_get_element_size(rows);
+    fixed.data = g_realloc(g_array_steal(rows, NULL), bytes);
+    return g_memdup2(&fixed, sizeof fixed);
+}
+
 static void end_process(Intake *intake)
 {
+    if (!intake->current)
+        return;
+    intake->current->datasets = fix_rows(intake->datasets);
     if (intake->condenser)
         condenser_flush(intake->condenser);
-    if (intake->current && !intake->whole && !recording_stands_for_skipped(intake->current))
+    if (!intake->whole && !recording_stands_for_skipped(intake->current))
         recording_shed_rows(intake->current);
 }
 
@@ -65,10 +79,9 @@ static bool take_process(Intake *intake, const void *given)
     Recording *recording = g_new0(Recording, 1);
     recording->source = intake->path;
     recording->allowance = intake->allowance;
-    recording->strings = g_string_chunk_new(512);
+    recording->strings = g_rc_box_acquire(intake->strings);
     recording->tasks = g_array_new(FALSE, TRUE, sizeof(struct trace_task));
     recording->files = g_array_new(FALSE, TRUE, sizeof(struct trace_file));
-    recording->datasets = g_array_new(FALSE, TRUE, sizeof(struct trace_dataset));
     recording->codes = g_array_new(FALSE, TRUE, sizeof(struct trace_code));
     recording->frames = g_array_new(FALSE, TRUE, sizeof(struct trace_frame));
     recording->mappings = g_array_new(FALSE, FALSE, sizeof(struct trace_mapping));
@@ -87,7 +100,7 @@ static bool take_process(Intake *intake, const void *given)
     const char **texts[] = {&row->uid,       &row->host, &row->boot,          &row->command,
                             &row->directory, &row->run,  &row->tracer_version};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        *texts[i] = keep(recording, *texts[i] ? *texts[i] : "");
+        *texts[i] = share(recording, *texts[i] ? *texts[i] : "");
     return *row->uid && plausible_amount(row->monotonic / 16) && row->wall >= 0 &&
            row->wall < TRACE_MAX_COORDINATE && take_time(recording, row->born, 0) &&
            take_time(recording, row->ended, 0);
@@ -97,7 +110,7 @@ static bool take_task(Intake *intake, const void *given)
 {
     Recording *recording = intake->current;
     struct trace_task row = *(const struct trace_task *)given;
-    row.key = keep(recording, row.key);
+    row.key = share(recording, row.key);
     row.name = share(recording, row.name ? row.name : "");
     row.program = share(recording, row.program);
     return row.key && plausible_time(row.started) && take_time(recording, row.began, 0) &&
@@ -113,7 +126,7 @@ static bool take_file(Intake *intake, const void *given)
 {
     Recording *recording = intake->current;
     struct trace_file row = *(const struct trace_file *)given;
-    row.path = keep(recording, row.path);
+    row.path = share(recording, row.path);
     row.driver = share(recording, row.driver);
     return row.path && (row.layer == TRACE_LAYER_HDF5 || row.layer == TRACE_LAYER_PLAIN) &&
            plausible_size(row.open_size) && plausible_size(row.close_size) &&
@@ -125,14 +138,14 @@ static bool take_dataset(Intake *intake, const void *given)
 {
     Recording *recording = intake->current;
     struct trace_dataset row = *(const struct trace_dataset *)given;
-    row.name = keep(recording, row.name);
+    row.name = share(recording, row.name);
     row.type = share(recording, row.type);
     row.shape = share(recording, row.shape);
     row.chunks = share(recording, row.chunks);
     row.filters = share(recording, row.filters);
     return row.layout >= 0 && row.layout <= TRACE_LAYOUT_EXTERNAL && row.element_size >= 0 &&
            plausible_amount(row.busy) && take_time(recording, row.opened, 0) &&
-           take_time(recording, row.closed, 0) && place(recording->datasets, row.id, &row);
+           take_time(recording, row.closed, 0) && place(intake->datasets, row.id, &row);
 }
 
 static bool take_mapping(Intake *intake, const void *given)
@@ -265,8 +278,8 @@ static bool take_code(Intake *intake, const void *given)
 {
     Recording *recording = intake->current;
     struct trace_code row = *(const struct trace_code *)given;
-    row.path = keep(recording, row.path);
-    row.build_id = keep(recording, row.build_id);
+    row.path = share(recording, row.path);
+    row.build_id = share(recording, row.build_id);
     return row.path && place(recording->codes, row.id, &row);
 }
 
@@ -308,18 +321,23 @@ static bool take_row(void *context, enum trace_table table, const void *row)
 GPtrArray *recordings_read(const char *path, Allowance allowance, bool whole, char **cause)
 {
     g_autoptr(GHashTable) batch_of = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) datasets = g_array_new(FALSE, TRUE, sizeof(struct trace_dataset));
     Intake intake = {.path = path,
+                     .datasets = datasets,
                      .allowance = allowance,
                      .whole = whole,
+                     .strings = g_rc_box_new(GStringChunk *),
                      .recordings = g_ptr_array_new(),
                      .batch_of = batch_of};
     struct trace_problem problem = {""};
+    *intake.strings = g_string_chunk_new(1024);
     if (allowance.per_run > 0)
         intake.condenser = condenser_new(allowance, keep_operation, &intake);
     enum trace_status status =
         source_read(path, ~TRACE_TABLE_BIT(TRACE_REQUEST), take_row, &intake, &problem);
     end_process(&intake);
     g_clear_pointer(&intake.condenser, condenser_free);
+    recording_release_strings(intake.strings);
     if (status == TRACE_OK)
         return intake.recordings;
 
