@@ -71,6 +71,9 @@ static const char *reason_in_output(const Facts *facts, const Version *version, 
     const Workflow *workflow = facts->workflow;
     const Dataset *dataset = version->dataset;
     bool used = list_length(version->uses) > 0, copied = is_certain_copy(facts, version);
+    if (version->crowded)
+        return say_format(workflow, "too many steps race for %s to tell which read its values",
+                          say_dataset(workflow, dataset));
     if (dataset->kind == DATASET_ATTRIBUTES)
         return used ? reason_in_attributes(facts, version) : NULL;
     if (facts_is_kept(facts, dataset))
