@@ -9,6 +9,7 @@ import sys
 
 import pytest
 from sandbox import Sandbox
+from scattering import suffixes
 
 
 @pytest.fixture(scope="module")
@@ -26,10 +27,6 @@ def writes_by_task(report):
     for access in report["accesses"]:
         writes[names[access["task"]]] += access["writes"] if access["dataset"] else 0
     return writes
-
-
-def suffixes(folder):
-    return sorted(path.suffix for path in folder.glob("[!.]*"))
 
 
 def test_200_kills(box, rows):

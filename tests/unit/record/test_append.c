@@ -152,6 +152,29 @@ static void rows_during_and_after_the_fold_are_kept_once(void **state)
     assert_int_equal(totals.databases, 0);
 }
 
+static long kill_after; /* microseconds */
+
+static void threads_until_killed(void)
+{
+    pthread_t threads[THREADS];
+    for (int i = 0; i < THREADS; i++)
+        pthread_create(&threads[i], NULL, append_many, NULL);
+    while (__atomic_load_n(appended, __ATOMIC_RELAXED) < 3 * ROWS / 2)
+        usleep(100);
+    usleep(kill_after);
+    raise(SIGKILL);
+}
+
+/* Each thread may have stored a row that has yet to return. */
+static void a_kill_among_folding_threads_keeps_each_row_once(void **state)
+{
+    (void)state;
+    for (kill_after = 0; kill_after < 4000; kill_after += 80) {
+        struct totals totals = record(threads_until_killed);
+        assert_int_in_range(totals.events, *appended, *appended + THREADS);
+    }
+}
+
 static void request_at(int64_t offset)
 {
     static _Thread_local struct dayu_run run;
@@ -256,6 +279,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_and_signal_handlers_lose_nothing),
         cmocka_unit_test(rows_during_and_after_the_fold_are_kept_once),
+        cmocka_unit_test(a_kill_among_folding_threads_keeps_each_row_once),
         cmocka_unit_test(regular_requests_share_a_row),
         cmocka_unit_test(runs_that_grow_while_others_fold_lose_no_call),
         cmocka_unit_test(a_raw_child_leaves_its_parents_rows_alone),
