@@ -50,7 +50,7 @@ MEMORY = dict.fromkeys(SIZED_IN_OPERATIONS, 10_000_000) | {shapes.tasks: 10_000}
 PARTS = ["growth", "memory", "runs"]
 
 
-def measure(command, **options):
+def measure(command, processor_time=False, **options):
     """Seconds and peak MiB."""
     began = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, **options)
@@ -58,7 +58,8 @@ def measure(command, **options):
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         sys.exit(f"{command[0]} failed with status {process.returncode}")
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
+    seconds = usage.ru_utime + usage.ru_stime if processor_time else time.perf_counter() - began
+    return seconds, usage.ru_maxrss / 1024
 
 
 def medians(rounds):
@@ -76,7 +77,7 @@ class Bench:
         print(f"{title:22}{text}{'' if met else '  MISSED'}", flush=True)
 
     def report(self, trace):
-        return measure([self.prefix / "bin/dayu-analyze", "report", trace])
+        return measure([self.prefix / "bin/dayu-analyze", "report", trace], self.arguments.cpu)
 
     @contextmanager
     def trace_of(self, shape, size):
@@ -84,7 +85,8 @@ class Bench:
         with tempfile.TemporaryDirectory(dir=self.arguments.folder) as folder:
             size = int(size * self.arguments.scale)
             subprocess.run([sys.executable, shapes.__file__, shape.__name__, str(size), folder], check=True)
-            os.sync()
+            if not self.arguments.cpu:
+                os.sync()
             yield folder
 
     def growth_round(self, small_trace, large_trace):
@@ -121,7 +123,9 @@ class Bench:
 
     def run_round(self, program, load, environment):
         with tempfile.TemporaryDirectory(dir=self.arguments.folder) as folder:
-            run, _ = measure([program, load, str(self.arguments.scale)], cwd=folder, env=environment)
+            run, _ = measure(
+                [program, load, str(self.arguments.scale)], self.arguments.cpu, cwd=folder, env=environment
+            )
             report, _ = self.report(Path(folder) / "dayu-trace")
             return run, report, report / run
 
@@ -133,6 +137,7 @@ def main():
     parser.add_argument("--hdf5", type=Path, default=Path(sys.prefix), help="a serial HDF5's prefix")
     parser.add_argument("--folder", help="where the data and the traces go; the temporary folder by default")
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--cpu", action="store_true", help="take processor time, as on a busy machine")
     parser.add_argument("--scale", type=float, default=1)
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):

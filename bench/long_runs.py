@@ -6,7 +6,7 @@ scattered  50 million scattered pread: a report within 1 GiB, in less time than 
 starved    a report with too little memory: status 2, the cause, and no file left
 processes  10,000 short processes under one dayu-run: a few files, and under 4 KiB a process
 node       a node's 128 ranks under dayu-run, with Slurm's variables: one file
-ranks      made-up traces of 100,000 ranks, a file for each node: a report within 2 GiB
+ranks      made-up traces of 100,000 ranks with ten datasets each, a file a node: a report within 2 GiB
 
 Exits with 1 if a target is missed.
 """
@@ -14,6 +14,7 @@ Exits with 1 if a target is missed.
 import argparse
 import contextlib
 import json
+import math
 import os
 import resource
 import subprocess
@@ -44,10 +45,15 @@ def disk_use(folder: Path) -> int:
 class Bench:
     def __init__(self, arguments: argparse.Namespace, folder: Path) -> None:
         self.scale: float = arguments.scale
+        self.cpu: bool = arguments.cpu
         self.bin: Path = arguments.dayu.resolve() / "bin"
         self.folder, self.missed = folder, False
         self.program: Path = build(arguments.hdf5, folder / "scattered", source="scattered.c")
-        measure([self.program, "make", str(VALUES)], cwd=folder)
+        self.measure([str(self.program), "make", str(VALUES)])
+
+    def measure(self, command: list[str]) -> tuple[float, float]:
+        seconds, peak = measure(command, self.cpu, cwd=self.folder)
+        return seconds, peak
 
     def show(self, title: str, text: str, met: bool) -> None:
         self.missed |= not met
@@ -89,19 +95,21 @@ class Bench:
             self.show("spool", text, at_exit < 0.2 and (peak <= 60 * calls or calls < 5_000_000))
 
     def scattered(self) -> None:
-        calls, result = int(50_000_000 * self.scale), self.folder / "report.json"
-        with self.trace() as trace:
-            run, _ = measure(self.launch(trace, self.program, "plain", calls), cwd=self.folder)
-            seconds, peak = measure(self.report(trace, "--output", result))
-            size = disk_use(trace)
-        reads = sum(access["reads"] for access in json.loads(result.read_text())["accesses"])
-        text = f"{reads:,} calls in {size / MIB:.0f} MiB: run {run:.1f} s, "
-        text += f"report {seconds:.1f} s and {peak:.0f} MiB"
-        self.show("scattered", text, reads == calls and seconds < run and peak <= 1024)
+        result, earlier = self.folder / "report.json", math.inf
+        for calls in (int(5_000_000 * self.scale), int(50_000_000 * self.scale)):
+            with self.trace() as trace:
+                run, _ = self.measure(self.launch(trace, self.program, "plain", calls))
+                seconds, peak = self.measure(self.report(trace, "--output", result))
+                size = disk_use(trace)
+            reads = sum(access["reads"] for access in json.loads(result.read_text())["accesses"])
+            text = f"{reads:,} calls in {size / MIB:.0f} MiB: run {run:.1f} s, "
+            text += f"report {seconds:.1f} s and {peak:.0f} MiB"
+            self.show("scattered", text, reads == calls and seconds < min(run, 12 * earlier) and peak <= 1024)
+            earlier = seconds
 
     def starved(self) -> None:
         with self.trace() as trace, self.trace() as outputs:
-            measure(self.launch(trace, self.program, "plain", 3_000_000), cwd=self.folder)
+            self.measure(self.launch(trace, self.program, "plain", 3_000_000))
             done = subprocess.run(
                 self.report(trace, "--detail", "1GiB", "--output", outputs / "report.json"),
                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (256 * MIB, 256 * MIB)),
@@ -119,7 +127,7 @@ class Bench:
         with self.trace() as trace:
             peak, _, _ = self.watch(trace, "bash", "-c", loop)
             files, size = len(list(trace.iterdir())), disk_use(trace)
-            seconds, memory = measure(self.report(trace))
+            seconds, memory = self.measure(self.report(trace))
         text = f"{count:,}: {files} files, {size / count:.0f} bytes a process ({size / MIB:.1f} MiB, "
         text += f"{peak / MIB:.1f} at the peak); report {seconds:.1f} s and {memory:.0f} MiB"
         self.show("processes", text, files <= 10 and size < 4096 * count)
@@ -145,7 +153,7 @@ class Bench:
         for shape in ("shared_file_ranks", "own_file_ranks"):
             with self.trace() as trace:
                 subprocess.run([sys.executable, shapes.__file__, shape, str(count), trace], check=True)
-                seconds, peak = measure(self.report(trace))
+                seconds, peak = self.measure(self.report(trace))
                 files, size = len(list(trace.iterdir())), disk_use(trace)
             text = f"{count:,} {shape} in {files} files, {size / MIB:.0f} MiB: "
             self.show("ranks", text + f"report {seconds:.1f} s and {peak:.0f} MiB", peak <= 2048)
@@ -157,6 +165,7 @@ def main() -> None:
     parser.add_argument("--dayu", type=Path, default=HERE.parent / "build/prefix", help="DaYu's prefix")
     parser.add_argument("--hdf5", type=Path, default=Path(sys.prefix), help="a serial HDF5's prefix")
     parser.add_argument("--folder", help="where the data and the traces go; the temporary folder by default")
+    parser.add_argument("--cpu", action="store_true", help="take processor time, as on a busy machine")
     parser.add_argument("--scale", type=float, default=1)
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):

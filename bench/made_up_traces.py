@@ -12,6 +12,7 @@ SOURCE = Path(__file__).resolve().parents[1]
 READ, WRITE = 0, 1
 TICK = 2000  # nanoseconds from one event to the next
 RANKS_IN_NODE = 128
+DATASETS_OF_RANK = 10
 
 
 def constant(name):
@@ -292,15 +293,18 @@ def virtual_sources(trace, size):
 
 
 def launch(trace: Trace, size: int, output: dict[str, str]) -> None:
-    """Ranks read a row of each of ten shared datasets and write as many, from four calls deep. A node's
+    """Ranks read a row of half of their datasets and write one of the others, from four calls deep. A node's
     ranks share a trace file. Values are SQL, of `rank` and of `n`, which counts a rank's rows from 0."""
     shared = dict(inode="1", path="'/data/in.h5'", ranks=str(size), driver="'mpio'")
     shared |= dict(shape=f"'{size},1024'", row="rank")
 
-    def side(name: str, per_file: int = 10) -> str:
+    half = DATASETS_OF_RANK // 2
+
+    def side(name: str, per_file: int = half) -> str:
         return f"iif(n < {per_file}, {shared[name]}, {(shared | output)[name]})"
 
-    time, action = f"{TICK} * (10 + 5 * n)", "n / 10"
+    time, action = f"{TICK} * (10 + 5 * n)", f"n / {half}"
+    file = f"1 + {action}"
     stamps = dict.fromkeys(["open_size", "open_mtime", "close_size", "close_mtime", "device", "birth"], "1")
     tables = {
         ("process", 1): dict(uid="'rank' || rank", host="'node' || node", boot="'boot' || node", rank="rank")
@@ -311,13 +315,13 @@ def launch(trace: Trace, size: int, output: dict[str, str]) -> None:
         ("frame", 12): dict(id="n + 1", caller="iif(n % 4, n, 0)", code="1 + n % 3", address="4096 + 64 * n"),
         ("file", 2): dict(id="n + 1", mode="iif(n, 7, 1)", opened=TICK, closed=190 * TICK, stack=4, **stamps)
         | {name: side(name, 1) for name in ("path", "inode", "ranks", "driver")},
-        ("dataset", 20): dict(id="n + 1", file="1 + n / 10", name="'/field' || (n % 10)", token="800 + n")
+        ("dataset", 2 * half): dict(id="n + 1", file=file, name=f"'/field' || (n % {half})", token="800 + n")
         | dict(type="'f8'", element_size=8, shape=side("shape"), layout=1, flags=action, stack=8)
         | dict(opened=f"{time} - {TICK}", closed=f"{time} + {TICK}"),
-        ("operation", 20): dict(dataset="n + 1", selection=f"{side('row')} || ',0:1024'", action=action)
+        ("operation", 2 * half): dict(dataset="n + 1", selection=f"{side('row')} || ',0:1024'", action=action)
         | dict(time=time, busy=1000, bytes=8192, stack=12),
-        ("request", 20): dict(file="1 + n / 10", token="800 + n", action=action, size=8192, time=time)
-        | dict(busy=900, offset=f"8192 * ({side('row')} * 10 + n % 10)"),
+        ("request", 2 * half): dict(file=file, token="800 + n", action=action, size=8192, time=time)
+        | dict(busy=900, offset=f"8192 * ({side('row')} * {half} + n % {half})"),
     }
     for node, first in enumerate(range(0, size, RANKS_IN_NODE)):
         path = trace.folder / f"node{node}.sqlite"
