@@ -1,5 +1,4 @@
-/* The longest chain of dependent work: what is left of the run if no step ever waits for a slot.
- * A driver only waits, and so takes no time. */
+/* The longest chain of dependent work: what is left of the run if no step ever waits for a slot. */
 #include "facts/plan.h"
 
 typedef struct {
@@ -7,6 +6,12 @@ typedef struct {
     Phase *before;
     GPtrArray *followers;
 } Schedule;
+
+/* A driver only waits, and a helper is no part of the flow. */
+static bool takes_no_time(const Step *step)
+{
+    return step->drives || step->incidental;
+}
 
 static int compare_levels(const void *a, const void *b)
 {
@@ -19,7 +24,8 @@ static Schedule *link_phases(const Lineage *lineage)
 {
     Schedule *schedule = g_new0(Schedule, list_length(lineage->phases));
     FOR_EACH (Phase, phase, lineage->phases) {
-        schedule[phase->index].finish = phase->step->drives ? 0 : phase->ended - phase->began;
+        schedule[phase->index].finish =
+            takes_no_time(phase->step) ? 0 : phase->ended - phase->began;
         if (phase->number + 1 < list_length(step_flow(lineage, phase->step)->phases))
             list_add(&schedule[phase->index].followers,
                      g_ptr_array_index(step_flow(lineage, phase->step)->phases, phase->number + 1));
@@ -34,8 +40,9 @@ static void delay_followers(Schedule *schedule, Phase *phase)
     const Schedule *own = &schedule[phase->index];
     FOR_EACH (Phase, follower, own->followers) {
         /* What it did while this phase still ran has shown that it need not wait. */
-        Time ready = phase->step->drives ? follower->began : MAX(follower->began, phase->ended);
-        Time rest = follower->step->drives ? 0 : MAX(0, follower->ended - ready);
+        Time ready =
+            takes_no_time(phase->step) ? follower->began : MAX(follower->began, phase->ended);
+        Time rest = takes_no_time(follower->step) ? 0 : MAX(0, follower->ended - ready);
         Schedule *next = &schedule[follower->index];
         if (own->finish + rest > next->finish) {
             next->finish = own->finish + rest;
@@ -51,7 +58,7 @@ static void keep_chain(Plan *plan, const Schedule *schedule, Phase *last)
         g_ptr_array_add(backwards, phase->step);
     for (guint i = backwards->len; i-- > 0;) {
         Step *step = g_ptr_array_index(backwards, i);
-        if (!step->drives && g_hash_table_add(plan->critical, step))
+        if (!takes_no_time(step) && g_hash_table_add(plan->critical, step))
             g_ptr_array_add(plan->critical_path, step);
     }
 }

@@ -30,13 +30,28 @@ static const char *past_shared_folders(const char *path, const char *folder)
     return rest;
 }
 
+/* Jupyter tells a kernel its ports through a file, which may be any temporary one. */
+static bool connects_a_kernel(const File *file)
+{
+    if (!g_str_has_suffix(file->path, ".json"))
+        return false;
+    FOR_EACH (Opening, opening, file->openings) {
+        const char *command = opening->process->command;
+        const char *flag = command ? strstr(command, "ipykernel_launcher -f ") : NULL;
+        if (flag && strstr(flag, file->path))
+            return true;
+    }
+    return false;
+}
+
 bool file_is_cache(const File *file)
 {
     static GRegex *folders;
     const Opening *first = file->openings ? file->openings->pdata[0] : NULL;
     return first && !file->format->has_datasets && !file->whole &&
-           matches(&folders, CACHE_FOLDERS,
-                   past_shared_folders(file->path, first->process->directory));
+           (matches(&folders, CACHE_FOLDERS,
+                    past_shared_folders(file->path, first->process->directory)) ||
+            connects_a_kernel(file));
 }
 
 static bool is_built(const File *file)

@@ -93,6 +93,7 @@ def test_a_notebook(box):
     run(box, "jupyter", "execute", "survey.ipynb")
     report = known_answer(box)
     assert step_edges(report) == {("cell 2", "cell 3"), ("cell 3", "cell 4")}
+    assert report["critical_path"]["steps"] == ["cell 2#1", "cell 3#1", "cell 4#1"]
     site = unread_site(report)
     assert (site["file"], site["line"]) == (str(box / "survey.ipynb"), 4)
     assert "# unread" in box.analyze("report", box.trace).stdout
