@@ -3,4 +3,5 @@
 FINDER(failed_steps)
 FINDER(lost_records)
 FINDER(other_traces)
+FINDER(unseen_datasets)
 FINDER(untraced_edits)
