@@ -77,13 +77,15 @@ void direct_charge_datasets(Workflow *workflow)
 {
     g_autoptr(GHashTable) libraries = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) headers = g_hash_table_new_full(NULL, NULL, NULL, free_header);
+    g_autoptr(GHashTable) found = g_hash_table_new_full(NULL, NULL, NULL, free_header);
     g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) annotated = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) located = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) unlisted = g_hash_table_new(NULL, NULL);
     GPtrArray *geometries = workflow_own(workflow, g_ptr_array_new_with_free_func(g_free),
                                          (GDestroyNotify)g_ptr_array_unref);
-    Mapper mapper = {workflow, libraries, headers, twins, annotated, located, unlisted, geometries};
+    Mapper mapper = {workflow,  libraries, headers,  found,     twins,
+                     annotated, located,   unlisted, geometries};
 
     layout_gather_headers(&mapper);
     layout_find_twins(&mapper);

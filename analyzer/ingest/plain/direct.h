@@ -10,6 +10,7 @@ typedef struct {
     Workflow *workflow;
     GHashTable *libraries; /* the openings through which a library moved values unseen */
     GHashTable *headers;   /* Opening -> GString: what the tracer kept of its file's layout */
+    GHashTable *found;     /* likewise, of a writer: the one that it found there */
     GHashTable *twins;     /* File -> one that the kernel made equal to it */
     GHashTable *annotated; /* the files that have attributes, or may have */
     GHashTable *located;   /* the datasets that surely have no values outside File.extents */

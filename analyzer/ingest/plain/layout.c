@@ -151,6 +151,12 @@ static void note_metadata(Mapper *mapper, File *file, Metadata metadata)
         g_hash_table_remove(mapper->annotated, file);
 }
 
+static bool list_header(const Opening *opening, const GString *text, const BlockVisitor *visitor)
+{
+    return text && opening->file->format->list_kept(
+                       text->str, MAX(opening->before.size, opening->after.size), visitor, NULL);
+}
+
 /* Returns whether the file has any that can be read. A variable that is new in a writer's header is
  * that writer's. */
 static bool list_headers(Mapper *mapper, File *file)
@@ -161,13 +167,17 @@ static bool list_headers(Mapper *mapper, File *file)
     const GString *last = NULL;
 
     FOR_EACH (Opening, opening, file->format->list_kept ? file->openings : NULL) {
+        const GString *found = g_hash_table_lookup(mapper->found, opening);
+        listing.maker = NULL;
+        if (!last && list_header(opening, found, &visitor))
+            last = found;
+
         const GString *text = g_hash_table_lookup(mapper->headers, opening);
         if (!text || (last && g_string_equal(text, last)))
             continue;
-        bool makes = (opening->mode & TRACE_MODE_WRITE) && (last || opening->before.size <= 0);
-        listing.maker = makes ? opening : NULL;
-        if (file->format->list_kept(text->str, MAX(opening->before.size, opening->after.size),
-                                    &visitor, NULL))
+        if ((opening->mode & TRACE_MODE_WRITE) && (last || opening->before.size <= 0))
+            listing.maker = opening;
+        if (list_header(opening, text, &visitor))
             last = text;
     }
     if (last)
@@ -189,8 +199,7 @@ void layout_turn_to(Mapper *mapper, const Opening *opening)
     Listing listing = {mapper, file, file->format, .first_touch = TIME_NEVER};
     BlockVisitor visitor = {begin_dataset, add_block, &listing, .takes_series = true};
     guint former = file->extents->len;
-    if (!file->format->list_kept(text->str, MAX(opening->before.size, opening->after.size),
-                                 &visitor, NULL))
+    if (!list_header(opening, text, &visitor))
         return;
     g_array_remove_range(file->extents, 0, former);
     extents_arrange(file->extents);

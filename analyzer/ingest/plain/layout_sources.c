@@ -9,7 +9,9 @@ void layout_gather_headers(Mapper *mapper)
                                    ? recording_opening(recording, row->file)
                                    : NULL;
             GString *text = g_hash_table_lookup(mapper->headers, opening);
-            /* A long one comes in pieces. Of a writer's two, the one at its close counts. */
+            /* A long one comes in pieces. A writer's second is that at its close. */
+            if (text && row->number == 0 && g_hash_table_steal(mapper->headers, opening))
+                g_hash_table_insert(mapper->found, opening, text);
             if (opening && row->number == 0)
                 g_hash_table_insert(mapper->headers, opening, g_string_new(row->text));
             else if (text && row->number == (int64_t)text->len)
