@@ -48,11 +48,13 @@ char *hotspot_subject(const Workflow *workflow, const Hotspot *hotspot)
     return g_string_free(text, false);
 }
 
-static const char *say_work(Work work, HotspotOp op)
+static const char *say_work(Work work, const Hotspot *hotspot)
 {
     static const char *const words[KINDS_OF_WORK] = {"opening",    "storage", "unpacking",
                                                      "conversion", "in HDF5", "around the calls"};
-    return work == WORK_FILTER && op == HOTSPOT_WRITE ? "packing" : words[work];
+    if (work == WORK_HDF5 && !hotspot->file->format->uses_libhdf5)
+        return "in the library";
+    return work == WORK_FILTER && hotspot->op == HOTSPOT_WRITE ? "packing" : words[work];
 }
 
 static void append_parts(GString *text, const Hotspot *hotspot)
@@ -63,8 +65,7 @@ static void append_parts(GString *text, const Hotspot *hotspot)
         double share = left.of[largest] / left.total;
         if (share < LEAST_PART_SHOWN)
             return;
-        g_string_append_printf(text, "%s%.0f%% %s", joint, 100 * share,
-                               say_work(largest, hotspot->op));
+        g_string_append_printf(text, "%s%.0f%% %s", joint, 100 * share, say_work(largest, hotspot));
         left.of[largest] = 0;
     }
 }

@@ -1,5 +1,6 @@
 /* The table of rules, and running them. */
 #include "base/progress.h"
+#include "findings/grain.h"
 #include "findings/ledger.h"
 #include "rules/rule.h"
 
@@ -36,6 +37,7 @@ GPtrArray *rules_run(const Facts *facts)
         if (is_chosen(facts->settings, inquiry.rule))
             (*rule)->run(&inquiry);
     }
+    grain_tell(&inquiry);
     ledger_settle(&inquiry);
     g_ptr_array_sort(inquiry.findings, finding_compare);
     return inquiry.findings;
