@@ -1,5 +1,7 @@
 #include "doctor/contents.h"
 
+#include "trace/rows.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,7 +10,6 @@
 
 /* Larger libraries hold GPU kernels, and would take long to read from a cluster's disks. */
 #define LARGEST_CODE ((gsize)256 << 20)
-#define FIRST_USER_BLOCK 512
 
 /* Every HDF5 holds this text before its version, also when it is stripped or linked statically. */
 static void find_version(Code *code, const char *bytes, gsize size)
@@ -53,28 +54,24 @@ const Code *code_in(const char *path)
     return code;
 }
 
-static DataFormat format_at(int descriptor, off_t offset)
+static bool has_signature_at(int descriptor, off_t offset)
 {
-    char start[8] = "";
-    if (pread(descriptor, start, sizeof start, offset) != sizeof start)
-        return DATA_OTHER;
-    if (memcmp(start, "\x89HDF\r\n\x1a\n", sizeof start) == 0)
-        return DATA_HDF5;
-    bool is_classic = start[3] == 1 || start[3] == 2 || start[3] == 5;
-    return offset == 0 && memcmp(start, "CDF", 3) == 0 && is_classic ? DATA_NETCDF3 : DATA_OTHER;
+    char start[TRACE_HDF5_SIGNATURE_BYTES];
+    return pread(descriptor, start, sizeof start, offset) == sizeof start &&
+           memcmp(start, TRACE_HDF5_SIGNATURE, sizeof start) == 0;
 }
 
-DataFormat data_format(const char *path)
+bool is_hdf5_file(const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return DATA_OTHER;
+        return false;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
-        return DATA_OTHER;
-    DataFormat format = format_at(descriptor, 0);
-    for (off_t at = FIRST_USER_BLOCK; format == DATA_OTHER && at < status.st_size; at *= 2)
-        format = format_at(descriptor, at);
+        return false;
+    bool found = has_signature_at(descriptor, 0);
+    for (off_t at = TRACE_HDF5_LEAST_USER_BLOCK; !found && at < status.st_size; at *= 2)
+        found = has_signature_at(descriptor, at);
     close(descriptor);
-    return format;
+    return found;
 }

@@ -13,8 +13,7 @@ typedef struct {
 /* Each file is read once; the answer lasts as long as the process. */
 const Code *code_in(const char *path);
 
-typedef enum { DATA_OTHER, DATA_HDF5, DATA_NETCDF3 } DataFormat;
-
-DataFormat data_format(const char *path);
+/* By its signature, which may follow a user block. */
+bool is_hdf5_file(const char *path);
 
 #endif

@@ -3,6 +3,7 @@
 #include "doctor/contents.h"
 #include "doctor/trial.h"
 #include "doctor/variables.h"
+#include "formats/formats.h"
 
 #include <string.h>
 #include <sys/wait.h>
@@ -34,21 +35,24 @@ static void check_status(Checkup *checkup, int status)
                WEXITSTATUS(status));
 }
 
+#define SEEN_BY_OFFSETS                                                                            \
+    "Trace it with dayu-run, which tells its datasets from the offsets that it moves, and report " \
+    "while its files are still there."
+
 static void check_library(Checkup *checkup, Signs *signs, const char *path, const Code *code)
 {
     const char *name = signs->program->name;
     g_autofree char *version = g_strdup_printf("%u.%u.%u", code->major, code->minor, code->release);
     if (code->major == 1 && code->minor < OLDEST_MINOR) {
         signs->is_untraceable = true;
-        remark(checkup, VERDICT_WARNING, "hdf5-too-old",
-               "Run it with a shared HDF5 1.14 or later. Until then dayu-run sees its files as "
-               "plain bytes at most, without datasets.",
-               "%s uses HDF5 %s, which is too old to trace (%s%s).", name, version,
+        remark(checkup, VERDICT_NOTE, "hdf5-too-old",
+               SEEN_BY_OFFSETS " To see each call, run it with a shared HDF5 1.14 or later.",
+               "%s uses HDF5 %s, which is too old for the connector (%s%s).", name, version,
                code->is_hdf5 ? "" : "statically linked into ", path);
     } else if (!code->is_hdf5 && !signs->program->traced_hdf5) {
         signs->is_untraceable = true;
-        remark(checkup, VERDICT_WARNING, "hdf5-static",
-               "Link it to the shared HDF5 library, as `h5cc -shlib` does.",
+        remark(checkup, VERDICT_NOTE, "hdf5-static",
+               SEEN_BY_OFFSETS " To see each call, link it as `h5cc -shlib` does.",
                "%s has HDF5 %s statically linked into %s, where the connector cannot reach it.",
                name, version, path);
     } else if (signs->program->traced_hdf5) {
@@ -66,7 +70,7 @@ static const char *first_hdf5_file(GHashTable *among, GHashTable *except)
 {
     g_autoptr(GList) paths = sorted_paths(among);
     for (const GList *each = paths; each; each = each->next)
-        if (!g_hash_table_contains(except, each->data) && data_format(each->data) == DATA_HDF5)
+        if (!g_hash_table_contains(except, each->data) && is_hdf5_file(each->data))
             return each->data;
     return NULL;
 }
@@ -163,12 +167,14 @@ static bool check_program(Checkup *checkup, const Trial *trial, const Program *p
 static void check_netcdf3(Checkup *checkup, const Trial *trial)
 {
     g_autoptr(GList) paths = sorted_paths(trial->plain_paths);
-    for (const GList *each = paths; each; each = each->next)
-        if (data_format(each->data) == DATA_NETCDF3)
-            remark(checkup, VERDICT_WARNING, "netcdf-3",
-                   "dayu-run traces these as plain files, without their variables. Write netCDF-4 "
-                   "instead (format=\"NETCDF4\", NC_NETCDF4), or convert with `nccopy -k nc4`.",
-                   "%s is a netCDF-3 file, which does not go through HDF5.", (char *)each->data);
+    const GList *first = paths;
+    while (first && format_recognise(first->data) != &netcdf3_format)
+        first = first->next;
+    if (first)
+        remark(checkup, VERDICT_NOTE, "netcdf-3",
+               "Trace it with dayu-run, which sees the variables of such files.",
+               "%s is a netCDF-3 file, which does not go through HDF5 and its connector.",
+               (char *)first->data);
 }
 
 static void say_what_was_traced(Checkup *checkup, const Trial *trial)

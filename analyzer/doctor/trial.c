@@ -91,7 +91,8 @@ static void take_file(const Reading *reading, const struct trace_file *file)
     }
     char *path = g_strdup(file->whole ? path_of(reading, file->whole) : file->path);
     g_hash_table_insert(reading->path_of, GINT_TO_POINTER(file->id), path);
-    add_path(reading->trial->hdf5_paths, path);
+    if (!(file->mode & TRACE_MODE_PROBE))
+        add_path(reading->trial->hdf5_paths, path);
     if (reading->program)
         reading->program->traced_hdf5 = true;
 }

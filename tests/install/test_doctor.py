@@ -2,13 +2,12 @@
 
 import json
 import os
-import shlex
-import shutil
 import signal
 import subprocess
 from pathlib import Path
 
 import pytest
+from old_hdf5 import system_flags
 from sandbox import LIBRARIES, PREFIX, SOURCE
 
 WRITER = "tests/install/writer.c"
@@ -169,16 +168,7 @@ def test_an_interrupted_command_is_still_diagnosed(box):
 
 
 def compile_with_system_hdf5(box, static):
-    pkg_config = shutil.which("pkg-config", path=os.defpath)
-    query = [pkg_config or "false", "--silence-errors", "hdf5-serial < 1.14"]
-    found = box.run(query, "--cflags", "--libs", status=None)
-    if found.returncode:
-        pytest.skip("needs a system HDF5 older than 1.14, such as Debian 12's libhdf5-dev")
-    flags = shlex.split(found.stdout)
-    if static:
-        flags[flags.index("-lhdf5")] = "-l:libhdf5.a"
-        flags += ["-lsz", "-lz", "-lm", "-s"]
-    box.run(["cc", SOURCE / WRITER, "-o", "old", *flags])
+    box.run(["cc", "-s", SOURCE / WRITER, "-o", "old", *system_flags(static)])
     return box / "old"
 
 
