@@ -1,7 +1,10 @@
-"""Under an HDF5 from before 1.14, the plugin warns once and stands aside."""
+"""Under HDF5 1.12 the plugin stands aside: with one warning, unless dayu-run sees the offsets."""
 
 import os
 from pathlib import Path
+
+import pytest
+from survey import PROGRAMS, named_answer
 
 
 def test_program_runs_as_if_untraced(box):
@@ -15,3 +18,13 @@ def test_program_runs_as_if_untraced(box):
 
     box.traced("task", [tools / "h5repack", "f.h5", "copy.h5"])
     box.run(["h5diff", "f.h5", "copy.h5"])
+
+
+@pytest.mark.parametrize(
+    ("source", "compiler", "flags"), [("survey.c", "cc", []), ("survey.f90", "gfortran", ["-lhdf5_fortran"])]
+)
+def test_the_launcher_gets_the_known_answer(box, source, compiler, flags):
+    libraries = os.environ["DAYU_TEST_OLD_HDF5"]
+    program = box.compile(PROGRAMS / source, "-g", *flags, libraries=libraries, compiler=compiler)
+    assert "not traced" not in box.run(["dayu-run", "--dir", box.trace, program]).stderr
+    assert {finding["seen_by"] for finding in named_answer(box).findings("unused-output")} == {"offsets"}
