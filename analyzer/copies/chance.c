@@ -50,7 +50,9 @@ void drop_chance_copies(GPtrArray *copies, const GPtrArray *differing, const Lin
     FOR_EACH (Copy, copy, copies)
         if (copy->proof != PROOF_OPERATION)
             g_hash_table_insert(refuted, family_of(copy->target), NULL);
-    FOR_EACH (Version, version, g_hash_table_size(refuted) ? differing : NULL) {
+    if (!g_hash_table_size(refuted))
+        return;
+    FOR_EACH (Version, version, differing) {
         g_autofree char *family = family_of(version);
         void *known;
         if (g_hash_table_lookup_extended(refuted, family, NULL, &known) && !known &&

@@ -31,7 +31,7 @@ static const char *what_befell(const Process *process, const Step *step)
 static void *find_failures(const Facts *facts)
 {
     const Workflow *workflow = facts->workflow;
-    g_autofree const Step **last_step = g_new0(const Step *, workflow->processes->len);
+    const Step **last_step = g_new0(const Step *, workflow->processes->len);
     FOR_EACH (Step, step, workflow->steps)
         FOR_EACH (Process, process, step->processes)
             if (!last_step[process->index] || step->ended >= last_step[process->index]->ended)
@@ -45,6 +45,7 @@ static void *find_failures(const Facts *facts)
         if (failure.what)
             g_array_append_val(failures, failure);
     }
+    g_free(last_step);
     return failures;
 }
 

@@ -121,6 +121,9 @@ static const char *obstacle_in_copy(Case *matter, const Version *version)
 {
     const Workflow *workflow = matter->workflow;
     const Dataset *dataset = version->dataset;
+    if (version->crowded)
+        return say_format(workflow, "not all readers of %s are known",
+                          say_dataset(workflow, dataset));
     const Step *updater = copy_updater(version);
     if (updater)
         return say_format(workflow, "%s writes into %s, and would change the sources in its place",
