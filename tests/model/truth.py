@@ -129,9 +129,9 @@ class Truth:
         output.copied_from |= set(copied_from)
         output.elements += array.values[where].size
 
-    def get(self, thing, where=..., depth=0):
+    def get(self, thing, where=..., outer=()):
         if isinstance(thing, View):
-            return self.get_through(thing, where, depth)
+            return self.get_through(thing, where, outer)
         self.weak_edges.add((thing.maker, self.step))
         for element in self.elements(thing, where):
             writer = int(thing.writers.flat[element])
@@ -142,8 +142,8 @@ class Truth:
                 self.outputs[writer, thing].read += 1
         return thing.values[where].copy()
 
-    def get_through(self, view, where, depth):
-        require(depth < 3)
+    def get_through(self, view, where, outer):
+        require(len(outer) < 3 and view not in outer)
         self.edges.add((view.maker, self.step))
         wanted = np.zeros((self.rows(view), COLUMNS), bool)
         wanted[where] = True
@@ -156,7 +156,7 @@ class Truth:
             elif part.any():
                 mask = np.zeros((self.rows(source), COLUMNS), bool)
                 mask[:rows] = part
-                values[start : start + rows][part] = self.get(source, mask, depth + 1)
+                values[start : start + rows][part] = self.get(source, mask, (*outer, view))
             start += rows
         return values[where]
 
