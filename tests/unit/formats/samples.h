@@ -9,6 +9,7 @@
 #include <stdarg.h>
 
 #include <cmocka.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
 
@@ -29,12 +30,13 @@ static inline int leave_scratch(void **state)
 
 #define IN_SCRATCH(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)
 
-/* A new file each time, since some file systems flush one that was truncated. */
+/* In place, which is far quicker than a new file each time. */
 static inline void put_file(const char *path, const void *bytes, size_t size)
 {
-    g_unlink(path);
-    assert_true(g_file_set_contents_full(path, size ? bytes : "", (gssize)size,
-                                         G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    int descriptor = open(path, O_WRONLY | O_CREAT, 0600);
+    assert_int_equal(write(descriptor, bytes, size), size);
+    assert_int_equal(ftruncate(descriptor, (off_t)size), 0);
+    close(descriptor);
 }
 
 /* Changes a few bytes, often to ones that make a number extreme, and may cut the end off. */

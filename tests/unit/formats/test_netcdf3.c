@@ -2,7 +2,7 @@
 #include "samples.h"
 #include "trace/netcdf3.h"
 
-enum { RECORDS = 2, CELLS = 3, DATA = 400, SHORT = 3, INT = 4 };
+enum { RECORDS = 2, CELLS = 3, DATA = 500, SHORT = 3, INT = 4 };
 
 static void add_number(GByteArray *file, int size, uint64_t number)
 {
@@ -91,7 +91,7 @@ static Values *open_variable(int64_t token, GError **error)
                                       error);
 }
 
-static const char all_three[] = "/cell >i4 400+12; /a >i2 412+6 432+6; /b >i4 420+12 440+12";
+static const char all_three[] = "/cell >i4 500+12; /a >i2 512+6 532+6; /b >i4 520+12 540+12";
 
 static void every_version_has_the_same_blocks(void **state)
 {
@@ -107,7 +107,7 @@ static void a_sole_record_variable_is_not_padded(void **state)
 {
     (void)state;
     put_sample("f", 1, false, RECORDS);
-    assert_listing("f", "/a >i2 412+6 418+6");
+    assert_listing("f", "/a >i2 512+6 518+6");
 }
 
 static void a_stream_has_the_records_that_fit(void **state)

@@ -57,7 +57,6 @@ static Values *open_array(const char *document, const GByteArray *chunk, GError 
 {
     g_autofree char *text = as_json(document);
     put_file("zarr.json", text, strlen(text));
-    g_unlink("0.0");
     if (chunk)
         put_file("0.0", chunk->data, chunk->len);
     return zarr_values_open(".", error);
