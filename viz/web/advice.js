@@ -94,7 +94,7 @@ const advice = {
     const action = actions.find(({ id }) => id === finding.action);
     const { count, findings: alike } = finding.group;
     const others = alike.filter((other) => other !== finding).map((other) =>
-      make("p", {}, link(choosing(other), {}, breakable(other.about)), " ", hint(dotted(other.who, this.saving(other)))));
+      make("p", {}, link(choosing(other), {}, breakable(other.about)), " ", hint(this.prose(dotted(other.who, this.saving(other))))));
     const rest = count > alike.length && make("p", { class: "hint" }, `The JSON report has ${say.number(count - alike.length)} more.`);
     return [
       make("p", { class: "message" }, this.prose(finding.message)),
@@ -117,7 +117,7 @@ const advice = {
     if (topic.kind === "action") return ["action", `${actions.indexOf(topic) + 1}. ${topic.title}`, this.gains(topic)[0]?.[0], []];
     const others = topic.group.count > 1 ? ` and ${say.number(topic.group.count - 1)} like it` : "";
     const verdict = dotted(`${topic.severity}, ${topic.confidence}`, topic.who);
-    return [topic.severity, `${this.SIGNS[topic.severity]} ${topic.rule}`, this.saving(topic), [breakable(topic.about + others), hint(verdict)]];
+    return [topic.severity, `${this.SIGNS[topic.severity]} ${topic.rule}`, this.saving(topic), [breakable(topic.about + others), hint(this.prose(verdict))]];
   },
 
   // A headline that opens while its topic is chosen. `after` makes what follows the account.

@@ -15,6 +15,18 @@ const details = {
     return advice.part(title, folded(rows, this.LISTED, noun), rest > 0 && hint(`And ${say.count(rest, `unlisted ${noun}`)}.`));
   },
 
+  // A word on the items of these kinds that the page had no room for.
+  gaps(...kinds) {
+    const absent = kinds.filter((kind) => report.left_out[kind] > 0).map((kind) => say.count(report.left_out[kind], `more ${kind}`));
+    return absent.length > 0 && make("p", { class: "hint" }, `The page had no room for ${absent.join(" and ")}. The JSON report has every access.`);
+  },
+
+  // Who wrote and read is known to the page from its datasets' versions.
+  flowGaps() {
+    const hasGaps = report.left_out.dataset > 0 || datasets.some(({ versions }) => !versions);
+    return hasGaps && make("p", { class: "hint" }, "This page had no room for some datasets, so these lists may be short.");
+  },
+
   amounts: (entries) => entries.map(([item, bytes]) => [item, bytes ? say.bytes(bytes) : ""]),
 
   transfers: (item) => [["Read", say.moved(item.bytes_read, item.reads)], ["Written", say.moved(item.bytes_written, item.writes)]],
@@ -24,7 +36,6 @@ const details = {
   },
 
   step(step) {
-    const hasGaps = report.left_out.dataset > 0 || datasets.some(({ versions }) => !versions);
     return [
       step.command && step.command !== step.name && make("pre", {}, step.command),
       facts([
@@ -39,7 +50,7 @@ const details = {
       ]),
       this.list("Reads", this.amounts(step.inputs), "dataset"),
       this.list("Writes", this.amounts(step.outputs), "dataset"),
-      hasGaps && hint("This page had no room for some datasets, which these lists may lack."),
+      this.flowGaps(),
     ];
   },
 
@@ -58,6 +69,7 @@ const details = {
       this.list("Written by", stepsOf(versions.map(({ writer }) => writer)), "step"),
       this.list("Read by", stepsOf(versions.map(({ readers }) => readers.map(([step]) => step))), "step"),
       this.list("Datasets", file.datasets.filter((item) => item.dataset).map((item) => [item, item.shape]), "dataset"),
+      this.flowGaps(),
     ];
   },
 

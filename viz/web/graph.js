@@ -108,7 +108,8 @@ const graphView = {
     for (const part of this.parts) part.element.classList.toggle("picked", picked.includes(part));
 
     const wanted = distinct([picked, lit]);
-    this.viewport.restore((wanted.length ? wanted : this.order).map((part) => part.element));
+    const [shown, least] = wanted.length ? [wanted, Viewport.LEGIBLE] : [this.order, Viewport.TITLES_LEGIBLE];
+    this.viewport.restore(shown.map((part) => part.element), least);
     if (!picked.includes(this.cursor)) this.setCursor(wanted[0] ?? this.cursor);
     byId("graph-status").textContent = this.remark(picked, lit);
   },

@@ -12,10 +12,9 @@ function listed(items) {
 // The box that asks for those items, and a word on those that the page had no room for.
 function remarksOn(kind, items) {
   const incidental = items.filter((item) => item.incidental).length;
-  const absent = report.left_out[kind];
   return [
     incidental > 0 && option("all", `Also ${say.count(incidental, kind)} that moved no data`),
-    absent > 0 && hint(`The page had no room for the ${say.count(absent, `least busy ${kind}`)}. The JSON report has every access.`),
+    details.gaps(kind),
   ];
 }
 

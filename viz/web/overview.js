@@ -64,7 +64,7 @@ const overview = {
         "div",
         { class: "top" },
         make("span", { class: "rank" }, String(actions.indexOf(action) + 1)),
-        make("div", {}, make("h3", {}, link(choosing(action), {}, breakable(action.title))), hint(`${say.capital(action.confidence)} · ${action.who}`, caveat)),
+        make("div", {}, make("h3", {}, link(choosing(action), {}, breakable(action.title))), hint(advice.prose(dotted(say.capital(action.confidence), action.who)), caveat)),
         gains.length > 0 && make("div", { class: "gains" }, hint("Saves"), gains),
       ),
       advice.action(action),

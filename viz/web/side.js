@@ -7,7 +7,7 @@ const side = {
     const { all } = search.find();
     fill(byId("details"), part ? details.ofPart(part) : chosen.item && details.ofItem(chosen.item));
     fill(byId("matches"), query && (details.list(say.count(all.length, "match"), all.map((item) => [item, item.kind]), "match") ??
-      make("p", { class: "hint" }, `No step, file or dataset on this page matches “${query}”.`)));
+      make("p", { class: "hint" }, `No step, file or dataset on this page matches “${query}”.`)), query && details.gaps(...Object.keys(report.left_out)));
 
     const entries = (title, topics) =>
       topics.length > 0 && [make("h2", {}, title), make("div", { class: "entries" }, topics.map((topic) => advice.entry(topic)))];

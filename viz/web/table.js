@@ -107,7 +107,7 @@ class Table {
     const size = paper.printing ? Math.max(rows.length, 1) : Table.PAGE;
     const pages = Math.ceil(rows.length / size);
     const sought = chosen.item ? spread([chosen.item, ...partnersOf(chosen.item)]) : [];
-    const places = new Map(rows.map((row, place) => [this.itemOf(row), place]));
+    const places = new Map(rows.map((row, place) => [this.itemOf(row), place]).filter(([item]) => item));
     const target = places.get(sought.find((item) => places.has(item)));
     const asked = Math.round(address.numbers("page", 1)?.[0] ?? 1 + Math.floor((target ?? 0) / size));
     const page = clamp(asked, 1, Math.max(pages, 1));

@@ -45,7 +45,7 @@ function grouped(items, keyOf) {
 }
 
 // Lets a line break where a path has its joints, before it must in the middle of a word.
-const breakable = (text) => text.match(/[^/]*\/+|[^/]+/g)?.map((part, place) => [place > 0 && make("wbr"), part]);
+const breakable = (text) => text.split(/(?<=[^\s:]\/|:(?=\/))/).map((part, place) => [place > 0 && make("wbr"), part]);
 
 // On paper nothing can be unfolded or paged through, so everything is drawn whole.
 const paper = { printing: false };

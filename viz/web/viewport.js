@@ -3,6 +3,7 @@
 
 class Viewport {
   static LEGIBLE = 0.75;
+  static TITLES_LEGIBLE = 0.6;
   static MARGIN = 24;
 
   constructor(element, buttons) {
@@ -20,7 +21,7 @@ class Viewport {
       const { left, top, width, height } = element.getBoundingClientRect();
       this.zoom(Math.exp(-event.deltaY / 400), event.clientX - left - width / 2, event.clientY - top - height / 2);
     }, { passive: false });
-    new ResizeObserver(() => element.clientWidth && !paper.printing && this.restore(this.wanted)).observe(element);
+    new ResizeObserver(() => element.clientWidth && !paper.printing && this.restore()).observe(element);
   }
 
   load(svg) {
@@ -88,14 +89,14 @@ class Viewport {
     this.move(...this.around(this.boxOf([element]), this.x, this.y, Math.max(this.scale, Viewport.LEGIBLE)));
   }
 
-  // Shows what the address says. Failing that, all of the picture if it can be read so; else as many
-  // of the `wanted` elements as can be read, the first among them.
-  restore(wanted) {
-    this.wanted = wanted;
+  // Shows what the address says. Failing that, all of the picture if its scale is then at `least`
+  // this; else as many of the `wanted` elements as can be read, the first among them.
+  restore(wanted = this.wanted, least = this.least) {
+    Object.assign(this, { wanted, least });
     const given = address.numbers("zoom", 3);
     this.place(...(given ?? this.whole));
     if (paper.printing) this.svg.setAttribute("viewBox", `0 0 ${this.width} ${this.height}`);
-    if (paper.printing || given || !wanted.length || this.scale >= Viewport.LEGIBLE) return;
+    if (paper.printing || given || !wanted.length || this.scale >= least) return;
     const all = this.boxOf(wanted);
     const room = (pixels, points) => (pixels - 2 * Viewport.MARGIN) / points;
     const scale = clamp(Math.min(room(this.element.clientWidth, all.width), room(this.element.clientHeight, all.height)), Viewport.LEGIBLE, 1);

@@ -17,6 +17,11 @@ def test_it_counts_bytes(browser, small):
     assert page.texts("#map-status")[0].startswith("/total: bytes")
 
 
+def test_its_table_opens_at_the_top(browser, small):
+    page = browser.open(small.html, "#view=map&file=part1.h5", size=(1400, 520))
+    assert page.in_sight("#owners td a")[0] == "/x"
+
+
 def test_no_owner_is_left_out(browser, crowded):
     page = browser.open(crowded.html, "#view=map&file=many.h5")
     rows = page.rows("#owners")
