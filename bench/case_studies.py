@@ -38,6 +38,11 @@ def io_seconds(report, stage=None):
     return sum(entry["io_seconds"] for entry in report["stages"] if stage in (None, entry["name"]))
 
 
+def io_with_libraries(report):
+    """What predictions count: also the work of h5py and netCDF around the calls."""
+    return report["summary"]["run_io_seconds"]
+
+
 def predicted(report, rules):
     return sum(finding["seconds"] for finding in report["findings"] if finding["rule"] in rules)
 
@@ -85,7 +90,8 @@ def print_study(study, plain, advised):
     applied = {finding["rule"] for report in plain for finding in report["findings"]} - PLACEMENT
     for rule in sorted(applied):
         print(f"  predicted by {rule}: {milliseconds(median(plain, predicted, {rule}))}")
-    print_prediction("I/O time saved", median(plain, predicted, applied - {SCHEDULING}), before - after)
+    saved = median(plain, io_with_libraries) - median(advised, io_with_libraries)
+    print_prediction("I/O time saved", median(plain, predicted, applied - {SCHEDULING}), saved)
     print(flush=True)
 
 

@@ -33,11 +33,14 @@ static void count_savings(Finding *finding, const Facts *facts, Access *access)
             continue;
         int64_t elements = region_elements(action == TRACE_READ ? access->read : access->written);
         /* The offsets are one more dataset, moved in one call. Filters never reach the heaps. */
-        double left = (calls.count + 1) * costs->per_call + 2 * access->opens * costs->per_open +
+        bool writes = action == TRACE_WRITE;
+        double left = (double)(writes ? 2 : calls.count + 1) * costs->per_call +
+                      2 * access->opens * costs->per_open +
                       (calls.bytes + OFFSET_BYTES * elements) * costs->per_byte[action];
         Spent spent = spent_on_transfers(facts, access, action);
-        double seconds = spent.total - spent.inferred +
-                         (action == TRACE_WRITE ? closing_seconds(costs, access) : 0);
+        /* The writer joins its elements and writes once; a reader may go on taking one at a time.
+         */
+        double seconds = spent.total + (writes ? closing_seconds(costs, access) : -spent.inferred);
         finding_save_transfers(finding, access, action, seconds - left, 0);
         finding_add_step(finding, access->step);
     }
