@@ -47,6 +47,8 @@ void away_create(const char *home, char live[TRACE_MAX_LIVE_PATH], int (*use)(in
 {
     const char *folders[] = {given_folder(), "/dev/shm", "/tmp"};
     const char *name = strrchr(home, '/');
+    if (folders[0])
+        system_make_folders(folders[0]);
     for (size_t i = 0; name && i < sizeof folders / sizeof *folders; i++) {
         if (!folders[i] || snprintf(live, TRACE_MAX_LIVE_PATH, "%s/" LIVE_PREFIX "%s", folders[i],
                                     name + 1) >= TRACE_MAX_LIVE_PATH)

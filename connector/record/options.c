@@ -100,10 +100,18 @@ static void set_text(struct options *options, const char *name, struct slice val
         *(char *)mempcpy(text, value.start, value.length) = '\0';
 }
 
+static const char *const yes[] = {"1", "true", "on", "yes", "y", NULL};
+static const char *const no[] = {"0", "false", "off", "no", "n", "", NULL};
+
+bool options_says_no(const char *variable)
+{
+    char text[OPTIONS_MAX_NAME];
+    return options_read_name(variable, text) &&
+           is_among((struct slice){text, (int)strlen(text)}, no);
+}
+
 static void set_switch(struct options *options, const char *name, struct slice value, bool *on)
 {
-    static const char *const yes[] = {"1", "true", "on", "yes", "y", NULL};
-    static const char *const no[] = {"0", "false", "off", "no", "n", "", NULL};
     if (is_among(value, yes) || is_among(value, no))
         *on = is_among(value, yes);
     else

@@ -36,4 +36,7 @@ void options_clean_name(const char *text, char name[OPTIONS_MAX_NAME]);
 /* The same for the value of a variable. Returns false if that leaves nothing. */
 bool options_read_name(const char *variable, char name[OPTIONS_MAX_NAME]);
 
+/* Whether a variable is 0, or a word for that. */
+bool options_says_no(const char *variable);
+
 #endif

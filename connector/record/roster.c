@@ -3,6 +3,7 @@
 #include "record/away.h"
 #include "record/launch.h"
 #include "record/lineage.h"
+#include "record/options.h"
 #include "record/recorder.h"
 #include "record/spawn.h"
 #include "record/system.h"
@@ -80,15 +81,16 @@ static uint64_t place_of(const char *folder)
 const char *dayu_record_roster(const char *folder, const char *joiner, bool preloaded)
 {
     static char value[PATH_MAX + 64];
-    const char *given = getenv(ROSTER_VARIABLE);
     struct system_guard guard;
     system_lock(&guard);
     uint64_t group, place = place_of(folder);
     if (!launch_identify(&group))
         group = system_random();
     system_unlock(&guard);
-    if (given && *given && (!launch.joiner[0] || launch.place == place))
+    if (launch.root && launch.place == place)
         return NULL;
+    if (launch.root ? !launch.joiner[0] : options_says_no(ROSTER_VARIABLE))
+        joiner = "";
     snprintf(value, sizeof value, "%" PRIx64 ":%" PRIx64 ":%d:%d:%s", group, place, getpid(),
              preloaded, joiner);
     return value;

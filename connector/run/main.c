@@ -64,6 +64,7 @@ static void set_options(const struct request *request)
     if (request->no_sites)
         connector_set_option("DAYU_SITES", "sites", "0");
     tuning_set_options(request);
+    make_folders_absolute("DAYU_SPOOL_DIR");
     make_folders_absolute("DAYU_INCLUDE");
     make_folders_absolute("DAYU_EXCLUDE");
 }

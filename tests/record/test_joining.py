@@ -18,7 +18,7 @@ def rosters():
 
 
 def test_many_processes_leave_one_small_file_with_the_same_results(box, scatter):
-    box.launched("job", loop(scatter, 150))
+    box.launched("job", loop(scatter, 150), DAYU_JOIN=1)
     (joined,) = box.trace.glob("[!.]*")
     assert joined.stat().st_size < 4096 * 150
     assert box.query("PRAGMA integrity_check") == [("ok",)]
@@ -27,7 +27,7 @@ def test_many_processes_leave_one_small_file_with_the_same_results(box, scatter)
     shutil.rmtree(box.trace)
     for path in box.folder.glob("*.count"):
         path.unlink()
-    box.launched("job", loop(scatter, 150), DAYU_JOIN=0)
+    box.launched("job", loop(scatter, 150), DAYU_JOIN=" Off")
     assert len(suffixes(box.trace)) >= 150
     for report in (together, box.report()):
         assert report["complete"] and reads_by_task(report) == {"job": 450}

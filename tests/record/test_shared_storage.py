@@ -64,10 +64,9 @@ def test_a_killed_process_says_where_its_last_records_are(box, scatter, shared):
 
 
 def test_a_launch_brings_home_the_spools_of_its_killed_processes(box, scatter, shared):
-    (box / "node").mkdir()
     script = f"{scatter} job {READS} 'kill -9 $PPID'; exit 0"
-    box.launched("job", ["bash", "-c", script], DAYU_SPOOL_DIR=box / "node", **shared)
-    assert not list((box / "node").iterdir())
+    box.launched("job", ["bash", "-c", script], DAYU_SPOOL_DIR="node/", **shared)
+    assert (box / "node").is_dir() and not suffixes(box / "node")
     assert reads_by_task(box.report()) == {"job": READS // 2}
 
 
