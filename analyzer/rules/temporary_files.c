@@ -59,23 +59,27 @@ static bool serves_reader_alone(const Inquiry *inquiry, const Link *link)
 }
 
 /* Chaining CDO's operators is so slight an edit that the file need not be meant to go. */
-static bool is_dispensable(const Link *link)
+static bool is_dispensable(const Link *link, const bool *is_cdo)
 {
     const File *file = link->file;
     return file->fate == FATE_REMOVED || file->fate == FATE_REPLACED || is_named_temporary(file) ||
-           (runs_cdo(link->writer) && runs_cdo(link->reader));
+           (is_cdo[link->writer->index] && is_cdo[link->reader->index]);
 }
 
 static GArray *find_links(const Inquiry *inquiry)
 {
     GArray *links = g_array_new(false, false, sizeof(Link));
+    g_autofree bool *is_cdo = g_new(bool, inquiry->workflow->steps->len);
+    FOR_EACH (Step, step, inquiry->workflow->steps)
+        is_cdo[step->index] = runs_cdo(step);
     FOR_EACH (File, file, inquiry->workflow->files) {
         Link link = {.file = file, .writer = file->creator};
         /* A file that its reader replaces is being edited. */
         if (link.writer && !link.writer->incidental && !file->whole && !file->in_memory &&
             !file->edited_untraced && passes_on(inquiry, &link) &&
             !(file->successor && file->successor->creator == link.reader) &&
-            is_dispensable(&link) && runs_cdo(link.writer) == runs_cdo(link.reader) &&
+            is_dispensable(&link, is_cdo) &&
+            is_cdo[link.writer->index] == is_cdo[link.reader->index] &&
             !file_is_housekeeping(file) && serves_reader_alone(inquiry, &link))
             g_array_append_val(links, link);
     }
