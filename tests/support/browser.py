@@ -13,6 +13,7 @@ FLAGS = [
     "--headless",
     "--disable-gpu",
     "--disable-quic",
+    "--disable-features=BackForwardCache,ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess",
     "--no-first-run",
     "--disable-background-networking",
     "--disable-component-update",
@@ -101,11 +102,11 @@ class Browser:
         self.settle()
 
     def open(self, path, address="", scheme="light", size=(1400, 850)):
-        self.load("Page.navigate", url="about:blank")
         window = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False}
         self.call("Emulation.setDeviceMetricsOverride", **window)
         self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
-        self.load("Page.navigate", url=path.as_uri() + address)
+        # A new query makes it a fresh load, even if only the address differs.
+        self.load("Page.navigate", url=f"{path.as_uri()}?{next(self.ids)}{address}")
         return self
 
     def reload(self):

@@ -29,5 +29,5 @@ def browser(chromium):
     chromium.problems, chromium.requests = [], []
     yield chromium
     assert not chromium.problems
-    loaded = {url.partition("#")[0] for url in chromium.requests if not url.startswith("data:")}
+    loaded = {url.partition("?")[0] for url in chromium.requests if not url.startswith("data:")}
     assert [url.endswith("/report.html") for url in loaded] == [True]
