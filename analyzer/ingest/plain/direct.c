@@ -25,7 +25,7 @@ static void charge_file(Mapper *mapper, File *file)
     FOR_EACH (Opening, opening, file->openings) {
         if (opening_index < making || !opening->requests)
             continue;
-        if (opening_reads_whole(opening))
+        if (!is_library(mapper, opening) && opening_reads_whole(opening))
             whole_read_every_dataset(mapper->workflow, opening);
         else
             g_ptr_array_add(partial, opening);

@@ -27,9 +27,6 @@ static inline bool is_library(const Mapper *mapper, const Opening *opening)
 
 bool opening_reads_whole(const Opening *opening);
 
-/* It wrote each byte of the file once, and read none: a copier, or a download. */
-bool opening_writes_whole(const Opening *opening);
-
 /* Finds the file's libraries, and gives it their format. */
 void openers_tell_apart(Mapper *mapper, File *file);
 

@@ -1,9 +1,7 @@
 /* Who is behind a plain opening: a format's library, a copier, or a look at the signature. */
 #include "formats/formats.h"
 #include "ingest/plain/direct.h"
-
-/* netCDF-C reads up to this much to tell a file's format. */
-enum { SNIFF_BYTES = 4 << 20, SIGNATURE_BYTES = 8 };
+#include "ingest/plain/sniffing.h"
 
 static Tally moved(const Opening *opening, enum trace_action action)
 {
@@ -16,37 +14,22 @@ bool opening_reads_whole(const Opening *opening)
            plain_moved_all(opening, TRACE_READ, opening->before.size);
 }
 
-bool opening_writes_whole(const Opening *opening)
+/* It wrote each byte of the file once, and read none: a copier, or a download. */
+static bool writes_whole(const Opening *opening)
 {
     return !moved(opening, TRACE_READ).count &&
            moved(opening, TRACE_WRITE).bytes == opening->after.size &&
            plain_moved_all(opening, TRACE_WRITE, opening->after.size);
 }
 
-static bool only_reads(const Opening *opening, int64_t bytes)
+/* HDF5 may come to read every byte of a file too, but it reads the signature by itself first, and
+ * then again. */
+static bool copies(const Opening *opening)
 {
-    return opening->requests && !moved(opening, TRACE_WRITE).count &&
-           moved(opening, TRACE_READ).bytes <= bytes;
-}
-
-/* netCDF looks at a file through a stream, whose bytes the tracer does not see, and then opens it
- * again on behalf of the same line. HDF5's own probe reads only signatures. */
-static void mark_sniffing(File *file)
-{
-    g_autoptr(GHashTable) next = g_hash_table_new(NULL, NULL); /* Process -> Opening */
-    for (guint i = list_length(file->openings); i-- > 0;) {
-        Opening *opening = g_ptr_array_index(file->openings, i);
-        const Opening *follower = g_hash_table_lookup(next, opening->process);
-        if (format_of_opening(opening)->list) {
-            g_hash_table_insert(next, opening->process, opening);
-            opening->sniffing |=
-                only_reads(opening, SIGNATURE_BYTES * moved(opening, TRACE_READ).count);
-        } else if (follower && follower->site == opening->site) {
-            opening->sniffing |= only_reads(opening, SNIFF_BYTES);
-        }
-        if (opening->sniffing || (opening->mode & TRACE_MODE_CALLS))
-            g_clear_pointer(&opening->requests, g_array_unref);
-    }
+    const Request *first = &g_array_index(opening->requests, Request, 0);
+    bool like_hdf5 = first->size == TRACE_HDF5_SIGNATURE_BYTES &&
+                     moved(opening, TRACE_READ).bytes > opening->before.size + first->size;
+    return writes_whole(opening) || (!like_hdf5 && opening_reads_whole(opening));
 }
 
 /* Of the ranks that write one file, only one need move its signature. */
@@ -69,16 +52,18 @@ void openers_tell_apart(Mapper *mapper, File *file)
     const Format *format = file->whole ? NULL : format_moved(file);
     if (!format)
         return;
-    mark_sniffing(file);
+    sniffing_mark_before_plain(file);
 
     g_autoptr(GHashTable) writers = g_hash_table_new(NULL, NULL); /* steps */
     FOR_EACH (Opening, opening, file->openings)
         if (format_of_opening(opening)->list && (opening->mode & TRACE_MODE_WRITE))
             g_hash_table_add(writers, opening->step);
     FOR_EACH (Opening, opening, file->openings) {
+        if (opening->mode & TRACE_MODE_CALLS)
+            g_clear_pointer(&opening->requests, g_array_unref);
         bool by_library = opening->requests &&
                           (format_of_opening(opening)->list || helps_a_library(opening, writers)) &&
-                          !opening_reads_whole(opening) && !opening_writes_whole(opening);
+                          !copies(opening);
         if (by_library)
             g_hash_table_add(mapper->libraries, opening);
         file->mapped |= by_library;

@@ -1,9 +1,6 @@
 #include "ingest/plain/plain.h"
 
-#include "base/search.h"
-
-/* netCDF-C reads up to 4 MiB to tell a file's format, and others one buffer. */
-enum { SNIFF_BYTES = 4 << 20, BUFFER_BYTES = 128 << 10, SIGNATURE_BYTES = 8 };
+#include "ingest/plain/sniffing.h"
 
 enum { REQUESTS_FREED_AT_ONCE = 1 << 16, REQUESTS_IN_SLICE = 1 << 20, MAX_SLICES = 16 };
 
@@ -203,64 +200,6 @@ void ingest_find_file_objects(Workflow *workflow)
     }
 }
 
-/* Format 1 has no mark for that. */
-static bool is_probe(const Opening *opening)
-{
-    Tally reads = traffic_of_action(&opening->traffic, TRACE_READ);
-    return opening->layer == TRACE_LAYER_HDF5 && !(opening->mode & TRACE_MODE_WRITE) &&
-           reads.count && reads.bytes <= reads.count * SIGNATURE_BYTES;
-}
-
-/* Without sites, netCDF is known by its habit: it asks HDF5, looks itself, and has HDF5 open. */
-static bool is_by_library(const Opening *opening)
-{
-    if (opening->site)
-        return opening->site->by_library;
-    const GPtrArray *all = opening->process->openings;
-    guint place = list_count_at_most(all, offsetof(Opening, opened), opening->opened);
-    if (place < 2 || place >= all->len)
-        return false;
-    const Opening *before = all->pdata[place - 2], *after = all->pdata[place];
-    return before->file == opening->file && is_probe(before) && after->file == opening->file &&
-           after->layer == TRACE_LAYER_HDF5;
-}
-
-/* Reads from the first byte on, and looks for the signature behind a user block. Only a library
- * takes much of a file for that: anyone else has got its values. */
-static bool only_sniffs(const Opening *opening)
-{
-    int64_t reached = 0;
-    FOR_EACH_VALUE (Request, request, opening->requests) {
-        if (request->action != TRACE_READ || request->basis != TRACE_BASIS_NONE ||
-            request->condensed)
-            return false;
-        if (request->size <= SIGNATURE_BYTES && request->offset % 512 == 0 && request->count <= 2) {
-            reached = MAX(reached, SIGNATURE_BYTES);
-            continue;
-        }
-        if (request->offset > reached || request->stride > request->size)
-            return false;
-        reached = MAX(reached, request_hull(request).end);
-    }
-    if (is_by_library(opening))
-        return reached <= SNIFF_BYTES;
-    return reached <= BUFFER_BYTES && reached < opening->before.size;
-}
-
-static void mark_sniffing(File *file)
-{
-    g_autoptr(GHashTable) opens_later = g_hash_table_new(NULL, NULL); /* processes */
-    for (guint i = list_length(file->openings); i-- > 0;) {
-        Opening *opening = g_ptr_array_index(file->openings, i);
-        if (opening->layer == TRACE_LAYER_HDF5)
-            g_hash_table_add(opens_later, opening->process);
-        else if (g_hash_table_contains(opens_later, opening->process) && only_sniffs(opening))
-            opening->sniffing = true;
-        if (opening->sniffing)
-            g_clear_pointer(&opening->requests, g_array_unref);
-    }
-}
-
 /* Takes it that any of the file's bytes may have moved while it was open, as with a mapping. */
 static void presume(Workflow *workflow, Opening *opening, enum trace_action action, int64_t size)
 {
@@ -306,7 +245,7 @@ void ingest_follow_plain_files(Workflow *workflow)
 {
     FOR_EACH (File, file, workflow->files) {
         if (file->format->has_datasets)
-            mark_sniffing(file);
+            sniffing_mark_before_connector(file);
         presume_what_was_unseen(workflow, file);
     }
     zarr_gather_stores(workflow);
