@@ -5,6 +5,7 @@
 #include "actions/spelling.h"
 #include "facts/blind/spots.h"
 #include "report/sites.h"
+#include "report/summary.h"
 
 enum { INDENT = 12, MOST_EXPLAINED = 3, MOST_NAMED = 6, MOST_COMMAND_CHARACTERS = 160 };
 
@@ -76,7 +77,7 @@ char *say_io_share(const Analysis *analysis)
 static bool all_is_well(const Analysis *analysis)
 {
     return !analysis->actions->list->len && !facts_blind_spots(analysis->facts)->len &&
-           io_share(analysis->actions) < MUCH_IO;
+           io_share(analysis->actions) < MUCH_IO && !summary_count_mapped(analysis->workflow);
 }
 
 char *say_outlook(const Analysis *analysis)
@@ -87,6 +88,9 @@ char *say_outlook(const Analysis *analysis)
         return g_strdup("No change to it would pay: the time is elsewhere.");
     if (!count && facts_blind_spots(analysis->facts)->len)
         return g_strdup("What was seen is not enough to advise a change.");
+    if (!count && summary_count_mapped(analysis->workflow))
+        return g_strdup(
+            "That leaves out the library's own time, and shows no change that would pay.");
     if (!count)
         return g_strdup("No known change would shorten that.");
     if (actions->saved_seconds < 0.01 * actions->run_seconds)

@@ -28,6 +28,14 @@ static void mention_steps(GPtrArray *sentences, const Workflow *workflow, const 
         g_ptr_array_add(sentences, g_strdup_printf("%s %s.", lead, say_steps(workflow, steps)));
 }
 
+guint summary_count_mapped(const Workflow *workflow)
+{
+    guint count = 0;
+    FOR_EACH (File, file, workflow->files)
+        count += file->mapped;
+    return count;
+}
+
 GPtrArray *summary_unseen(const Workflow *workflow, bool with_blind_spots)
 {
     enum { RUNNING, DIED, FAILED, LOSSY, NO_OFFSETS, NO_PLAIN_FILES, KINDS };
@@ -61,6 +69,12 @@ GPtrArray *summary_unseen(const Workflow *workflow, bool with_blind_spots)
             sentences,
             g_strdup_printf("The trace holds %u runs, analyzed together: pick one with --run.",
                             workflow->runs));
+    guint mapped = summary_count_mapped(workflow);
+    if (mapped)
+        g_ptr_array_add(sentences,
+                        g_strdup_printf("The library's calls on %s, and its time in them, such as "
+                                        "for compression: only system calls were seen.",
+                                        say_count(mapped, "file").text));
     if (workflow->condensed)
         g_ptr_array_add(sentences, g_strdup("The order of scattered calls, which were summed up to "
                                             "save memory; a larger --detail keeps it."));

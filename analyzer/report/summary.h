@@ -15,4 +15,7 @@ Summary summary_of(const Analysis *analysis);
 /* What the trace cannot show, as sentences. Free with g_ptr_array_unref(). */
 GPtrArray *summary_unseen(const Workflow *workflow, bool with_blind_spots);
 
+/* The files whose datasets were told from offsets. */
+guint summary_count_mapped(const Workflow *workflow);
+
 #endif

@@ -40,6 +40,21 @@ def test_datasets_and_regions(box, options):
     assert not report["blind_spots"]
 
 
+def test_a_library_that_reads_every_byte_is_no_copier(box):
+    box.run('h5py.File("f.h5", "w").create_dataset("x", data=rng.random(1 << 18), chunks=(1 << 17,))')
+    unseen(box, "read", 'for _ in range(5): h5py.File("f.h5")["x"][:]')
+    assert box.report().total("bytes_read", "read", "f.h5:/x") == 5 * 8 << 18
+
+
+def test_looks_at_the_format_are_no_openings_and_unseen_time_is_told(box):
+    box.run('import xarray as xr; xr.Dataset({"x": ("n", rng.random(9999))}).to_netcdf("f.nc")')
+    unseen(box, "read", 'import xarray as xr\nfor _ in range(30): xr.load_dataset("f.nc")')
+    report = box.report()
+    assert [spot["calls"] for spot in report["hotspots"] if spot["op"] == "open"] == [30]
+    assert "only system calls were seen" in " ".join(report["unseen"])
+    assert "the time is elsewhere" not in box.analyze("report", box.trace).stdout
+
+
 def test_a_traced_reader_of_an_unseen_writer(box):
     write(box)
     box.launched("read", READ)
