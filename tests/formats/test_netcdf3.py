@@ -65,6 +65,13 @@ def test_small_records_may_hide_waste_but_never_invent_it(box, seen_by):
     assert not report.findings("partly-used") and not report.findings("repeated-read", severity="warning")
 
 
+def test_a_look_at_the_format_reads_no_variable(box):
+    step(box, "model", 'save("m.nc", records=False, psl=field(9, 9999), tas=field(9, 9999))')
+    step(box, "mean", 'open("m.nc", "rb", 0).read(128 << 10)\n    np.save("mean", load("m.nc"))')
+    (finding,) = box.report("--keep", "mean.npy").findings("unused-output")
+    assert (finding["objects"][0]["dataset"], finding["seen_by"]) == ("/psl", "calls")
+
+
 def test_calls_give_exact_selections(box):
     step(box, "model", 'save("m.nc", tas=field(500, 1000))')
     step(box, "probe", 'np.save("probe", load("m.nc", part=np.s_[10:20:2, 7:10]))')

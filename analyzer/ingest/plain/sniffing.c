@@ -66,17 +66,22 @@ void sniffing_mark_before_connector(File *file)
     }
 }
 
-/* netCDF looks through a stream, whose bytes the tracer does not see, and xarray with one read. A
- * single read may be all that the library of a netCDF-3 file makes, unless its calls are known. */
+/* netCDF looks through a stream, whose bytes the tracer does not see, and xarray or CDO with one
+ * read. A single read may be all that the library of a netCDF-3 file makes, unless its calls are
+ * known. */
 static bool looks_before(const Opening *opening, const Opening *follower, Tally reads)
 {
     const Format *format = format_of_opening(opening);
     if (format->list && reads.bytes <= TRACE_HDF5_SIGNATURE_BYTES * reads.count)
         return true;
-    if (!follower || follower->site != opening->site || reads.bytes > SNIFF_BYTES)
+    if (!follower)
         return false;
-    return !format->list ||
-           (reads.count == 1 && (!format->moves_blocks || (follower->mode & TRACE_MODE_CALLS)));
+    bool same_line = follower->site == opening->site && reads.bytes <= SNIFF_BYTES;
+    if (!format->list)
+        return same_line;
+    bool one_buffer = reads.bytes <= BUFFER_BYTES && reads.bytes < opening->before.size;
+    return reads.count == 1 && (same_line || one_buffer) &&
+           (!format->moves_blocks || (follower->mode & TRACE_MODE_CALLS));
 }
 
 void sniffing_mark_before_plain(File *file)
