@@ -90,7 +90,8 @@ static const char *obstacle_in_calls(const Case *matter, const Version *version)
             if (call->action == TRACE_RESIZE && call->began > version->last &&
                 cuts_into(call, version))
                 what = "%s cuts %s short";
-            else if (call->action == TRACE_READ && access->step != matter->step &&
+            else if (call->action == TRACE_READ &&
+                     (access->step != matter->step || call->route == ROUTE_COPY) &&
                      !asks_for_values(dataset, call))
                 what = "%s takes the stored bytes of %s, which a view would not have";
             if (what)

@@ -101,7 +101,7 @@ void dataset_shape_at(const Dataset *dataset, Time time, int64_t *shape)
     for (int axis = 0; axis < dataset->rank; axis++)
         shape[axis] =
             (resized_later && dataset->first_shape ? dataset->first_shape : dataset->shape)[axis];
-    if (last && resized_later)
+    if (last && (resized_later || last->ended >= dataset->measured))
         operation_resizes_to(last, dataset->rank, shape);
 }
 

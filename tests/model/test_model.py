@@ -84,6 +84,32 @@ def test_a_copy_holds_what_its_source_did_at_that_moment(judge, edit):
     assert judge.faults([MAKE, [("append", A, 2, 5)], COPIERS["cp"], [edit], *again, USE], seed=1) == []
 
 
+ONCE_WRONG = {
+    "the copy of an array that was emptied": [
+        MAKE,
+        [("resize", A, 0)],
+        COPIERS["cp"],
+        [("truncate", "b.h5")],
+    ],
+    "a copy that its own step copies on": [
+        MAKE,
+        [("copy_object", A, B), ("copy_object", B, ("c.h5", "x"))],
+        [("overwrite", ("c.h5", "x"), 0, 6, 7)],
+    ],
+    "a file whose datasets nobody opened": [
+        MAKE,
+        [("pipe", "a.h5", "c.h5"), ("pipe", "c.h5", "b.h5")],
+        [("slurp", "b.h5")],
+        [("delete", B)],
+    ],
+}
+
+
+@pytest.mark.parametrize("name", ONCE_WRONG)
+def test_what_random_workflows_have_found(judge, name):
+    assert judge.faults(ONCE_WRONG[name], seed=1) == []
+
+
 def test_what_fails_is_shrunk():
     def copies(workflow):
         return any(action[0] == "cp" for step in workflow for action in step)

@@ -18,6 +18,7 @@ static guint count_making_openings(const Mapper *mapper, const File *file)
 static void charge_file(Mapper *mapper, File *file)
 {
     g_autoptr(GPtrArray) partial = g_ptr_array_new();
+    g_autoptr(GPtrArray) whole = g_ptr_array_new();
     guint making = count_making_openings(mapper, file);
 
     layout_find_creators(mapper, file);
@@ -25,11 +26,13 @@ static void charge_file(Mapper *mapper, File *file)
     FOR_EACH (Opening, opening, file->openings) {
         if (opening_index < making || !opening->requests)
             continue;
-        if (!is_library(mapper, opening) && opening_reads_whole(opening))
+        bool takes_all = !is_library(mapper, opening) && opening_reads_whole(opening);
+        if (takes_all)
             whole_read_every_dataset(mapper->workflow, opening);
-        else
-            g_ptr_array_add(partial, opening);
+        g_ptr_array_add(takes_all ? whole : partial, opening);
     }
+    if (making && whole->len)
+        metadata_follow_unknown(mapper->workflow, file, file->openings->pdata[0], whole);
     direct_charge_parts(mapper, file, partial);
     metadata_follow(mapper, file);
 }

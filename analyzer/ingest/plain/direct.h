@@ -60,4 +60,8 @@ void direct_charge_parts(Mapper *mapper, File *file, const GPtrArray *openings);
 /* metadata.c: for a file whose attributes and links were moved unseen. */
 void metadata_follow(const Mapper *mapper, File *file);
 
+/* Likewise for one that was written and read whole as bytes, if none of those datasets is known. */
+void metadata_follow_unknown(Workflow *workflow, File *file, const Opening *maker,
+                             const GPtrArray *readers);
+
 #endif

@@ -53,6 +53,27 @@ static void add_operation(Workflow *workflow, Dataset *set, const Opening *openi
     plain_add(workflow, opening->step, set, &operation, 0);
 }
 
+static Dataset *add_set(Workflow *workflow, File *file, const char *name)
+{
+    Dataset *set = workflow_add_dataset(workflow, file, DATASET_ATTRIBUTES, name, file->created);
+    set->creator = file->creator;
+    set->element_size = 1;
+    dataset_set_shape(set, 1, &(int64_t){1}, NULL);
+    return set;
+}
+
+void metadata_follow_unknown(Workflow *workflow, File *file, const Opening *maker,
+                             const GPtrArray *readers)
+{
+    FOR_EACH (Dataset, dataset, file->datasets)
+        if (dataset->creator == maker->step)
+            return;
+    Dataset *set = add_set(workflow, file, "(contents)");
+    add_operation(workflow, set, maker, TRACE_WRITE);
+    FOR_EACH (Opening, reader, readers)
+        add_operation(workflow, set, reader, TRACE_READ);
+}
+
 void metadata_follow(const Mapper *mapper, File *file)
 {
     Workflow *workflow = mapper->workflow;
@@ -60,11 +81,7 @@ void metadata_follow(const Mapper *mapper, File *file)
     if (!passes_between_steps(mapper, file, until))
         return;
 
-    Dataset *set =
-        workflow_add_dataset(workflow, file, DATASET_ATTRIBUTES, "(metadata)", file->created);
-    set->creator = file->creator;
-    set->element_size = 1;
-    dataset_set_shape(set, 1, &(int64_t){1}, NULL);
+    Dataset *set = add_set(workflow, file, "(metadata)");
     FOR_EACH (Opening, opening, file->openings) {
         if (opening->opened < until && moves_metadata(mapper, opening, TRACE_READ))
             add_operation(workflow, set, opening, TRACE_READ);
