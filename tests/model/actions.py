@@ -45,7 +45,9 @@ def overwrite(place, start, stop, salt):
 
 def resize(place, rows):
     with open_file(place[0], "r+") as file:
-        file[place[1]].resize(rows, axis=0)
+        array = file[place[1]]
+        if not array.is_virtual or len(array) != rows:
+            array.resize(rows, axis=0)
 
 
 def append(place, rows, salt):
@@ -140,9 +142,9 @@ def stand_in(action):
         virtual([*map(behind_links, first)] if kind == "gather" else [first], second)
         views.add(second)
     elif kind in ("cp", "pipe"):
+        truncate(second)
         with open_file(first) as file:
             names = [name for name in file if file.get(name) is not None]
-        truncate(second)
         for name in names:
             virtual([(first, name)], (second, name))
             views.add((second, name))

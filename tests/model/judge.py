@@ -131,6 +131,22 @@ def is_true(truth, finding):
     return set(map(step_of, finding["tasks"])) <= truth.missed
 
 
+def names_a_twin(truth, finding):
+    """Whether a source is an array that its step only read besides. It has the true one's values, and so
+    serves as well, but the rerun would not use it."""
+    writing = {
+        (step, output.action) for outputs in outputs_named(truth, finding) for step, _, output in outputs
+    }
+    copied = {array for action in writing for array in truth.got.get(action, ())}
+    steps = set(map(step_of, finding["tasks"]))
+    besides = {array for (step, _), arrays in truth.got.items() if step in steps for array in arrays} - copied
+    return any(
+        any(is_named(array, source) for array in besides)
+        and not any(is_named(array, source) for array in copied)
+        for source in finding.get("sources", [])
+    )
+
+
 def needless_copying(workflow, truth, finding):
     """Where a step stays, the actions whose copy is said to be one that its sources could replace."""
     if not finding.get("sources_suffice") or finding["removable"]:
@@ -196,6 +212,10 @@ class Judge:
             if each["confidence"] == "certain" or each["severity"] == "warning"
         ]
         faults += [(f"false {each['rule']}", each["message"]) for each in sure if not is_true(truth, each)]
+        twins = {step for each in sure if names_a_twin(truth, each) for step in each["steps"]}
+        self.checked.update({"steps that were not rerun": len(twins)})
+        self.checked.update(each["rule"] for each in sure)
+        sure = [each for each in sure if twins.isdisjoint(each["steps"])]
         removable = {
             frozenset(parts[step]) for each in sure if each.get("removable") for step in each["steps"]
         }
@@ -209,7 +229,6 @@ class Judge:
         ]
         self.checked.update({"needless copies": len(needless)})
         self.checked.update({"edges": len(needed), "removable steps": len(removable)})
-        self.checked.update(each["rule"] for each in sure)
         return faults
 
     def failure(self, seed):

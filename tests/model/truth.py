@@ -29,6 +29,7 @@ def fresh_values(salt, rows):
 @dataclass(eq=False)
 class File:
     paths: set
+    maker: int
     links: dict = field(default_factory=dict)  # by name: an Array, a View, or the place that it leads to
 
 
@@ -70,6 +71,7 @@ class Truth:
         self.edges = set()  # (writer, reader), which the report must have
         self.weak_edges = set()  # which it may have: the reader got only fill values or a shape
         self.outputs = {}  # by (step, array)
+        self.got = {}  # the arrays that were read, by (step, action)
         self.missed = set()  # the steps that got fill values for a view's missing source
 
     def run(self, workflow):
@@ -100,7 +102,7 @@ class Truth:
 
     def add(self, place, thing):
         path, name = place
-        file = self.files.setdefault(path, File({path}))
+        file = self.files.setdefault(path, File({path}, self.step))
         require(name not in file.links)
         file.links[name] = thing
         if not isinstance(thing, tuple):
@@ -133,6 +135,7 @@ class Truth:
         if isinstance(thing, View):
             return self.get_through(thing, where, outer)
         self.weak_edges.add((thing.maker, self.step))
+        self.got.setdefault((self.step, self.action), set()).add(thing)
         for element in self.elements(thing, where):
             writer = int(thing.writers.flat[element])
             if writer not in (NOBODY, self.step):
@@ -189,7 +192,7 @@ class Truth:
     def truncate(self, path):
         file = self.files.get(path)
         shared = {other for other, each in self.files.items() if each is file} | {path}
-        self.files.update(dict.fromkeys(shared, File(set(shared))))
+        self.files.update(dict.fromkeys(shared, File(set(shared), self.step)))
 
     def create(self, place, rows, resizable, salt):
         array = self.add_array(place, rows, resizable)
@@ -259,6 +262,7 @@ class Truth:
         self.add((place[0], name), links.pop(place[1]))
 
     def slurp(self, path):
+        self.weak_edges.add((self.file(path).maker, self.step))
         for thing in self.things(self.file(path)):
             self.weak_edges.add((thing.maker, self.step))
             if isinstance(thing, Array):
@@ -267,6 +271,7 @@ class Truth:
     def cp(self, source, path):
         original = self.file(source)
         require(original is not self.files.get(path))
+        self.weak_edges.add((original.maker, self.step))
         self.truncate(path)
         copies = {}
         for name, link in original.links.items():
