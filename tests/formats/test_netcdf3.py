@@ -153,3 +153,9 @@ def test_an_nco_script_gets_the_same_findings_as_with_netcdf4(tmp_path_factory):
     assert answers[0] == answers[1]
     assert set(answers[0][0]) == {"all.nc:/psl", "first.nc:/psl"}
     assert answers[0][1]["all.nc:/tas"].endswith("certain")
+
+
+def test_fingerprints_prove_a_copy_that_is_gone(box):
+    box.launched("model", TOOLS + '    save("a.nc", tas=field(9, 9999))', DAYU_CONTENT=1)
+    box.launched("copy", TOOLS + '    save("b.nc", tas=load("a.nc")); os.remove("a.nc")', DAYU_CONTENT=1)
+    assert box.report().subjects("redundant-copy", confidence="certain") == {"b.nc:/tas"}

@@ -34,7 +34,7 @@ static void count_records(Header *header)
 
 Header *header_of_file(const char *path, GError **error)
 {
-    g_autoptr(Header) header = g_new0(Header, 1);
+    Header *header = g_new0(Header, 1);
     struct stat status = {0};
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     const char *problem = descriptor < 0 || fstat(descriptor, &status) ? g_strerror(errno) : NULL;
@@ -49,17 +49,18 @@ Header *header_of_file(const char *path, GError **error)
         close(descriptor);
     if (problem) {
         g_set_error(error, DAYU_ERROR, 0, "cannot read the netCDF-3 file %s: %s", path, problem);
+        header_free(header);
         return NULL;
     }
     header->path = realpath(path, NULL);
     header->file_size = status.st_size;
     count_records(header);
-    return g_steal_pointer(&header);
+    return header;
 }
 
 Header *header_of_text(const char *text, int64_t file_size, GError **error)
 {
-    g_autoptr(Header) header = g_new0(Header, 1);
+    Header *header = g_new0(Header, 1);
     header->bytes = g_uri_unescape_bytes(text, -1, NULL, NULL);
     const char *problem =
         header->bytes ? netcdf3_parse(&header->parsed, g_bytes_get_data(header->bytes, NULL),
@@ -68,11 +69,12 @@ Header *header_of_text(const char *text, int64_t file_size, GError **error)
     if (problem) {
         g_set_error(error, DAYU_ERROR, 0, "cannot read a netCDF-3 header in the trace: %s",
                     problem);
+        header_free(header);
         return NULL;
     }
     header->file_size = file_size;
     count_records(header);
-    return g_steal_pointer(&header);
+    return header;
 }
 
 Box header_extent(const Header *header, const struct netcdf3_variable *variable)
