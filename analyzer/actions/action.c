@@ -123,7 +123,7 @@ GPtrArray *actions_of_lapsed_copies(const Facts *facts, const GPtrArray *finding
 {
     Whole whole = measure_run(facts);
     GPtrArray *actions = g_ptr_array_new_with_free_func(action_free);
-    g_autofree GPtrArray **by_stage = g_new0(GPtrArray *, facts->workflow->stages->len);
+    GPtrArray **by_stage = g_new0(GPtrArray *, facts->workflow->stages->len);
     FOR_EACH (Finding, finding, findings)
         if (finding->proof_lapsed)
             list_add(&by_stage[((Step *)finding->steps->pdata[0])->stage->index], finding);
@@ -138,6 +138,7 @@ GPtrArray *actions_of_lapsed_copies(const Facts *facts, const GPtrArray *finding
         word_action(facts->workflow, action);
         g_ptr_array_add(actions, action);
     }
+    g_free(by_stage);
     return actions;
 }
 

@@ -85,6 +85,19 @@ static Account account_of_transfers(const Access *access, int action)
     return account;
 }
 
+/* In f["x"][indices], all that lies between the lookup and the call is the building of its list,
+ * however slow the machine. */
+static double seconds_listing(const Workflow *workflow, const Access *access,
+                              const Operation *first)
+{
+    const Site *site = operation_site(workflow, first), *lookup = access->opened_at;
+    bool on_one_line =
+        site && lookup && site->frame && site->frame->line && site->frame == lookup->frame;
+    return on_one_line && access->opens == 1 && operation_pieces(first) > 0
+               ? time_seconds(first->began - access->opened)
+               : 0;
+}
+
 static void add_transfers(Gaps *gaps, GArray *events, const Workflow *workflow,
                           const Access *access, int action)
 {
@@ -108,7 +121,8 @@ static void add_transfers(Gaps *gaps, GArray *events, const Workflow *workflow,
                        .account = account,
                        .began = operation->began,
                        .ended = operation->ended,
-                       .expected = of_one,
+                       .expected = last ? of_one
+                                        : MAX(of_one, seconds_listing(workflow, access, operation)),
                        .within = expected - of_one,
                        .busy = operation->seconds};
         last = &g_array_index(g_array_append_val(events, event), Event, events->len - 1);

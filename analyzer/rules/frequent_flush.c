@@ -11,8 +11,10 @@ static void count_savings(Finding *finding, const Facts *facts, Opening *opening
 {
     double deferred = MIN(seconds, deferred_from_opening(facts, opening)), of_all = 0;
     finding_save_opening(finding, opening, seconds - deferred);
+    if (deferred <= 0)
+        return;
     g_autoptr(GPtrArray) accesses = g_ptr_array_new();
-    FOR_EACH (Dataset, dataset, deferred > 0 ? opening->file->datasets : NULL) {
+    FOR_EACH (Dataset, dataset, opening->file->datasets) {
         Access *access = workflow_find_access(facts->workflow, opening->step, dataset);
         if (access) {
             g_ptr_array_add(accesses, access);
