@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from sandbox import PREFIX, SOURCE
+from sandbox import SOURCE
 
 PAGES = [
     SOURCE / "README.md",
@@ -21,29 +21,35 @@ def run_script(box, script):
     return box.run(["bash", "-euc", script], HOME=box.folder).stdout
 
 
+def titles(text):
+    return re.findall(r"^\d\. (.*?)(?::|$)", text, re.MULTILINE)
+
+
 def test_the_tutorial(box):
+    page = (SOURCE / "docs/tutorial.md").read_text()
     shown = run_script(box, "".join(shell_blocks("docs/tutorial.md")))
-    for verdict in ("Stop writing /debug", "unused-output (certain)", "redundant-aggregation (certain)"):
-        assert verdict in shown
+    assert sorted(titles(shown)) == sorted(titles(page)) != []
+    resolved = re.findall(r"^Resolved +(.*?):", page, re.MULTILINE)
+    assert resolved and set(resolved) <= set(re.findall(r"^Resolved +(.*?):", shown, re.MULTILINE))
     written = []
     for trace in ("dayu-trace", "after"):
         box.trace = box / trace
         written.append(box.report()["summary"]["bytes_written"])
-    assert round(written[0] / written[1], 2) == 3
+    assert round(written[0] / written[1], 2) == 6
     assert (box / "flow.svg").stat().st_size and (box / "report.html").stat().st_size
 
 
 def test_the_readme(box):
-    set_up, *uses = shell_blocks("README.md")
+    *uses, set_up = shell_blocks("README.md")
     # Building here would change the installation under the other tests. CI runs these targets.
     for line in set_up.splitlines():
         assert line.startswith("make ")
         box.run(["bash", "-c", line.replace("make", f"make --dry-run -C '{SOURCE}'", 1)])
-    (box / "dayu").symlink_to(PREFIX)
     run_script(box, shell_blocks("docs/tutorial.md")[0])
-    assert "Stop writing" in run_script(box, "".join(uses))
-    box.trace = box / "dayu-trace"
-    assert ("simulate", "gather") in box.report().edges
+    shown = run_script(box, "".join(uses))
+    assert sorted(titles(shown)) == sorted(titles((SOURCE / "README.md").read_text())) != []
+    box.trace = box / "tuned"
+    assert box.report()["tuning"]["cached"]
 
 
 def anchors(page):
