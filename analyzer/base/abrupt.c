@@ -25,7 +25,7 @@ static void remove_unfinished(void)
     for (size_t i = 0; i < G_N_ELEMENTS(unfinished); i++)
         if (unfinished[i])
             unlink(unfinished[i]);
-    progress_erase();
+    progress_erase(); /* NOLINT(bugprone-signal-handler): it only calls write */
 }
 
 int abrupt_create(char *template, int permissions)

@@ -125,7 +125,7 @@ static Recordings *load(char *const *traces, int count, int64_t detail, bool who
     g_autoptr(GPtrArray) paths = sources_find(traces, count, error);
     if (!paths)
         return NULL;
-    g_autoptr(Recordings) all = g_new(Recordings, 1);
+    Recordings *all = g_new(Recordings, 1);
     *all = (Recordings){g_ptr_array_new_with_free_func((GDestroyNotify)recording_free),
                         g_array_new(FALSE, FALSE, sizeof(Skipped)), g_string_chunk_new(4096)};
     g_autofree Source *sources = g_new0(Source, paths->len);
@@ -158,8 +158,9 @@ static Recordings *load(char *const *traces, int count, int64_t detail, bool who
     for (void *recording; g_hash_table_iter_next(&each, NULL, &recording);)
         g_ptr_array_add(all->list, recording);
     if (all->list->len)
-        return g_steal_pointer(&all);
+        return all;
     fail_for_nothing(all, traces[0], error);
+    recordings_free(all);
     return NULL;
 }
 

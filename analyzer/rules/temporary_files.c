@@ -69,7 +69,7 @@ static bool is_dispensable(const Link *link, const bool *is_cdo)
 static GArray *find_links(const Inquiry *inquiry)
 {
     GArray *links = g_array_new(false, false, sizeof(Link));
-    g_autofree bool *is_cdo = g_new(bool, inquiry->workflow->steps->len);
+    bool *is_cdo = g_new(bool, inquiry->workflow->steps->len);
     FOR_EACH (Step, step, inquiry->workflow->steps)
         is_cdo[step->index] = runs_cdo(step);
     FOR_EACH (File, file, inquiry->workflow->files) {
@@ -83,14 +83,15 @@ static GArray *find_links(const Inquiry *inquiry)
             !file_is_housekeeping(file) && serves_reader_alone(inquiry, &link))
             g_array_append_val(links, link);
     }
+    g_free(is_cdo);
     return links;
 }
 
 /* Steps that feed one reader may run side by side, which a chain would end. */
 static void join_links(const Workflow *workflow, GArray *links)
 {
-    g_autofree guint *feeders = g_new0(guint, workflow->steps->len);
-    g_autofree Link **leaving = g_new0(Link *, workflow->steps->len);
+    guint *feeders = g_new0(guint, workflow->steps->len);
+    Link **leaving = g_new0(Link *, workflow->steps->len);
     FOR_EACH_VALUE (Link, link, links)
         feeders[link->reader->index]++;
     FOR_EACH_VALUE (Link, link, links) {
@@ -102,6 +103,8 @@ static void join_links(const Workflow *workflow, GArray *links)
         if (link->next)
             link->next->follows = true;
     }
+    g_free(feeders);
+    g_free(leaving);
 }
 
 static void report(Inquiry *inquiry, const Link *first)
