@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 
 import h5py
 import numpy as np
@@ -125,10 +126,22 @@ def pipe(source, path):
         file.write(original.read())
 
 
-def behind_links(place):
-    with open_file(place[0]) as file:
-        link = file.get(place[1], getlink=True)
-    return behind_links((link.filename, link.path)) if isinstance(link, h5py.ExternalLink) else place
+def arrays_behind(places):
+    """A finding names these as sources, and not the links and views that led to them."""
+    found = []
+    for place in places:
+        with open_file(place[0]) as file:
+            link, thing = file.get(place[1], getlink=True), file.get(place[1])
+            parts = thing.virtual_sources() if thing is not None and thing.is_virtual else []
+        inner = [(place[0] if part.file_name == "." else part.file_name, part.dset_name) for part in parts]
+        if isinstance(link, h5py.ExternalLink):
+            inner = [(link.filename, link.path)]
+        with suppress(OSError, KeyError):
+            if inner and sum(map(count_rows, inner)) == count_rows(place):
+                found += arrays_behind(inner)
+                continue
+        found.append(place)
+    return found
 
 
 def stand_in(action):
@@ -139,7 +152,7 @@ def stand_in(action):
         views.add((first[0], second))
         return perform(action)
     if kind in ("gather", "copy_object"):
-        virtual([*map(behind_links, first)] if kind == "gather" else [first], second)
+        virtual(arrays_behind(first) if kind == "gather" else [first], second)
         views.add(second)
     elif kind in ("cp", "pipe"):
         truncate(second)
