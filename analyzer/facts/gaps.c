@@ -149,6 +149,7 @@ static void add_opening(Gaps *gaps, GArray *events, const Opening *opening)
         fresh.most = MAX(0, time_seconds(opening->closed - opening->opened) - fresh.timed) +
                      OUTSIDE_SHARE * overheads->file;
     }
+    fresh.timed += time_seconds(opening->sniffed);
     Account *account = add_account(gaps->openings, opening, fresh);
     double expected = fresh.typical.rest + fresh.timed;
     Event both[] = {

@@ -80,9 +80,10 @@ Spent spent_on_transfers(const Facts *facts, const Access *access, int action)
 Spent spent_on_opening(const Facts *facts, const Opening *opening)
 {
     Spent spent = {0};
-    spent.of[WORK_OPENING] = opening->sniffing ? 0
-                                               : time_seconds(opening_busy(opening)) -
-                                                     deferred_from_opening(facts, opening);
+    spent.of[WORK_OPENING] = opening->sniffing
+                                 ? 0
+                                 : time_seconds(opening->sniffed + opening_busy(opening)) -
+                                       deferred_from_opening(facts, opening);
     spent.of[WORK_AROUND] = spent.inferred = around_opening(facts, opening);
     sum_up(&spent);
     return spent;

@@ -139,6 +139,7 @@ struct Opening {
     Stamp before, after;
     Time opened, closed; /* one never closed ends with its process, and has no stamp after */
     Time busy;
+    Time sniffed;  /* what its library took to look at the format, just before */
     bool sniffing; /* only a look at the format; it keeps no requests */
     bool renames;  /* objects lost or changed their names, or got further ones, through it */
     /* While h5py did its I/O through this plain opening. Its requests then are HDF5's, and left

@@ -125,7 +125,7 @@ static void sum_io_time(Step *step)
     step->io_time = 0;
     FOR_EACH (Opening, opening, step->openings) {
         if (!opening->whole)
-            step->io_time += opening_busy(opening);
+            step->io_time += opening->sniffed + opening_busy(opening);
     }
     FOR_EACH (Access, access, step->accesses) {
         step->io_time += access->open_time;

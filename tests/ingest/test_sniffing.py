@@ -63,3 +63,11 @@ def test_a_whole_file_in_memory_is_used(box, read, flags):
     box.traced("make", WRITE, "a.h5", "x", "y")
     box.launched("use", f"    {read}{READ}    os.remove('a.h5')", "a.h5", "x", flags=flags)
     assert box.report().findings("unused-output") == []
+
+
+def test_netcdfs_look_at_the_format_counts_as_opening(box):
+    box.run("h5py.File('in.nc', 'w')['x'] = np.ones(500_000)")
+    box.launched("loop", "import netCDF4\nfor _ in range(30):\n    netCDF4.Dataset('in.nc').close()")
+    ((looking,),) = box.query("SELECT sum(closed - opened) FROM file WHERE layer = 1 AND path LIKE '%/in.nc'")
+    (opening,) = (spot for spot in box.report()["hotspots"] if spot["op"] == "open")
+    assert opening["parts"]["opening"] > looking / 1e9

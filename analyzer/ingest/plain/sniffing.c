@@ -52,8 +52,17 @@ static bool only_sniffs(const Opening *opening)
     return reached <= BUFFER_BYTES && reached < opening->before.size;
 }
 
+/* netCDF copies what it reads, which takes longer than the whole opening that follows. */
+static void charge_follower(const Opening *look, Opening *follower)
+{
+    if (follower && look->layer == TRACE_LAYER_PLAIN && look->closed <= follower->opened &&
+        is_by_library(look))
+        follower->sniffed += MAX(0, look->closed - look->opened - look->busy);
+}
+
 void sniffing_mark_before_connector(File *file)
 {
+    g_autoptr(GHashTable) followers = g_hash_table_new(NULL, NULL);   /* Process -> Opening */
     g_autoptr(GHashTable) opens_later = g_hash_table_new(NULL, NULL); /* processes */
     for (guint i = list_length(file->openings); i-- > 0;) {
         Opening *opening = g_ptr_array_index(file->openings, i);
@@ -61,8 +70,12 @@ void sniffing_mark_before_connector(File *file)
             g_hash_table_add(opens_later, opening->process);
         else if (g_hash_table_contains(opens_later, opening->process) && only_sniffs(opening))
             opening->sniffing = true;
-        if (opening->sniffing)
+        if (opening->sniffing) {
             g_clear_pointer(&opening->requests, g_array_unref);
+            charge_follower(opening, g_hash_table_lookup(followers, opening->process));
+        } else if (opening->layer == TRACE_LAYER_HDF5) {
+            g_hash_table_insert(followers, opening->process, opening);
+        }
     }
 }
 

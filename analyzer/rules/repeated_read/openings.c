@@ -159,7 +159,7 @@ static double spent_on_reopening(const Facts *facts, const Opening *opening)
 {
     Spent spent = spent_on_opening(facts, opening);
     return opening->mode & TRACE_MODE_WRITE
-               ? MIN(spent.total, time_seconds(opening->busy) + spent.inferred)
+               ? MIN(spent.total, time_seconds(opening->sniffed + opening->busy) + spent.inferred)
                : spent.total;
 }
 
