@@ -42,10 +42,11 @@ const char *step_names_find(StepNames *names, const char *base, const char *job)
 /* What a program's command line and its stacks say of its job. */
 typedef struct {
     Step *step;
-    char *word;       /* its subcommand, perhaps; NULL: none */
-    guint functions;  /* a hash of the set of those that opened files; 0: none are known */
-    bool is_function; /* the word is one of them, or of their callers */
-    bool is_inline;   /* the code is on the command line */
+    char *word;        /* its subcommand, perhaps; NULL: none */
+    guint functions;   /* a hash of the set of those that opened files; 0: none are known */
+    GHashTable *lines; /* the frames that opened files */
+    bool is_function;  /* the word is one of them, or of their callers */
+    bool is_inline;    /* the code is on the command line */
 } Job;
 
 static bool looks_like_a_verb(const char *word, size_t length)
@@ -76,9 +77,11 @@ static Job describe_job(const Program *program)
     Step *step = program->whole;
     g_autoptr(GHashTable) frames = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) functions = g_hash_table_new(g_str_hash, g_str_equal);
-    Job job = {.step = step};
+    Job job = {.step = step, .lines = g_hash_table_new(NULL, NULL)};
     FOR_EACH_VALUE (Share, share, program->shares) {
         FOR_EACH (Opening, opening, share->recording->process->openings) {
+            if (opening->site && opening->site->frame && opening->site->frame->line)
+                g_hash_table_add(job.lines, (Frame *)opening->site->frame);
             for (const Frame *frame = opening->site ? opening->site->frame : NULL;
                  frame && g_hash_table_add(frames, (Frame *)frame); frame = frame->caller) {
                 step->has_source |= frame->line > 0;
@@ -95,13 +98,25 @@ static Job describe_job(const Program *program)
     return job;
 }
 
-/* With the same functions at work, the word is an argument: `process north`, `process south`. */
+/* Subcommands may be the branches of one function. */
+static bool share_no_line(const Job *one, const Job *other)
+{
+    GHashTableIter lines;
+    g_hash_table_iter_init(&lines, one->lines);
+    for (void *line; g_hash_table_iter_next(&lines, &line, NULL);)
+        if (g_hash_table_contains(other->lines, line))
+            return false;
+    return g_hash_table_size(one->lines) && g_hash_table_size(other->lines);
+}
+
+/* With the same code at work, the word is an argument: `process north`, `process south`. */
 static bool do_different_jobs(const GArray *jobs)
 {
     const Job *first = &g_array_index(jobs, Job, 0);
     FOR_EACH_VALUE (Job, job, jobs)
         if (g_strcmp0(job->word, first->word) != 0 &&
-            (job->functions != first->functions || !job->step->has_source))
+            (job->functions != first->functions || !job->step->has_source ||
+             share_no_line(job, first)))
             return true;
     return false;
 }
@@ -112,6 +127,7 @@ static void name_jobs(StepNames *names, const GArray *jobs)
     FOR_EACH_VALUE (Job, job, jobs) {
         Step *step = job->step;
         g_autofree char *word = job->word;
+        g_hash_table_unref(job->lines);
         g_autofree char *text = job->is_inline   ? name_pattern(step->command)
                                 : differ && word ? g_strconcat(step->name, " ", word, NULL)
                                                  : NULL;

@@ -116,3 +116,15 @@ def test_the_report_finds_the_trace_by_itself(survey):
     (survey / "dayu-trace").rename(survey.trace)
     assert survey.analyze("report", DAYU_DIR=survey.trace).stdout == here
     assert "dayu-trace" in survey.analyze("report", status=2).stderr
+
+
+def test_subcommands_may_be_branches_of_one_function(box):
+    (box / "tool.py").write_text(
+        "import sys\n"
+        "if sys.argv[1] == 'show':\n    print(open('north').read())\n"
+        "else:\n    open(sys.argv[1], 'w').write('text')\n"
+    )
+    box.run(["dayu-run", "--dir", box.trace, "sh", "-c", "python tool.py north; python tool.py south"])
+    assert {step["name"] for step in box.report()["steps"] if not step["incidental"]} == {"tool"}
+    box.run(["dayu-run", "--dir", box.trace, "python", "tool.py", "show"])
+    assert step_edges(box.report()) == {("tool north", "tool show")}
