@@ -5,14 +5,17 @@ typedef enum { CACHE, CONVERSION, NO_ROOM, OPENING, KINDS } Kind;
 /* One kind of cure, over all steps. */
 typedef struct {
     GPtrArray *names;
+    GHashTable *said;
     json_t *objects;
     int64_t amount; /* of openings; else the bytes of the largest cache */
 } Cured;
 
 static void add(Cured *cured, const Workflow *workflow, const File *file, const Dataset *dataset)
 {
-    list_add(&cured->names,
-             (char *)(dataset ? say_dataset(workflow, dataset) : say_file(workflow, file)));
+    const char *name = dataset ? say_dataset(workflow, dataset) : say_file(workflow, file);
+    /* A file that was replaced has the name of the one before it. */
+    if (g_hash_table_add(cured->said, (char *)name))
+        list_add(&cured->names, (char *)name);
     json_array_append_new(cured->objects, subject_json(file, dataset));
 }
 
@@ -73,11 +76,14 @@ json_t *tuning_json(const Workflow *workflow)
         return json_null();
     Cured cured[KINDS];
     for (Kind kind = 0; kind < KINDS; kind++)
-        cured[kind] = (Cured){.objects = json_array()};
+        cured[kind] =
+            (Cured){.objects = json_array(), .said = g_hash_table_new(g_str_hash, g_str_equal)};
     gather(workflow, cured);
     g_autofree char *message = say_cures(workflow, cured, memory);
-    for (Kind kind = 0; kind < KINDS; kind++)
+    for (Kind kind = 0; kind < KINDS; kind++) {
         g_clear_pointer(&cured[kind].names, g_ptr_array_unref);
+        g_hash_table_unref(cured[kind].said);
+    }
     return json_pack("{so sI so so sI so so}", "message", text_json(message), "memory",
                      (json_int_t)memory, "cached", cured[CACHE].objects, "reopened",
                      cured[OPENING].objects, "openings_spared", (json_int_t)cured[OPENING].amount,
