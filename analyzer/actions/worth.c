@@ -38,6 +38,19 @@ static double time_covered(const GPtrArray *steps)
     return time_seconds(stretches_covered(stretches));
 }
 
+/* A part of a program is charged with what ran before its first opening, such as imports or the
+ * caller's computing. That stays when the part goes. */
+static double time_removable(const GPtrArray *steps)
+{
+    g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
+    FOR_EACH (Step, step, steps) {
+        const Opening *first = step->is_part && step->openings ? step->openings->pdata[0] : NULL;
+        g_array_append_vals(stretches,
+                            &(Stretch){first ? first->opened : step->began, step->ended, 1}, 1);
+    }
+    return time_seconds(stretches_covered(stretches));
+}
+
 /* The bytes on disk for each that was written. */
 static double packing_of(const Dataset *dataset)
 {
@@ -102,7 +115,7 @@ static void add_gains(Gain *gain, const GPtrArray *findings)
 static double seconds_saved(const Action *action, double least)
 {
     if (action->cure->drops_steps)
-        return time_covered(action->steps);
+        return time_removable(action->steps);
     Gain gain = {0};
     add_gains(&gain, action->findings);
     add_gains(&gain, action->settled);

@@ -172,7 +172,8 @@ static void put_evidence(Terminal *terminal, const Action *action)
                      say_count(action->findings->len, "finding").text);
     terminal_end(terminal);
     FOR_EACH (Finding, finding, action->findings) {
-        if (finding->confidence != CONFIDENCE_CERTAIN && finding->unseen->len) {
+        if ((finding->confidence != CONFIDENCE_CERTAIN || finding->removes_steps) &&
+            finding->unseen->len) {
             terminal_put_line(terminal, INDENT, STYLE_DIM, "   not seen",
                               finding->unseen->pdata[0]);
             break;

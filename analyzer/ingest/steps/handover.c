@@ -92,8 +92,9 @@ static void hand_over_rows(const Share *share)
     FOR_EACH_VALUE (struct trace_attribute, row, recording->attributes)
         if (row->task == task)
             row->task = hand_over(share, row->file, row->stack, row->time, row->time);
+    /* The folder is noted as the process starts, which is no work of its first piece's. */
     FOR_EACH_VALUE (struct trace_event, row, recording->events)
-        if (row->task == task)
+        if (row->task == task && row->kind != TRACE_EVENT_FOLDER)
             row->task = hand_over(share, row->file, row->stack, row->time, row->time);
 }
 

@@ -24,7 +24,7 @@ static char *describe_sources(const Workflow *workflow, const GPtrArray *sources
         namesakes = namesakes && g_strcmp0(source->name, first->name) == 0;
     if (namesakes)
         return g_strdup_printf(
-            "%s of %s", first->name,
+            "%s of %s", strcmp(first->name, "/") ? first->name : "the arrays",
             say_count(sources->len, first->file->format->is_store ? "store" : "file").text);
     return g_strdup(say_datasets(workflow, sources));
 }
@@ -205,6 +205,8 @@ void word_copies(const Inquiry *inquiry, const CopyGroup *group, bool removable,
     add_proof(workflow, group, finding);
     if (removable)
         add_other_outputs(inquiry, group, finding);
+    if (removable && ((const Step *)finding->steps->pdata[0])->is_part)
+        finding_add_unseen(finding, "Values that it leaves in memory: keep what later code uses.");
     if (removable && !workflow->plain_files)
         finding_add_unseen(finding, "Plain files were not traced, and the step may write some.");
 

@@ -144,3 +144,14 @@ def test_helpers_that_fill_one_file_are_one_step(box):
 def test_steps_of_one_process_are_never_advised_to_run_together(box):
     drive(box, "import time\nfor number in range(3):\n    measure(number)\n    time.sleep(0.2)" + REST)
     assert not box.report().findings("independent-tasks")
+
+
+def test_a_function_that_can_go_saves_only_its_own_time(box):
+    """It is the parent's first, and follows both the pool and the parent's own computing."""
+    drive(box, "import time\n" + DRIVERS["forked"].replace(REST, "\ntime.sleep(0.3)" + REST))
+    report = named_answer(box)
+    (stack,) = (step for step in report["steps"] if step["name"] == "stack")
+    assert all(step["end"] <= stack["start"] for step in report["steps"] if step["name"] == "measure")
+    (action,) = (action for action in report["actions"] if action["kind"] == "remove-step")
+    assert action["seconds"] <= stack["end"] - stack["start"] - 0.25
+    assert "leaves in memory" in box.analyze("report", box.trace).stdout
