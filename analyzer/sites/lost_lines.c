@@ -116,3 +116,15 @@ int lost_lines_find(const LostLines *lost, const Place *place)
     }
     return found;
 }
+
+int lost_lines_start(const Text *source, int line)
+{
+    for (const char *before; (before = text_line(source, line - 1)); line--) {
+        size_t end = strcspn(before, "!");
+        while (end && g_ascii_isspace(before[end - 1]))
+            end--;
+        if (!end || before[end - 1] != '&')
+            break;
+    }
+    return line;
+}

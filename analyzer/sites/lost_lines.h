@@ -19,4 +19,7 @@ void lost_lines_note(LostLines *lost, const Place *place, uint64_t address, cons
 /* After all calls are noted. It stays the place's own line where the pairing is in doubt. */
 int lost_lines_find(const LostLines *lost, const Place *place);
 
+/* gfortran gives a continued statement its last line. This is its first, in free form. */
+int lost_lines_start(const Text *source, int line);
+
 #endif

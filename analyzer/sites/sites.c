@@ -247,6 +247,8 @@ static void enter_place(Sites *sites, Descent *descent, const Origin *origin, co
     }
     bool is_current = text && mtime_of(&text->status) <= origin->row.mtime;
     int line = lost_lines_find(sites->lost_lines, place);
+    if (is_current && place->language == LANGUAGE_FORTRAN)
+        line = lost_lines_start(text, line);
     Frame frame = {
         .file = place->file ? place->file : origin->row.path,
         .function = place->function,

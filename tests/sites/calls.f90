@@ -12,7 +12,9 @@ program calls
   call h5dcreate_f(file, 'first', H5T_NATIVE_DOUBLE, space, first, status)
   call h5dcreate_f(file, 'second', H5T_NATIVE_INTEGER, space, second, status)
   call h5dcreate_f(file, 'third', H5T_NATIVE_DOUBLE, space, third, status)
-  call h5dwrite_f(first, H5T_NATIVE_DOUBLE, doubles, extent, status) ! /first
+  call h5dwrite_f(first, H5T_NATIVE_DOUBLE, doubles, & ! /first
+                  extent, &
+                  status)
   ! call h5dwrite_f(second, H5T_NATIVE_DOUBLE, doubles, extent, status)
   CALL H5Dwrite_f(second, H5T_NATIVE_INTEGER, numbers, extent, status) ! /second
   call save(status)
