@@ -45,6 +45,7 @@ typedef struct {
     char *word;        /* its subcommand, perhaps; NULL: none */
     guint functions;   /* a hash of the set of those that opened files; 0: none are known */
     GHashTable *lines; /* the frames that opened files */
+    guint places;      /* a bit for each such line, by its number and whether it wrote */
     bool is_function;  /* the word is one of them, or of their callers */
     bool is_inline;    /* the code is on the command line */
 } Job;
@@ -80,10 +81,13 @@ static Job describe_job(const Program *program)
     Job job = {.step = step, .lines = g_hash_table_new(NULL, NULL)};
     FOR_EACH_VALUE (Share, share, program->shares) {
         FOR_EACH (Opening, opening, share->recording->process->openings) {
-            if (opening->site && opening->site->frame && opening->site->frame->line)
-                g_hash_table_add(job.lines, (Frame *)opening->site->frame);
-            for (const Frame *frame = opening->site ? opening->site->frame : NULL;
-                 frame && g_hash_table_add(frames, (Frame *)frame); frame = frame->caller) {
+            const Frame *opener = opening->site ? opening->site->frame : NULL;
+            if (opener && opener->line) {
+                g_hash_table_add(job.lines, (Frame *)opener);
+                job.places |= 1U << (2U * opener->line + !(opening->mode & TRACE_MODE_WRITE)) % 31;
+            }
+            for (const Frame *frame = opener; frame && g_hash_table_add(frames, (Frame *)frame);
+                 frame = frame->caller) {
                 step->has_source |= frame->line > 0;
                 job.is_inline |= !frame->caller && *frame->file == '<';
                 if (frame->function && g_hash_table_add(functions, (char *)frame->function))
@@ -121,6 +125,13 @@ static bool do_different_jobs(const GArray *jobs)
     return false;
 }
 
+/* Here-documents all have one command line, `python -`. Where they open files, and how, differs. */
+static char *describe_inline_code(const Job *job)
+{
+    g_autofree char *command = name_pattern(job->step->command);
+    return g_strdup_printf("%s %x", command, strstr(command, " -c ") ? 0 : job->places);
+}
+
 static void name_jobs(StepNames *names, const GArray *jobs)
 {
     bool differ = do_different_jobs(jobs);
@@ -128,7 +139,7 @@ static void name_jobs(StepNames *names, const GArray *jobs)
         Step *step = job->step;
         g_autofree char *word = job->word;
         g_hash_table_unref(job->lines);
-        g_autofree char *text = job->is_inline   ? name_pattern(step->command)
+        g_autofree char *text = job->is_inline   ? describe_inline_code(job)
                                 : differ && word ? g_strconcat(step->name, " ", word, NULL)
                                                  : NULL;
         if (job->is_inline)

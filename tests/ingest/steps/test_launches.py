@@ -128,3 +128,11 @@ def test_subcommands_may_be_branches_of_one_function(box):
     assert {step["name"] for step in box.report()["steps"] if not step["incidental"]} == {"tool"}
     box.run(["dayu-run", "--dir", box.trace, "python", "tool.py", "show"])
     assert step_edges(box.report()) == {("tool north", "tool show")}
+
+
+def test_here_documents_are_stages_of_their_own(box):
+    write, read = "open('$n.txt', 'w').write('text')", "open('1.txt').read()"
+    script = f"for n in 1 2; do python - <<END\n{write}\nEND\ndone; python - <<END\n{read}\nEND"
+    box.run(["dayu-run", "--dir", box.trace, "sh", "-c", script])
+    steps = [step["name"] for step in box.report()["steps"] if not step["incidental"]]
+    assert steps == ["python", "python", "python (2)"]
