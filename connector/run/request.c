@@ -44,9 +44,9 @@ void fail(int status, const char *format, ...)
 
 static _Noreturn void reject(const char *word)
 {
-    static const char *const flags[] = {"--dir",  "--task",        "--run",      "--content",
-                                        "--tune", "--tune-memory", "--no-sites", "--no-posix",
-                                        "--env",  "--help",        "--version",  NULL};
+    static const char *const flags[] = {"--dir", "--task",    "--tune",     "--tune-memory",
+                                        "--run", "--content", "--no-sites", "--no-posix",
+                                        "--env", "--help",    "--version",  NULL};
     char flag[64];
 
     snprintf(flag, sizeof flag, "%.*s", (int)strcspn(word, "="), word);
