@@ -74,6 +74,12 @@ char *say_io_share(const Analysis *analysis)
                            say_seconds(actions->run_seconds).text);
 }
 
+static bool leaves_rules_out(const Analysis *analysis)
+{
+    const Settings *settings = analysis->facts->settings;
+    return (settings->only && *settings->only) || (settings->ignore && *settings->ignore);
+}
+
 static bool all_is_well(const Analysis *analysis)
 {
     return !analysis->actions->list->len && !facts_blind_spots(analysis->facts)->len &&
@@ -84,6 +90,8 @@ char *say_outlook(const Analysis *analysis)
 {
     const Actions *actions = analysis->actions;
     guint count = actions->list->len;
+    if (!count && leaves_rules_out(analysis) && !facts_blind_spots(analysis->facts)->len)
+        return g_strdup("The chosen rules show no change that would pay.");
     if (all_is_well(analysis))
         return g_strdup("No change to it would pay: the time is elsewhere.");
     if (!count && facts_blind_spots(analysis->facts)->len)
