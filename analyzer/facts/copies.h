@@ -13,6 +13,10 @@ static inline const Copy *facts_copy(const Facts *facts, const Version *version)
     return copy_into(facts_copies(facts), version);
 }
 
+/* Whether others may need attributes that the step gave its copy in `file`, and that its sources
+ * may lack. */
+bool sets_own_attributes(const Facts *facts, const Step *step, const File *file);
+
 /* Why the workflow cannot do without the step, as a sentence to free; NULL if it can. */
 char *reason_to_keep_step(const Facts *facts, const Step *step);
 

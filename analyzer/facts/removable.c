@@ -17,14 +17,54 @@ static bool is_log(const Facts *facts, const Version *version)
 }
 
 /* Tools that gather take the attributes of their first source. */
+static bool has_those_of_source(const Facts *facts, const Step *step, const File *file)
+{
+    FOR_EACH (Version, version, step_flow(facts->lineage, step)->versions)
+        if (version->dataset->file == file && is_certain_copy(facts, version) &&
+            !version->dataset->coordinate)
+            return attributes_are_inherited(
+                file, g_array_index(facts_copy(facts, version)->pieces, CopyPiece, 0).source->file);
+    return false;
+}
+
+/* Zarr keeps attributes in the documents that each reader fetches. Returns NULL unless the opening
+ * wrote one. */
+static const File *store_described_by(const Opening *opening)
+{
+    const File *store = opening->file->whole;
+    bool is_document = store && store->format->is_store && !opening->file->chunk_of;
+    return is_document && opening->mode & TRACE_MODE_WRITE ? store : NULL;
+}
+
+bool sets_own_attributes(const Facts *facts, const Step *step, const File *file)
+{
+    bool sets_some = false;
+    FOR_EACH (Version, version, step_flow(facts->lineage, step)->versions)
+        sets_some |= version->dataset->kind == DATASET_ATTRIBUTES && version->dataset->file == file;
+    FOR_EACH (Opening, opening, file->format->is_store ? step->openings : NULL)
+        sets_some |= store_described_by(opening) == file;
+    return sets_some && !has_those_of_source(facts, step, file);
+}
+
+static const char *reason_in_stores(const Facts *facts, const Step *step)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Opening, opening, step->openings) {
+        const File *store = store_described_by(opening);
+        if (store && !(store->creator == step && store->ended_by == step) &&
+            g_hash_table_add(seen, (File *)store) && !has_those_of_source(facts, step, store))
+            return say_format(facts->workflow,
+                              "it writes attributes to %s, which are not certain to be a source's",
+                              say_file(facts->workflow, store));
+    }
+    return NULL;
+}
+
 static const char *reason_in_attributes(const Facts *facts, const Version *attributes)
 {
-    const File *file = attributes->dataset->file, *source = NULL;
-    FOR_EACH (Version, version, step_flow(facts->lineage, attributes->producer)->versions)
-        if (!source && version->dataset->file == file && is_certain_copy(facts, version) &&
-            !version->dataset->coordinate)
-            source = g_array_index(facts_copy(facts, version)->pieces, CopyPiece, 0).source->file;
-    if (source && attributes->overwritten == TIME_NEVER && attributes_are_inherited(file, source))
+    const File *file = attributes->dataset->file;
+    if (attributes->overwritten == TIME_NEVER &&
+        has_those_of_source(facts, attributes->producer, file))
         return NULL;
     return say_format(facts->workflow,
                       "others read the attributes that it wrote to %s, which are not certain to "
@@ -270,8 +310,8 @@ static const char *reason_in_trace(const Facts *facts, const Step *step)
 char *reason_to_keep_step(const Facts *facts, const Step *step)
 {
     static const char *(*const checks[])(const Facts *, const Step *) = {
-        reason_in_trace,   reason_in_openings, reason_in_datasets,
-        reason_in_outputs, reason_in_inputs,   reason_in_names};
+        reason_in_trace,  reason_in_openings, reason_in_datasets, reason_in_outputs,
+        reason_in_inputs, reason_in_names,    reason_in_stores};
     for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
         const char *reason = checks[i](facts, step);
         if (reason)

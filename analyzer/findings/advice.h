@@ -31,7 +31,8 @@ enum {
     COPY_SERVES_MANY = 1 << 11,
     COPY_SPARES_FILES = 1 << 12,
 
-    COPY_IS_NEEDED = 1 << 13 /* its sources could not stand in for it */
+    COPY_IS_NEEDED = 1 << 13,     /* its sources could not stand in for it */
+    COPY_HAS_ATTRIBUTES = 1 << 14 /* that its sources may lack */
 };
 
 /* advice_table.h says which parameters each kind takes. */

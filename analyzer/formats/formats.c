@@ -72,7 +72,9 @@ bool attribute_has_meaning(const char *name)
 
 bool attributes_are_inherited(const File *copy, const File *source)
 {
-    return copy != source && copy->format == source->format && copy->format->inherits_attributes &&
+    /* A store that has no attributes inherits them all, also from a file of another format. */
+    bool comparable = copy->format == source->format || copy->format->is_store;
+    return copy != source && comparable && copy->format->inherits_attributes &&
            !copy->edited_untraced && file_is_unchanged(copy) && file_is_unchanged(source) &&
            copy->format->inherits_attributes(copy->path, source->path);
 }

@@ -153,3 +153,47 @@ def test_an_edit_to_the_metadata_of_a_store_keeps_it(box, store):
         store,
     )
     assert f"changes {store} afterwards" in finding(box)["needed_because"]
+
+
+@pytest.mark.parametrize(
+    ("version", "also", "store"),
+    [
+        (3, "pass", None),
+        (3, "out['x'].attrs['scale'] = 2", "all"),
+        (2, "out.attrs['mean'] = 0.5", "all"),
+        (3, "zarr.open_group('other').attrs['seen'] = 1", "other"),
+    ],
+)
+def test_attributes_in_a_store_keep_it(box, version, also, store):
+    box.launched(
+        "flow",
+        f"""
+        import zarr
+        def save(path, values):
+            group = zarr.open_group(path, mode="w", zarr_format={version})
+            group.create_array("x", data=values, attributes={{"scale": 1}})
+            return group
+        def produce():
+            for name in "part0", "part1", "other":
+                save(name, rng.random(10_000))
+        def gather():
+            out = save("all", np.concatenate([zarr.open(f"part{{i}}", mode="r")["x"][:] for i in range(2)]))
+            {also}
+        def use():
+            zarr.open("all", mode="r")["x"][:]
+        produce()
+        gather()
+        use()
+        """,
+    )
+    found = finding(box)
+    assert found["removable"] if not store else f"attributes to {store}" in found["needed_because"]
+    assert ("copy's attributes" in found["advice"]) == (store == "all")
+
+
+def test_the_report_says_what_could_still_be_needed(box):
+    box.launched("produce", PRODUCE)
+    box.launched("gather", GATHER % "")
+    box.launched("use", USE)
+    assert "What it prints" in box.analyze("report", box.trace).stdout
+    assert "The chosen rules" in box.analyze("report", box.trace, "--only", "small-io").stdout

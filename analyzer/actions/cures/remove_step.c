@@ -66,6 +66,9 @@ static void say_remedy(const Phrase *phrase, GString *text)
     g_string_append_printf(text, "%cet its readers open the %s", text->len ? 'l' : 'L',
                            flags & COPY_OF_SEVERAL ? "sources" : "source");
     phrase_fill(phrase, substitute(phrase), text);
+    if (flags & COPY_HAS_ATTRIBUTES)
+        g_string_append(text, " They must still get the copy's attributes, such as units or a "
+                              "scale: the sources' may differ.");
     say_clauses(gains, flags, text);
 }
 

@@ -1,4 +1,5 @@
 #include "formats/formats.h"
+#include "formats/zarr/inherited.h"
 #include "formats/zarr/values.h"
 
 static Values *open_values(const Dataset *dataset, GError **error)
@@ -12,4 +13,5 @@ const Format zarr_format = {
     .has_datasets = true,
     .is_store = true,
     .open_values = open_values,
+    .inherits_attributes = zarr_inherits_attributes,
 };

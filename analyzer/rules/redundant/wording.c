@@ -205,10 +205,13 @@ void word_copies(const Inquiry *inquiry, const CopyGroup *group, bool removable,
     add_proof(workflow, group, finding);
     if (removable)
         add_other_outputs(inquiry, group, finding);
-    if (removable && ((const Step *)finding->steps->pdata[0])->is_part)
-        finding_add_unseen(finding, "Values that it leaves in memory: keep what later code uses.");
     if (removable && !workflow->plain_files)
         finding_add_unseen(finding, "Plain files were not traced, and the step may write some.");
+    const Step *step = finding->steps->pdata[0];
+    if (removable && step->is_part)
+        finding_add_unseen(finding, "Values that it leaves in memory: keep what later code uses.");
+    else if (removable && step->has_source)
+        finding_add_unseen(finding, "What it prints or sends through a pipe: keep what is used.");
 
     unsigned gains = find_gains(inquiry, group, finding);
     const char *obstacle = removable ? NULL : find_obstacle(inquiry, group);
@@ -222,6 +225,10 @@ void word_copies(const Inquiry *inquiry, const CopyGroup *group, bool removable,
     AdviceKind kind = removable  ? ADVICE_REMOVE_STEP
                       : is_waste ? ADVICE_READ_SOURCES
                                  : ADVICE_MIND_COPY;
+    const Version *first = ((Copy *)group->copies->pdata[0])->target;
+    if (kind == ADVICE_READ_SOURCES && finding->confidence == CONFIDENCE_CERTAIN &&
+        sets_own_attributes(inquiry->facts, first->producer, first->dataset->file))
+        flags |= COPY_HAS_ATTRIBUTES;
     finding_advise(finding, (Advice){.kind = kind, .text = obstacle, .flags = flags});
 
     /* Steps that can go must not read as one with steps that cannot. */
