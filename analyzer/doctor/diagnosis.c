@@ -208,8 +208,9 @@ static void explain_silence(Checkup *checkup, const Trial *trial, bool saw_hdf5)
 void diagnose_trial(Checkup *checkup, const Trial *trial)
 {
     check_status(checkup, trial->status);
-    if (trial->programs->len == 1)
-        return; /* dayu-run alone: the command never started */
+    int status = WIFEXITED(trial->status) ? WEXITSTATUS(trial->status) : 0;
+    if (trial->programs->len <= 2 && (status == STATUS_NOT_FOUND || status == STATUS_CANNOT_RUN))
+        return; /* the command never started: these are dayu-run, and the shell that records that */
     say_what_was_traced(checkup, trial);
 
     guint remarks_before = checkup->remarks->len;

@@ -109,7 +109,7 @@ def test_counts_alone_are_possible_and_a_readable_source_can_refute(box):
     os.utime(box / "part2.h5")
     (finding,) = box.report().findings("redundant-aggregation")
     assert (finding["confidence"], finding["objects"][0]["dataset"]) == ("possible", "/x")
-    assert "DAYU_CONTENT=1" in finding["advice"] and "part2.h5" in str(finding["unseen"])
+    assert finding["advice"].startswith("Keep the copy") and "part2.h5" in str(finding["unseen"])
 
 
 def test_lossy_paths_are_never_certain(box):

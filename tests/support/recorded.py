@@ -9,7 +9,7 @@ from pathlib import Path
 from sandbox import Sandbox
 
 PROGRAMS = "tests/vol/programs"
-READ, WRITE, FRESH, MEMORY, INHERITED = 1, 2, 4, 16, 32
+READ, WRITE, FRESH, MEMORY, INHERITED, PROBE = 1, 2, 4, 16, 32, 1024
 
 Operation = namedtuple("Operation", "file dataset action selection calls axis step bytes route")
 Request = namedtuple("Request", "file dataset action raw offset size")

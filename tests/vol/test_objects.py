@@ -1,7 +1,7 @@
 """Files and datasets are recorded as what and where they really are."""
 
 import pytest
-from recorded import FRESH, INHERITED, MEMORY, READ, WRITE, build, events, openings, operations
+from recorded import FRESH, INHERITED, MEMORY, PROBE, READ, WRITE, build, events, openings, operations
 
 CREATED = READ | WRITE | FRESH
 
@@ -27,7 +27,7 @@ def test_only_real_openings_leave_rows(box):
     """,
     )
     rows = openings(box)
-    assert [row.mode for row in rows] == [CREATED, CREATED, READ | WRITE, READ, READ]
+    assert [row.mode for row in rows] == [CREATED, CREATED, READ | WRITE, READ, READ | PROBE]
     assert all(row.closed for row in rows)
     assert_stamped(box, rows[2])
 
