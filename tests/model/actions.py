@@ -10,6 +10,7 @@ from truth import COLUMNS, fresh_values
 
 opened_at = 0
 views = set()  # the places that stand_in has filled in this step
+scaffolds = []  # the views that the step itself would have made, which only lead stand_in to the sources
 
 
 def open_file(*arguments):
@@ -151,7 +152,10 @@ def stand_in(action):
     if kind in ("read", "measure", "truncate") or names_its_own:
         views.add((first[0], second))
         return perform(action)
-    if kind in ("gather", "copy_object"):
+    if kind == "virtual":
+        perform(action)
+        scaffolds.append(second)
+    elif kind in ("gather", "copy_object"):
         virtual(arrays_behind(first) if kind == "gather" else [first], second)
         views.add(second)
     elif kind in ("cp", "pipe"):
@@ -162,3 +166,10 @@ def stand_in(action):
             virtual([(first, name)], (second, name))
             views.add((second, name))
     return None, 0
+
+
+def end_step():
+    views.clear()
+    while scaffolds:
+        with suppress(KeyError):
+            delete(scaffolds.pop())

@@ -22,11 +22,12 @@ def warm_up():
 
 def do_step(task, step, without):
     os.environ["DAYU_TASK"] = task
-    actions.views.clear()
     try:
         return [(actions.stand_in if n in without else actions.perform)(each) for n, each in enumerate(step)]
     except Exception as error:
         return [(f"{task}: {error!r}", 0)]
+    finally:
+        actions.end_step()
 
 
 def in_child(step):
