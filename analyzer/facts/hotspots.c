@@ -124,11 +124,13 @@ static void weigh_calls(const Workflow *workflow, const Member *member, HotspotO
         weigh(processes, member->opening->process, member->seconds);
         return;
     }
-    double busy = op == HOTSPOT_OPEN ? 0 : time_seconds(member->access->calls[op].busy);
+    double whole = op == HOTSPOT_OPEN ? 0 : (double)tally_weight(member->access->calls[op]);
     FOR_EACH_VALUE (Operation, operation, member->access->operations) {
-        if (operation->action != op || busy <= 0)
+        if (operation->action != op || whole <= 0)
             continue;
-        double seconds = member->seconds * operation->seconds / busy;
+        Tally calls = {.count = operation->calls,
+                       .busy = (Time)((double)operation->seconds * (double)TIME_SECOND)};
+        double seconds = member->seconds * (double)tally_weight(calls) / whole;
         weigh(sites, operation_site(workflow, operation), seconds);
         weigh(processes, workflow_thread(workflow, operation->thread)->process, seconds);
     }

@@ -91,6 +91,9 @@ void site_tallies_rank(GArray *tallies);
 void access_tally_sites(const Workflow *workflow, const Access *access, enum trace_action action,
                         GArray *tallies);
 
+/* What calls weigh against those of another line. */
+Time tally_weight(Tally calls);
+
 /* The costliest of them; NULL if none is known. */
 const Site *access_site(const Workflow *workflow, const Access *access, enum trace_action action);
 

@@ -22,9 +22,18 @@ void site_tallies_add(GArray *tallies, const Site *site, Tally calls)
     g_array_append_vals(tallies, &(SiteTally){site, calls}, 1);
 }
 
+/* Tiny calls cost more around them than inside. This is the least that Python's libraries take. */
+#define AROUND_A_CALL (5 * TIME_SECOND / 1000000)
+
+Time tally_weight(Tally calls)
+{
+    return calls.busy + calls.count * AROUND_A_CALL;
+}
+
 static int compare_tallies(const void *first, const void *second)
 {
-    return COMPARE(((const SiteTally *)second)->calls.busy, ((const SiteTally *)first)->calls.busy);
+    return COMPARE(tally_weight(((const SiteTally *)second)->calls),
+                   tally_weight(((const SiteTally *)first)->calls));
 }
 
 void site_tallies_rank(GArray *tallies)

@@ -92,3 +92,17 @@ def test_packing_that_waits_for_the_closing_is_the_datasets(box):
     )
     first = box.report()["hotspots"][0]
     assert (first["dataset"], first["op"], first["cause"]) == ("/x", "write", "filter")
+
+
+def test_the_line_of_many_tiny_calls_comes_before_that_of_one_longer_call(box):
+    box.run(
+        """
+        import netCDF4
+        with netCDF4.Dataset("in.nc", "w", format="NETCDF3_CLASSIC") as f:
+            f.createDimension("x", 2_000_000)
+            f.createVariable("v", "f4", ("x",))[:] = 1
+        """
+    )
+    (box / "job.py").write_text("import netCDF4\nv = netCDF4.Dataset('in.nc')['v']\nv[:]\nv[:40_000:2]\n")
+    box.run(["dayu-run", "--dir", box.trace, "python", "job.py"])
+    assert [site["line"] for site in box.report()["hotspots"][0]["sites"]] == [4, 3]
