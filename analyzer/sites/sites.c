@@ -339,7 +339,7 @@ GPtrArray *sites_name(Sites *sites, const struct trace_process *process, const G
 {
     g_autofree Origin **origins = find_origins(sites, codes);
     GPtrArray *named = g_ptr_array_sized_new(frames->len);
-    g_autofree Descent *descents = g_new0(Descent, frames->len + 1);
+    Descent *descents = g_new0(Descent, frames->len + 1);
     for (guint id = 1; id <= frames->len; id++) {
         const struct trace_frame *row = &g_array_index(frames, struct trace_frame, id - 1);
         const Origin *origin = (guint)row->code <= codes->len ? origins[row->code] : NULL;
@@ -353,5 +353,6 @@ GPtrArray *sites_name(Sites *sites, const struct trace_process *process, const G
         descents[id] = descent;
         g_ptr_array_add(named, (void *)keep_site(sites, conclude(&descent)));
     }
+    g_free(descents);
     return named;
 }

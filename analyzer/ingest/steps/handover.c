@@ -35,9 +35,10 @@ Step *recording_step_at(const Recording *recording, int32_t task, const Opening 
     const Piece *opener = opening ? g_hash_table_lookup(handover->pieces, opening->step) : NULL;
     if (site && !(opening && site == opening->site)) {
         const Call *job = call_job(calls_find(handover->calls, site->frame));
-        const Piece *near[] = {current, opener, piece_of_turn(handover, begun + 1)};
+        const Piece *near[] = {current, opener ? opener : current,
+                               piece_of_turn(handover, begun + 1)};
         for (size_t i = 0; job && i < G_N_ELEMENTS(near); i++)
-            if (near[i] && near[i]->job == job)
+            if (near[i]->job == job)
                 return near[i]->step;
     }
     return opener && time <= opener->step->ended ? opener->step : current->step;
