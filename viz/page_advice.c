@@ -58,16 +58,13 @@ static guint number_of(GHashTable *numbers, const Finding *finding)
 
 static json_t *action_entry(const Page *page, const Action *action, GHashTable *numbers)
 {
-    const Finding *lead = action->findings->pdata[0], *doubtful = NULL;
-    FOR_EACH (Finding, finding, action->findings)
-        if (!doubtful && finding->confidence != CONFIDENCE_CERTAIN && finding->unseen->len)
-            doubtful = finding;
+    const Finding *lead = action->findings->pdata[0];
     return adapt(page, action_json(action), action->steps, action->subjects,
                  json_pack("{si si so so so so}", "lead", number_of(numbers, lead), "finding_count",
                            action->findings->len, "sentence", text_json(action->sentence), "who",
                            text_json(say_steps(page->workflow, action->steps)), "evidence",
                            text_json(lead->evidence->len ? lead->evidence->pdata[0] : ""), "unseen",
-                           lines_json(doubtful ? doubtful->unseen : NULL)));
+                           lines_json(action_unseen(action))));
 }
 
 static json_t *hotspot_entry(const Page *page, const Hotspot *hotspot)

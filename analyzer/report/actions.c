@@ -18,6 +18,15 @@ static json_t *change_json(const Action *action)
     return text_json(change);
 }
 
+const GPtrArray *action_unseen(const Action *action)
+{
+    FOR_EACH (Finding, finding, action->findings)
+        if ((finding->confidence != CONFIDENCE_CERTAIN || finding->removes_steps) &&
+            finding->unseen->len)
+            return finding->unseen;
+    return NULL;
+}
+
 json_t *action_json(const Action *action)
 {
     json_t *objects = json_array(), *steps = json_array();
@@ -179,14 +188,9 @@ static void put_evidence(Terminal *terminal, const Action *action)
         terminal_put(terminal, STYLE_DIM, " (%s like this.)",
                      say_count(action->findings->len, "finding").text);
     terminal_end(terminal);
-    FOR_EACH (Finding, finding, action->findings) {
-        if ((finding->confidence != CONFIDENCE_CERTAIN || finding->removes_steps) &&
-            finding->unseen->len) {
-            terminal_put_line(terminal, INDENT, STYLE_DIM, "   not seen",
-                              finding->unseen->pdata[0]);
-            break;
-        }
-    }
+    const GPtrArray *unseen = action_unseen(action);
+    if (unseen)
+        terminal_put_line(terminal, INDENT, STYLE_DIM, "   not seen", unseen->pdata[0]);
 }
 
 void actions_put_text(const Analysis *analysis, bool in_full, Terminal *terminal)

@@ -7,6 +7,9 @@
 
 json_t *action_json(const Action *action);
 
+/* What to know before following it, as sentences; NULL if nothing. */
+const GPtrArray *action_unseen(const Action *action);
+
 /* "saves 8.1 s (81%) and 82 MiB of disk". The caller frees it. */
 char *say_saving(const Action *action);
 

@@ -196,4 +196,6 @@ def test_the_report_says_what_could_still_be_needed(box):
     box.launched("gather", GATHER % "")
     box.launched("use", USE)
     assert "What it prints" in box.analyze("report", box.trace).stdout
+    page = box.analyze("report", box.trace, "--format", "html").stdout
+    assert page.count("What it prints") == 2  # for the action, and for its finding
     assert "The chosen rules" in box.analyze("report", box.trace, "--only", "small-io").stdout
