@@ -122,9 +122,11 @@ void twin_fit(struct tuned_dataset *dataset, const struct read *read, uint64_t n
         return;
     uint64_t capacity = choose_capacity(dataset, needed);
     if (!capacity) {
-        if (dataset->twin.object && dataset->own_capacity >= needed)
+        /* Without a twin, the program's own cache has just lost chunks, however large it is. */
+        bool own_suffices = dataset->twin.object && dataset->own_capacity >= needed;
+        if (own_suffices)
             twin_close(dataset); /* the program's own cache does better */
-        if (!dataset->said_short && needed > dataset->own_capacity)
+        if (!dataset->said_short && !own_suffices)
             tuner_record(file, TRACE_EVENT_TUNING_SHORT, read->object, cost_of(dataset, needed));
         dataset->said_short = true;
         return;
