@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.long
+
 PROGRAM = Path(__file__).with_name("patterns.py")
 PATTERNS = runpy.run_path(str(PROGRAM))["PATTERNS"]
 

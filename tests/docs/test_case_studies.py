@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from sandbox import SOURCE, Sandbox
 
+pytestmark = pytest.mark.long
+
 
 def run(folder, example, *flags, **variables):
     folder.mkdir()

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.long
+
 MODEL = """
     import xarray as xr
     fields = {name: (("time", "x"), rng.random((32, 2048))) for name in ("temp", "salt")}

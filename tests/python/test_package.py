@@ -3,6 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
+import pytest
 from isolated import RAY_OPTIONS, isolated
 from sandbox import PREFIX
 
@@ -100,6 +101,7 @@ def test_dask_tasks_that_share_a_worker_and_zarrs_threads(box):
     assert tasks == {"keep": [["block0"], ["block1"]]}
 
 
+@pytest.mark.long
 def test_ray_tasks_actors_and_dask_on_ray(box):
     code = f"""
         import dask, ray

@@ -71,6 +71,7 @@ def gray_scott(box, method, ray):
     "method, ray",
     [("gather", False), ("netcdf", False), ("zarr", False), ("virtual", False), ("virtual", True)],
 )
+@pytest.mark.long
 def test_gray_scott(box, method, ray):
     report = gray_scott(box, method, ray)
     assert bottlenecks(report) == {"gather": {"process"}, "netcdf": {"lock"}}.get(method, set())
