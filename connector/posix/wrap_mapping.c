@@ -142,7 +142,7 @@ DAYU_EXPORT void *mremap(void *address, size_t old_length, size_t length, int fl
     struct mapping *known = next_within(NULL, address, 1);
     struct mapping mapping = known ? *known : (struct mapping){0};
     void *result = NEXT(mremap)(address, old_length, length, flags, target);
-    if (result == MAP_FAILED || !mapping.start || !tracer_enter())
+    if (result == MAP_FAILED || !known || !mapping.start || !tracer_enter())
         return result;
     if (known->start == mapping.start)
         forget_within(address, old_length);

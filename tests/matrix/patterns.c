@@ -39,7 +39,9 @@ static size_t size_of(struct part part)
 
 static double value_at(struct part part, size_t i)
 {
-    return (part.row + i / part.columns * part.step) * COLUMNS + part.column + i % part.columns;
+    hsize_t place =
+        (part.row + i / part.columns * part.step) * COLUMNS + part.column + i % part.columns;
+    return (double)place;
 }
 
 static double *values_of(struct part part)

@@ -1,6 +1,7 @@
 /* Usage: ranks PART... See check_mpi_snippets.py. */
 #include <assert.h>
 #include <hdf5.h>
+#include <mpi.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,7 +14,8 @@ static double values[rows * columns];
 
 static double value_at(int i)
 {
-    return (start[0] + i / count[1] * stride[0]) * columns + start[1] + i % count[1];
+    hsize_t place = (start[0] + i / count[1] * stride[0]) * columns + start[1] + i % count[1];
+    return (double)place;
 }
 
 static void take(hsize_t row, hsize_t height, hsize_t step, hsize_t column, hsize_t width)
