@@ -33,19 +33,12 @@ typedef struct {
 } Event;
 
 typedef struct {
-    GHashTable *transfers[2], *openings; /* Account */
+    Account *transfers[2], *openings; /* by action, and by the owner's index */
 } Gaps;
 
 static double sum_of(Around around)
 {
     return around.opening + around.filter + around.rest;
-}
-
-static Account *add_account(GHashTable *accounts, const void *owner, Account account)
-{
-    Account *added = g_memdup2(&account, sizeof account);
-    g_hash_table_insert(accounts, (void *)owner, added);
-    return added;
 }
 
 static void charge(Account *account, double gap, double expected, bool is_short)
@@ -105,7 +98,8 @@ static void add_transfers(Gaps *gaps, GArray *events, const Workflow *workflow,
     if (fresh.typical.rest <= 0)
         return;
     const Overheads *overheads = overheads_of_access(access);
-    Account *account = add_account(gaps->transfers[action], access, fresh);
+    Account *account = &gaps->transfers[action][access->index];
+    *account = fresh;
     double scale = (sum_of(fresh.typical) + fresh.timed) / fresh.typical.rest;
     Event *last = NULL;
     FOR_EACH_VALUE (Operation, operation, access->operations) {
@@ -150,7 +144,8 @@ static void add_opening(Gaps *gaps, GArray *events, const Opening *opening)
                      OUTSIDE_SHARE * overheads->file;
     }
     fresh.timed += time_seconds(opening->sniffed);
-    Account *account = add_account(gaps->openings, opening, fresh);
+    Account *account = &gaps->openings[opening->index];
+    *account = fresh;
     double expected = fresh.typical.rest + fresh.timed;
     Event both[] = {
         {opening->process, account, opening->opened, opening->opened,
@@ -222,9 +217,9 @@ static void walk(const Step *step, GArray *events)
 static void *find_gaps(const Facts *facts)
 {
     Gaps *gaps = g_new(Gaps, 1);
-    gaps->openings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    gaps->openings = g_new0(Account, facts->workflow->opening_count);
     for (int action = TRACE_READ; action <= TRACE_WRITE; action++)
-        gaps->transfers[action] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+        gaps->transfers[action] = g_new0(Account, facts->workflow->access_count);
     FOR_EACH (Step, step, facts->workflow->steps) {
         g_autoptr(GArray) events = g_array_new(false, false, sizeof(Event));
         FOR_EACH (Access, access, step->accesses)
@@ -240,9 +235,9 @@ static void *find_gaps(const Facts *facts)
 static void gaps_free(void *pointer)
 {
     Gaps *gaps = pointer;
-    g_hash_table_unref(gaps->transfers[TRACE_READ]);
-    g_hash_table_unref(gaps->transfers[TRACE_WRITE]);
-    g_hash_table_unref(gaps->openings);
+    g_free(gaps->transfers[TRACE_READ]);
+    g_free(gaps->transfers[TRACE_WRITE]);
+    g_free(gaps->openings);
     g_free(gaps);
 }
 
@@ -261,7 +256,7 @@ static double taper(double gaps, double typical)
  * short gaps lack of the typical time is sought in the long ones. */
 static Around settle(const Account *account)
 {
-    if (!account)
+    if (account->typical.rest <= 0)
         return (Around){0};
     Around typical = account->typical;
     double lacking = sum_of(typical) + account->timed - account->short_gaps;
@@ -280,13 +275,13 @@ static Around settle(const Account *account)
 Around around_transfers(const Facts *facts, const Access *access, int action)
 {
     const Gaps *gaps = facts_get(facts, &gaps_fact);
-    return settle(g_hash_table_lookup(gaps->transfers[action], access));
+    return settle(&gaps->transfers[action][access->index]);
 }
 
 double around_opening(const Facts *facts, const Opening *opening)
 {
     const Gaps *gaps = facts_get(facts, &gaps_fact);
-    return settle(g_hash_table_lookup(gaps->openings, opening)).rest;
+    return settle(&gaps->openings[opening->index]).rest;
 }
 
 double around_step(const Facts *facts, const Step *step)

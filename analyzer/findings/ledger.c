@@ -13,11 +13,12 @@ typedef struct {
     double left_for_rule[MEASURES]; /* findings of one rule are about different parts */
     const char *earlier_rule;
     double inferred; /* of its seconds, the share that was not timed */
+    bool is_open;
 } Account;
 
 typedef struct {
     const Facts *facts;
-    GHashTable *accounts[KINDS];
+    Account *accounts[KINDS]; /* by the owner's index */
     double *saved_by_step;
 } Ledger;
 
@@ -30,13 +31,21 @@ static Step *step_of(const Saving *saving)
     return ((Access *)saving->owner)->step;
 }
 
+static guint index_of(const Saving *saving)
+{
+    if (saving->kind == OF_STEP)
+        return ((Step *)saving->owner)->index;
+    if (saving->kind == OF_OPENING)
+        return ((Opening *)saving->owner)->index;
+    return ((Access *)saving->owner)->index;
+}
+
 static Account *account_of(Ledger *ledger, const Saving *saving)
 {
-    Account *account = g_hash_table_lookup(ledger->accounts[saving->kind], saving->owner);
-    if (account)
+    Account *account = &ledger->accounts[saving->kind][index_of(saving)];
+    if (account->is_open)
         return account;
-    account = g_new0(Account, 1);
-    g_hash_table_insert(ledger->accounts[saving->kind], saving->owner, account);
+    account->is_open = true;
 
     const Step *step = step_of(saving);
     if (saving->kind == OF_STEP) {
@@ -175,10 +184,13 @@ static void demote_trifles(Inquiry *inquiry)
 
 void ledger_settle(Inquiry *inquiry)
 {
+    const Workflow *workflow = inquiry->workflow;
     Ledger ledger = {.facts = inquiry->facts,
-                     .saved_by_step = g_new0(double, list_length(inquiry->workflow->steps))};
-    for (int kind = 0; kind < KINDS; kind++)
-        ledger.accounts[kind] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+                     .accounts = {[OF_READS] = g_new0(Account, workflow->access_count),
+                                  [OF_WRITES] = g_new0(Account, workflow->access_count),
+                                  [OF_OPENING] = g_new0(Account, workflow->opening_count),
+                                  [OF_STEP] = g_new0(Account, workflow->steps->len)},
+                     .saved_by_step = g_new0(double, workflow->steps->len)};
 
     for (Turn turn = 0; turn < TURNS; turn++) {
         FOR_EACH (Finding, finding, inquiry->findings) {
@@ -195,6 +207,6 @@ void ledger_settle(Inquiry *inquiry)
     demote_trifles(inquiry);
 
     for (int kind = 0; kind < KINDS; kind++)
-        g_hash_table_unref(ledger.accounts[kind]);
+        g_free(ledger.accounts[kind]);
     g_free(ledger.saved_by_step);
 }

@@ -153,19 +153,31 @@ static void read_source(guint index, void *context)
     }
 }
 
+static void deliver_kept(const Pass *pass, Recording *recording)
+{
+    FOR_EACH_VALUE (struct trace_request, row, recording->requests)
+        deliver(pass, recording, row);
+    if (pass->end)
+        pass->end();
+}
+
 static void run_pass(const Workflow *workflow, Pass pass)
 {
+    /* Only the first pass finds new threads or damage, and that one is the workflow's maker's. */
+    pass.workflow = (Workflow *)workflow;
     g_autoptr(GHashTable) by_uid = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     FOR_EACH (Recording, recording, workflow->recordings) {
+        if (recording->requests) {
+            deliver_kept(&pass, recording);
+            continue;
+        }
         g_hash_table_insert(by_uid, (char *)recording->row.uid, recording);
         if (g_hash_table_add(listed, (char *)recording->source))
             g_ptr_array_add(paths, (char *)recording->source);
     }
 
-    /* Only the first pass finds new threads or damage, and that one is the workflow's maker's. */
-    pass.workflow = (Workflow *)workflow;
     pass.by_uid = by_uid;
     pass.paths = paths;
     g_mutex_init(&pass.turn);

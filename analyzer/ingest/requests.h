@@ -1,4 +1,4 @@
-/* Low-level requests are too many to keep, so they are read again for whoever needs them. */
+/* Low-level requests may be too many to keep, so they are read again for whoever needs them. */
 #ifndef DAYU_INGEST_REQUESTS_H
 #define DAYU_INGEST_REQUESTS_H
 

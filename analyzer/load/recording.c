@@ -4,13 +4,16 @@
 
 #include <string.h>
 
+enum { SMALL_SOURCE = 96 << 10 };
+
 void recording_shed_rows(Recording *recording)
 {
     FOR_EACH_VALUE (Batch, batch, recording->batches)
         g_clear_pointer(&batch->operations, g_array_unref);
     GArray **tables[] = {&recording->tasks,      &recording->files,  &recording->mappings,
                          &recording->attributes, &recording->events, &recording->batches,
-                         &recording->contents,   &recording->codes,  &recording->frames};
+                         &recording->contents,   &recording->codes,  &recording->frames,
+                         &recording->requests};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_clear_pointer(tables[i], g_array_unref);
     if (recording->datasets)
@@ -82,8 +85,15 @@ typedef struct {
 static void read_source(guint index, void *context)
 {
     Source *source = (Source *)context + index;
-    source->recordings =
-        recordings_read(source->path, source->allowance, source->whole, &source->cause);
+    /* Opening such a file again would cost far more than keeping its requests. */
+    if (source->whole && source->bytes <= SMALL_SOURCE)
+        source->recordings =
+            recordings_read(source->path, source->allowance, KEEP_FEW_REQUESTS_TOO, NULL);
+    /* Damage among the requests does not cost the other rows. */
+    if (!source->recordings)
+        source->recordings =
+            recordings_read(source->path, source->allowance,
+                            source->whole ? KEEP_ALL_BUT_REQUESTS : KEEP_NOTHING, &source->cause);
 }
 
 static void take_skipped(Recordings *all, Recording *recording)

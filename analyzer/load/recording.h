@@ -33,6 +33,7 @@ typedef struct {
     GArray *tasks, *files, *codes, *frames;
     FixedRows *datasets;
     GArray *mappings, *attributes, *events, *batches, *contents;
+    GArray *requests; /* NULL unless they are few: others are read again when they are needed */
 
     /* What ingest/ made of them, by id - 1. */
     Process *process;
@@ -47,8 +48,8 @@ typedef struct {
     GStringChunk *strings; /* of those, and of Recording.source */
 } Recordings;
 
-/* Reads all rows but the requests, and condenses a trace of more than `detail` bytes. Fails if no
- * file can be read. */
+/* Reads all rows but long lists of requests, and condenses a trace of more than `detail` bytes.
+ * Fails if no file can be read. */
 Recordings *load_recordings(char *const *traces, int count, int64_t detail, GError **error);
 
 /* The same, but keeps only each process's own row. */
@@ -58,9 +59,11 @@ void recordings_skip(Recordings *recordings, const char *path, const char *cause
 void recordings_free(Recordings *recordings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recordings, recordings_free)
 
-/* Reads one file into a list of recordings, or gives the cause of its failure. Unless `whole`, each
- * keeps only its own row. */
-GPtrArray *recordings_read(const char *path, Allowance allowance, bool whole, char **cause);
+/* What a recording keeps beside its process's row. */
+typedef enum { KEEP_NOTHING, KEEP_ALL_BUT_REQUESTS, KEEP_FEW_REQUESTS_TOO } Keeping;
+
+/* Reads one file into a list of recordings, or gives the cause of its failure, if asked. */
+GPtrArray *recordings_read(const char *path, Allowance allowance, Keeping keeping, char **cause);
 
 void recording_free(Recording *recording);
 void recording_release_strings(GStringChunk **strings);

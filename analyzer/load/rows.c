@@ -8,10 +8,13 @@
 /* Threads take ids and commit rows in different orders, and a kill leaves gaps. */
 enum { MOST_MISSING_IDS = 1 << 16 };
 
+/* They then take about as much memory as the rest of a short process. */
+enum { FEW_REQUESTS = 64 };
+
 typedef struct {
     const char *path;
     Allowance allowance;
-    bool whole;
+    Keeping keeping;
     GStringChunk **strings;
     GPtrArray *recordings;
     Recording *current;
@@ -69,7 +72,7 @@ static void end_process(Intake *intake)
     intake->current->datasets = fix_rows(intake->datasets);
     if (intake->condenser)
         condenser_flush(intake->condenser);
-    if (!intake->whole && !recording_stands_for_skipped(intake->current))
+    if (intake->keeping == KEEP_NOTHING && !recording_stands_for_skipped(intake->current))
         recording_shed_rows(intake->current);
 }
 
@@ -89,6 +92,8 @@ static bool take_process(Intake *intake, const void *given)
     recording->events = g_array_new(FALSE, FALSE, sizeof(struct trace_event));
     recording->batches = g_array_new(FALSE, FALSE, sizeof(Batch));
     recording->contents = g_array_new(FALSE, FALSE, sizeof(RecordedContent));
+    if (intake->keeping == KEEP_FEW_REQUESTS_TOO)
+        recording->requests = g_array_new(FALSE, FALSE, sizeof(struct trace_request));
     g_ptr_array_add(intake->recordings, recording);
     g_hash_table_remove_all(intake->batch_of);
     intake->current = recording;
@@ -223,7 +228,7 @@ static bool take_operation(Intake *intake, const void *given)
         !plausible_amount(row->busy) || !plausible_time(row->idle) ||
         !take_time(recording, row->time, row->busy + MAX(row->idle, 0)))
         return false;
-    if (!intake->whole)
+    if (intake->keeping == KEEP_NOTHING)
         return true;
     SeriesOwner owner = {.object = batch_for(intake, row->dataset, row->task)->operations};
     Operation operation = {
@@ -264,6 +269,14 @@ static bool take_attribute(Intake *intake, const void *given)
            take_time(recording, row.time, row.busy);
 }
 
+static bool take_request(Intake *intake, const void *row)
+{
+    GArray **requests = &intake->current->requests;
+    if (*requests && g_array_append_vals(*requests, row, 1)->len > FEW_REQUESTS)
+        g_clear_pointer(requests, g_array_unref);
+    return plausible_request(row);
+}
+
 static bool take_event(Intake *intake, const void *given)
 {
     Recording *recording = intake->current;
@@ -302,6 +315,7 @@ static const struct {
     [TRACE_MAPPING] = {"mapping", take_mapping},
     [TRACE_OPERATION] = {"operation", take_operation},
     [TRACE_ATTRIBUTE] = {"attribute", take_attribute},
+    [TRACE_REQUEST] = {"request", take_request},
     [TRACE_EVENT] = {"event", take_event},
     [TRACE_CODE] = {"code", take_code},
     [TRACE_FRAME] = {"frame", take_frame},
@@ -310,22 +324,20 @@ static const struct {
 static bool take_row(void *context, enum trace_table table, const void *row)
 {
     Intake *intake = context;
-    if (!tables[table].take)
-        return true;
     if ((intake->current || table == TRACE_PROCESS) && tables[table].take(intake, row))
         return true;
     intake->bad_table = tables[table].name;
     return false;
 }
 
-GPtrArray *recordings_read(const char *path, Allowance allowance, bool whole, char **cause)
+GPtrArray *recordings_read(const char *path, Allowance allowance, Keeping keeping, char **cause)
 {
     g_autoptr(GHashTable) batch_of = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) datasets = g_array_new(FALSE, TRUE, sizeof(struct trace_dataset));
     Intake intake = {.path = path,
                      .datasets = datasets,
                      .allowance = allowance,
-                     .whole = whole,
+                     .keeping = keeping,
                      .strings = g_rc_box_new(GStringChunk *),
                      .recordings = g_ptr_array_new(),
                      .batch_of = batch_of};
@@ -333,17 +345,18 @@ GPtrArray *recordings_read(const char *path, Allowance allowance, bool whole, ch
     *intake.strings = g_string_chunk_new(1024);
     if (allowance.per_run > 0)
         intake.condenser = condenser_new(allowance, keep_operation, &intake);
-    enum trace_status status =
-        source_read(path, ~TRACE_TABLE_BIT(TRACE_REQUEST), take_row, &intake, &problem);
+    unsigned skipped = keeping == KEEP_FEW_REQUESTS_TOO ? 0 : TRACE_TABLE_BIT(TRACE_REQUEST);
+    enum trace_status status = source_read(path, ~skipped, take_row, &intake, &problem);
     end_process(&intake);
     g_clear_pointer(&intake.condenser, condenser_free);
     recording_release_strings(intake.strings);
     if (status == TRACE_OK)
         return intake.recordings;
 
-    *cause = intake.bad_table
-                 ? g_strdup_printf("damaged: a row of its %s table is impossible", intake.bad_table)
-                 : g_strdup(problem.text);
+    if (cause)
+        *cause = intake.bad_table ? g_strdup_printf("damaged: a row of its %s table is impossible",
+                                                    intake.bad_table)
+                                  : g_strdup(problem.text);
     FOR_EACH (Recording, recording, intake.recordings)
         recording_free(recording);
     g_ptr_array_unref(intake.recordings);

@@ -47,6 +47,7 @@ typedef struct {
 } Content;
 
 struct Access {
+    guint index; /* below workflow->access_count */
     Step *step;
     Dataset *dataset;
     GArray *operations; /* Operation, by time */

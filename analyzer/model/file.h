@@ -124,6 +124,7 @@ bool request_is_regrouped(const Request *request);
 enum { METADATA_SAMPLES = 8 };
 
 struct Opening {
+    guint index; /* below workflow->opening_count */
     File *file;
     Step *step;
     Process *process;

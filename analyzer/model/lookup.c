@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* Looking through so many is quicker than a table, which misses the cache in a large workflow. */
+enum { FEW_ACCESSES = 4 };
+
 typedef struct {
     Time since;
     void *holder;
@@ -173,8 +176,14 @@ Dataset *workflow_dataset_at(const Workflow *workflow, const File *file, int64_t
 
 Access *workflow_find_access(const Workflow *workflow, const Step *step, const Dataset *dataset)
 {
-    Access wanted = {.step = (Step *)step, .dataset = (Dataset *)dataset};
-    return g_hash_table_lookup(workflow->store->accesses, &wanted);
+    if (list_length(dataset->accesses) > FEW_ACCESSES) {
+        Access wanted = {.step = (Step *)step, .dataset = (Dataset *)dataset};
+        return g_hash_table_lookup(workflow->store->accesses, &wanted);
+    }
+    FOR_EACH (Access, access, dataset->accesses)
+        if (access->step == step)
+            return access;
+    return NULL;
 }
 
 Access *workflow_access(Workflow *workflow, Step *step, Dataset *dataset)
@@ -186,8 +195,11 @@ Access *workflow_access(Workflow *workflow, Step *step, Dataset *dataset)
     access->step = step;
     access->dataset = dataset;
     access->first = access->opened = TIME_NEVER;
-    g_hash_table_add(workflow->store->accesses, access);
     list_add(&dataset->accesses, access);
+    guint count = dataset->accesses->len;
+    for (guint i = count == FEW_ACCESSES + 1 ? 0 : count - 1; count > FEW_ACCESSES && i < count;
+         i++)
+        g_hash_table_add(workflow->store->accesses, dataset->accesses->pdata[i]);
     if (dataset->kind != DATASET_ATTRIBUTES)
         g_ptr_array_add(workflow->accesses, access);
     return access;

@@ -107,15 +107,17 @@ static void settle_access(Access *access)
     }
 }
 
-static void settle_datasets(GPtrArray *datasets)
+static void settle_datasets(Workflow *workflow, GPtrArray *datasets)
 {
     g_ptr_array_sort(datasets, compare_datasets);
     FOR_EACH (Dataset, dataset, datasets) {
         dataset->index = dataset_index;
         if (dataset->accesses)
             g_ptr_array_sort(dataset->accesses, compare_accesses);
-        FOR_EACH (Access, access, dataset->accesses)
+        FOR_EACH (Access, access, dataset->accesses) {
+            access->index = workflow->access_count++;
             settle_access(access);
+        }
         dataset_measure_payload(dataset);
     }
 }
@@ -179,8 +181,11 @@ void workflow_settle(Workflow *workflow)
         if (file->datasets)
             g_ptr_array_sort(file->datasets, compare_datasets);
     }
-    settle_datasets(workflow->datasets);
-    settle_datasets(workflow->attribute_sets);
+    settle_datasets(workflow, workflow->datasets);
+    settle_datasets(workflow, workflow->attribute_sets);
+    FOR_EACH (Process, process, workflow->processes)
+        FOR_EACH (Opening, opening, process->openings)
+            opening->index = workflow->opening_count++;
 
     g_ptr_array_sort(workflow->accesses, compare_accesses);
     FOR_EACH (Step, step, workflow->steps)

@@ -15,7 +15,7 @@ struct WorkflowStore {
     GHashTable *histories;      /* of paths and of dataset names */
     GHashTable *tokens;         /* the latest Dataset, by its file and token */
     GHashTable *former_holders; /* likewise, a list of those before it, by time */
-    GHashTable *accesses;       /* Access, by its step and dataset */
+    GHashTable *accesses;       /* Access, by its step and dataset, where that has many */
 };
 
 void store_init_indexes(struct WorkflowStore *store);

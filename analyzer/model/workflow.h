@@ -28,6 +28,7 @@ struct Workflow {
     GPtrArray *accesses;                           /* by step, then dataset */
     /* Datasets of the kind DATASET_ATTRIBUTES. They and their accesses are in no other list. */
     GPtrArray *attribute_sets;
+    guint access_count, opening_count; /* of all of them, for facts that are kept in arrays */
     GArray *threads, *contents, *documents;
     Sites *sites;
     GArray *missing_reads; /* MissingRead, by time */
