@@ -8,8 +8,8 @@
 
 /* These numbers are part of the trace format. The prime is a safe one, so the powers of any base
  * repeat only after 2^62 steps. The last axis counts bytes, with the base 256. */
-#define PRIME_GAP 10369365
-#define PRIME (((uint64_t)1 << 63) - PRIME_GAP)
+#define PRIME FINGERPRINT_PRIME
+#define PRIME_GAP (((uint64_t)1 << 63) - PRIME)
 #define BASE_SEED 0x1e3779b97f4a7c15
 
 /* Weighing a tile of short rows pays once this many tiles use the weights. */
@@ -216,10 +216,4 @@ struct fingerprint fingerprint_moved(struct fingerprint print, size_t width, int
         print.weighted = scale(print.weighted, axis, exponent);
     }
     return print;
-}
-
-void fingerprint_add(struct fingerprint *total, struct fingerprint more)
-{
-    total->sum += more.sum;
-    total->weighted = reduce((wide)total->weighted + more.weighted);
 }

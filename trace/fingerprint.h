@@ -12,6 +12,7 @@
 #include <stdint.h>
 
 #define FINGERPRINT_MAX_WIDTH (1 << 20) /* bytes of an element */
+#define FINGERPRINT_PRIME (((uint64_t)1 << 63) - 10369365)
 
 struct fingerprint {
     uint64_t sum, weighted;
@@ -25,7 +26,13 @@ struct fingerprint fingerprint_of_array(const void *values, size_t width, int ra
 struct fingerprint fingerprint_moved(struct fingerprint print, size_t width, int rank,
                                      const int64_t *distance);
 
-void fingerprint_add(struct fingerprint *total, struct fingerprint more);
+/* Inline, or the recorder would link the kernels, and examine the processor in every process. */
+static inline void fingerprint_add(struct fingerprint *total, struct fingerprint more)
+{
+    total->sum += more.sum;
+    total->weighted = (total->weighted % FINGERPRINT_PRIME + more.weighted % FINGERPRINT_PRIME) %
+                      FINGERPRINT_PRIME;
+}
 
 static inline bool fingerprint_equal(struct fingerprint a, struct fingerprint b)
 {

@@ -46,7 +46,13 @@ static inline void put_integer(struct draft *draft, int64_t number)
 static bool is_utf8(const uint8_t *text, size_t length)
 {
     static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
-    for (const uint8_t *end = text + length; text < end;) {
+    const uint8_t *end = text + length;
+    for (uint64_t word; end - text >= (long)sizeof word; text += sizeof word) {
+        memcpy(&word, text, sizeof word);
+        if (word & 0x8080808080808080)
+            break;
+    }
+    while (text < end) {
         uint32_t point = *text++;
         if (point < 0x80)
             continue;

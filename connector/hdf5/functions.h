@@ -1,5 +1,6 @@
 /* The public HDF5 functions that the connector calls. A line here makes `hdf5->name(...)` work.
  * HDF5's variables are out of reach, and with them macros such as H5T_NATIVE_INT. */
+HDF5_FUNCTION(H5get_libversion) /* first, as even a copy that lacks others must tell it */
 HDF5_FUNCTION(H5Eauto_is_v2)
 HDF5_FUNCTION(H5Eclear2)
 HDF5_FUNCTION(H5Eget_auto2)
@@ -74,4 +75,3 @@ HDF5_FUNCTION(H5VLobject)
 HDF5_FUNCTION(H5VLregister_connector_by_value)
 HDF5_FUNCTION(H5atclose)
 HDF5_FUNCTION(H5free_memory)
-HDF5_FUNCTION(H5get_libversion)

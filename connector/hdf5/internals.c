@@ -2,7 +2,6 @@
 
 #include "trace/rows.h"
 
-#include <dlfcn.h>
 #include <endian.h>
 #include <stddef.h>
 #include <stdlib.h>
@@ -69,7 +68,7 @@ void hdf5_bind_internals(struct hdf5 *hdf5)
     if (!is_tested(hdf5) || (allowed && strcmp(allowed, "0") == 0))
         return;
     for (size_t i = 0; i < sizeof internals / sizeof *internals; i++) {
-        void *function = dlsym(hdf5->handle, internals[i].name);
+        void *function = hdf5_function(hdf5, internals[i].name);
         if (!function && !internals[i].optional)
             return;
         memcpy((char *)&hdf5->internals + internals[i].offset, &function, sizeof function);
@@ -86,7 +85,7 @@ bool hdf5_wake_pass_through(const struct hdf5 *hdf5, int value)
 {
     if (value != PASS_THROUGH_VALUE)
         return false;
-    hid_t (*wake)(void) = (hid_t(*)(void))dlsym(hdf5->handle, "H5VL_pass_through_register");
+    hid_t (*wake)(void) = (hid_t(*)(void))hdf5_function(hdf5, "H5VL_pass_through_register");
     if (wake)
         wake();
     return true;

@@ -51,13 +51,23 @@ static const struct hdf5 *find(uintptr_t address, int count)
     return NULL;
 }
 
-static void bind_functions(struct hdf5 *hdf5)
+/* dlsym also searches other libraries, which may hold another copy. */
+void *hdf5_function(const struct hdf5 *hdf5, const char *name)
+{
+    void *function = dlsym(hdf5->handle, name);
+    return (uintptr_t)function >= hdf5->begin && (uintptr_t)function < hdf5->end ? function : NULL;
+}
+
+/* Stops at the first that is missing. */
+static bool bind_functions(struct hdf5 *hdf5)
 {
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
-        void *function = dlsym(hdf5->handle, functions[i].name);
+        void *function = hdf5_function(hdf5, functions[i].name);
+        if (!function)
+            return false;
         memcpy((char *)hdf5 + functions[i].offset, &function, sizeof function);
-        hdf5->incomplete |= !function;
     }
+    return true;
 }
 
 static const struct hdf5 *add(uintptr_t address, int index)
@@ -66,18 +76,16 @@ static const struct hdf5 *add(uintptr_t address, int index)
     if (index == HDF5_MAX_COPIES || !dl_iterate_phdr(match_object, &search))
         return NULL;
 
-    /* Never closed, so no other library can come to lie at these addresses. */
-    void *handle = dlopen(*search.path ? search.path : NULL, RTLD_LAZY | RTLD_NOLOAD);
-    if (!handle)
-        return NULL;
-
     struct hdf5 *hdf5 = &copies[index];
     *hdf5 = (struct hdf5){.index = index, .begin = search.begin, .end = search.end};
-    hdf5->handle = handle;
-    bind_functions(hdf5);
-    /* dlsym also searches dependencies, which may hold another copy. */
-    uintptr_t found = (uintptr_t)hdf5->H5get_libversion;
-    if (found < hdf5->begin || found >= hdf5->end)
+    /* A handle of its own has the loader go through all of the library's dependencies again. Either
+     * way the library stays loaded, so no other can come to lie at these addresses. */
+    hdf5->handle = RTLD_DEFAULT;
+    if (!bind_functions(hdf5)) {
+        hdf5->handle = dlopen(*search.path ? search.path : NULL, RTLD_LAZY | RTLD_NOLOAD);
+        hdf5->incomplete = !hdf5->handle || !bind_functions(hdf5);
+    }
+    if (!hdf5->H5get_libversion)
         return NULL;
 
     hdf5->H5get_libversion(&hdf5->major, &hdf5->minor, &hdf5->release);

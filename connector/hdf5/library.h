@@ -63,6 +63,9 @@ struct hdf5 {
 /* The copy whose code holds `address`, bound on first sight. NULL if it exports no functions. */
 const struct hdf5 *hdf5_bind(const void *address);
 
+/* A function of this very copy, or NULL. */
+void *hdf5_function(const struct hdf5 *hdf5, const char *name);
+
 /* The index of the bound copy whose code holds `address`. HDF5 gives its callbacks no context, so
  * they pass their return address. */
 int hdf5_index(const void *address);

@@ -4,7 +4,7 @@
 #include <endian.h>
 #include <string.h>
 
-#define BIND(name) (sharing->name = (__typeof__(sharing->name))dlsym(hdf5->handle, #name))
+#define BIND(name) (sharing->name = (__typeof__(sharing->name))hdf5_function(hdf5, #name))
 
 bool hdf5_bind_sharing(const struct hdf5 *hdf5, struct hdf5_sharing *sharing)
 {

@@ -123,15 +123,20 @@ bool dayu_record_resolve(const char *path, char *resolved)
 }
 
 /* One call, where realpath makes one for each component. */
-static bool resolve_descriptor(int descriptor, char *resolved)
+bool files_follow_link(const char *link, char *resolved)
 {
-    char link[32];
-    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
-    ssize_t length = readlink(link, resolved, PATH_MAX);
+    ssize_t length = resolved ? readlink(link, resolved, PATH_MAX) : 0;
     if (length <= 0 || length == PATH_MAX || resolved[0] != '/')
         return false;
     resolved[length] = '\0';
     return true;
+}
+
+static bool resolve_descriptor(int descriptor, char *resolved)
+{
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    return files_follow_link(link, resolved);
 }
 
 /* The folder of the last file that was resolved. Whoever finds it in use goes without. */

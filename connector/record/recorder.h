@@ -42,7 +42,8 @@ void faults_defer(const char *text);
 void faults_warn_deferred(void);
 void faults_record_earlier(void);
 
-/* files.c. Gives the f_type of statfs, or 0. */
+/* files.c. The first is for links of /proc; the second gives the f_type of statfs, or 0. */
+bool files_follow_link(const char *link, char *resolved);
 uint32_t files_system_type(int64_t device, int descriptor, const char *path);
 
 /* tasks.c */

@@ -42,8 +42,9 @@ static int32_t append_code(uint64_t key, struct trace_code *row)
     if (row->path[0] != '<' && stat(row->path, &status) == 0) {
         row->size = status.st_size;
         row->mtime = status.st_mtim.tv_sec * 1000000000LL + status.st_mtim.tv_nsec;
-        bool is_absolute = row->path[0] == '/' && row->kind != TRACE_CODE_PROGRAM;
-        if (!is_absolute && dayu_record_resolve(row->path, resolved))
+        if (row->kind == TRACE_CODE_PROGRAM
+                ? files_follow_link(row->path, resolved)
+                : row->path[0] != '/' && dayu_record_resolve(row->path, resolved))
             row->path = resolved;
     }
     const struct trace_code *stored = dayu_record_append(TRACE_CODE, row);

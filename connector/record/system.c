@@ -70,9 +70,10 @@ int system_make_folders(const char *path)
     static char prefix[PATH_MAX];
     size_t length = strnlen(path, sizeof prefix - 1);
     int first_error = 0;
-    bool made = false;
+    bool made = syscall(SYS_mkdirat, AT_FDCWD, path, 0777) == 0;
+    bool is_there = made || errno == EEXIST;
     /* Some file systems refuse to make a folder that exists with another error than EEXIST. */
-    for (size_t end = 1; end <= length; end++) {
+    for (size_t end = 1; !is_there && end <= length; end++) {
         if (end < length && path[end] != '/')
             continue;
         memcpy(prefix, path, end);

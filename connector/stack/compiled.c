@@ -23,7 +23,7 @@ union stored_rule {
 
 static union stored_rule rule_at(uintptr_t address)
 {
-    uint64_t key = memo_hot(memo_mix(0, address));
+    uint64_t key = memo_mix(0, address);
     union stored_rule stored = {.bits = memo_get(key)};
     struct module module;
     if (stored.bits || !module_find(address - 1, &module))

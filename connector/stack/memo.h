@@ -14,14 +14,6 @@ static inline uint64_t memo_mix(uint64_t key, uint64_t word)
 
 uint64_t memo_mix_bytes(uint64_t key, const void *bytes, size_t size);
 
-enum { MEMO_BUCKETS = 4096 };
-
-/* For the few keys that are asked for all the time: they then share two pages. */
-static inline uint64_t memo_hot(uint64_t key)
-{
-    return key - key % MEMO_BUCKETS + key % 128;
-}
-
 /* 0: not known. */
 uint32_t memo_get(uint64_t key);
 void memo_put(uint64_t key, uint32_t value);
