@@ -331,7 +331,8 @@ enum trace_event_kind {
     TRACE_EVENT_FILE_TOUCH,    /* the modification time of `path` went from `text` to `number` */
     TRACE_EVENT_CHILD_CUT_OFF, /* the child whose pid is `number` died of a closed pipe */
     TRACE_EVENT_CHILD_CRASHED, /* or of a crash, or for lack of memory */
-    TRACE_EVENT_FOLDER         /* the process was traced into `path` */
+    TRACE_EVENT_FOLDER,        /* the process was traced into `path` */
+    TRACE_EVENT_UNTRACED       /* it started the command `text` without DaYu's variables */
 };
 
 struct trace_event {

@@ -300,8 +300,8 @@ static Unread judge_data(const Survey *survey, const Version *version)
     Time ended = version_ended(version);
     const Step *destroyer = ended == TIME_NEVER ? NULL : destroyer_of(version);
     const Step *unfinished = unfinished_reader(survey, version);
-    if (workflow->skipped->len || workflow->lossy || unfinished || file->edited_untraced ||
-        file->copied_untraced || (ended != TIME_NEVER && !destroyer) ||
+    if (workflow->skipped->len || workflow->lossy || workflow->untraced || unfinished ||
+        file->edited_untraced || file->copied_untraced || (ended != TIME_NEVER && !destroyer) ||
         facts_other_trace_of(survey->facts, file))
         return (Unread){.reason = UNREAD_HIDDEN, .witness = unfinished};
     /* A later run overwrites the results of an earlier one. */

@@ -91,6 +91,8 @@ bool finding_doubt_if_trace_is_partial(Finding *finding, const Workflow *workflo
                            say_count(workflow->skipped->len, "trace file").text);
     else if (workflow->lossy)
         finding_add_unseen(finding, "The tracer lost some operations.");
+    else if (workflow->untraced)
+        finding_add_unseen(finding, "%s was not traced.", say_list(workflow, workflow->untraced));
     else
         return false;
     finding->severity = SEVERITY_NOTE;

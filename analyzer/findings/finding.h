@@ -81,7 +81,7 @@ void finding_add_unseen(Finding *finding, const char *format, ...) G_GNUC_PRINTF
 /* Copies the advice's shape and text. */
 void finding_advise(Finding *finding, Advice advice);
 
-/* Makes it a possible note if a trace file was skipped or lost operations, and says so. For
+/* Makes it a possible note if some of the run is missing from the trace, and says so. For
  * findings that rest on something not having happened. Returns whether it did. */
 bool finding_doubt_if_trace_is_partial(Finding *finding, const Workflow *workflow);
 

@@ -30,6 +30,15 @@ static void repeat_tracer_warnings(Workflow *workflow)
     }
 }
 
+static void list_untraced(Workflow *workflow)
+{
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (Recording, recording, workflow->recordings)
+        FOR_EACH_VALUE (struct trace_event, row, recording->events)
+            if (row->kind == TRACE_EVENT_UNTRACED && g_hash_table_add(listed, (char *)row->text))
+                list_add(&workflow->untraced, (char *)say_format(workflow, "`%s`", row->text));
+}
+
 static int compare_skipped(const void *first, const void *second)
 {
     return strcmp(((const Skipped *)first)->path, ((const Skipped *)second)->path);
@@ -38,7 +47,8 @@ static int compare_skipped(const void *first, const void *second)
 static void judge_completeness(Workflow *workflow)
 {
     g_array_sort(workflow->skipped, compare_skipped);
-    workflow->complete = workflow->skipped->len == 0;
+    list_untraced(workflow);
+    workflow->complete = !workflow->skipped->len && !workflow->untraced;
     workflow->plain_files = true;
     FOR_EACH (Process, process, workflow->processes) {
         workflow->lossy = workflow->lossy || process->lossy;

@@ -122,7 +122,8 @@ void workflow_free(Workflow *workflow)
 
     GPtrArray *lists[] = {workflow->accesses, workflow->attribute_sets, workflow->datasets,
                           workflow->files,    workflow->steps,          workflow->stages,
-                          workflow->tasks,    workflow->processes,      workflow->warnings};
+                          workflow->tasks,    workflow->processes,      workflow->warnings,
+                          workflow->untraced};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         list_free(lists[i]);
     GArray *arrays[] = {workflow->threads,       workflow->contents, workflow->documents,

@@ -35,7 +35,8 @@ struct Workflow {
 
     GArray *skipped;     /* Skipped: trace files that could not be read */
     GPtrArray *warnings; /* strings: tracer faults, and whatever else the user should hear first */
-    bool complete;       /* nothing skipped or lost, and every process finished */
+    GPtrArray *untraced; /* commands, in quotes, that ran without the tracer; NULL: none */
+    bool complete;       /* nothing skipped, lost or untraced, and every process finished */
     bool plain_files;    /* every process had its plain-file I/O traced */
     bool lossy;          /* some process lost operations */
     bool condensed;      /* some calls are known only in sum; see load/condense.h */

@@ -4,6 +4,7 @@
 #include "filter.h"
 #include "next.h"
 #include "stream.h"
+#include "untraced.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -54,6 +55,7 @@ int64_t tracer_now(void)
 
 void tracer_wind_up(bool streams_will_flush)
 {
+    untraced_record_noted();
     if (!tracer_enter_to_change())
         return;
     for (struct descriptor *each = descriptor_next(0); each;

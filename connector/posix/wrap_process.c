@@ -1,6 +1,7 @@
 /* The calls that end a program without running its exit handlers. */
 #include "next.h"
 #include "tracer.h"
+#include "untraced.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -26,8 +27,9 @@ DAYU_EXPORT void _Exit(int status)
     _exit(status);
 }
 
-static void before_exec(void)
+static void before_exec(const char *program, char *const *arguments, char *const *environment)
 {
+    untraced_note(program, arguments, environment);
     tracer_wind_up(false);
     note_ending(TRACE_ENDING_EXEC);
 }
@@ -40,31 +42,31 @@ static int goes_on(int result)
 
 DAYU_EXPORT int execve(const char *path, char *const arguments[], char *const environment[])
 {
-    before_exec();
+    before_exec(path, arguments, environment);
     return goes_on(NEXT(execve)(path, arguments, environment));
 }
 
 DAYU_EXPORT int execv(const char *path, char *const arguments[])
 {
-    before_exec();
+    before_exec(path, arguments, environ);
     return goes_on(NEXT(execv)(path, arguments));
 }
 
 DAYU_EXPORT int execvp(const char *name, char *const arguments[])
 {
-    before_exec();
+    before_exec(name, arguments, environ);
     return goes_on(NEXT(execvp)(name, arguments));
 }
 
 DAYU_EXPORT int execvpe(const char *name, char *const arguments[], char *const environment[])
 {
-    before_exec();
+    before_exec(name, arguments, environment);
     return goes_on(NEXT(execvpe)(name, arguments, environment));
 }
 
 DAYU_EXPORT int fexecve(int number, char *const arguments[], char *const environment[])
 {
-    before_exec();
+    before_exec(NULL, arguments, environment);
     return goes_on(NEXT(fexecve)(number, arguments, environment));
 }
 

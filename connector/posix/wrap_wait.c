@@ -1,6 +1,7 @@
 /* A process that a signal kills cannot say so. The parent that waits for it can. */
 #include "next.h"
 #include "tracer.h"
+#include "untraced.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -45,6 +46,7 @@ DAYU_EXPORT pid_t wait4(pid_t pid, int *status, int options, struct rusage *usag
     int own;
     status = status ? status : &own;
     pid_t child = NEXT(wait4)(pid, status, options, usage);
+    untraced_record_noted();
     if (child > 0 && WIFSIGNALED(*status))
         note_death(child, WTERMSIG(*status));
     return child;

@@ -1,5 +1,6 @@
 """A report says what it could not see, and only that."""
 
+import shutil
 import signal
 import subprocess
 
@@ -78,6 +79,34 @@ def test_a_step_that_is_still_running(half_read):
         assert codes(box) == ["still-running"]
         step.communicate(b"\n")
     assert codes(box) == []
+
+
+@pytest.mark.parametrize(
+    "starter",
+    [
+        "env -i {cat} a.h5",
+        "unset LD_PRELOAD HDF5_VOL_CONNECTOR; cat a.h5; true",
+        """python -c 'import subprocess; subprocess.run(["cat", "a.h5"], env={{}})'""",
+        """python -c 'import subprocess; subprocess.Popen(["cat", "a.h5"], env={{}})'""",
+    ],
+)
+def test_a_program_that_starts_without_the_variables(half_read, starter):
+    half_read.launched("start", ["bash", "-c", f"exec >/dev/null; {starter}".format(cat=shutil.which("cat"))])
+    report = half_read.report()
+    (spot,) = report["blind_spots"]
+    assert spot["code"] == "untraced-step" and "cat a.h5`" in spot["message"]
+    assert report.verdicts("unused-output") == {"a.h5:/y": "note possible"}
+    assert not report["actions"] and not report["complete"]
+
+
+def test_a_cleared_environment_that_hides_nothing(half_read):
+    for script in (
+        "python -c 'import ctypes.util; ctypes.util.find_library(\"c\")'",
+        "env -i uname",
+        f"env -i {shutil.which('dayu-run', path=half_read.environment()['PATH'])} --dir {half_read.trace} true",
+    ):
+        half_read.launched("ask", ["bash", "-c", script])
+    assert codes(half_read) == []
 
 
 def test_a_damaged_trace_file(half_read):
