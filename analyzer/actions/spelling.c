@@ -114,16 +114,11 @@ static void names_add(Names *names, const char *name)
     }
 }
 
-static int compare_names(const void *first, const void *second)
-{
-    return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
 /* Findings are ranked by their times, and an action's title should not change with those. */
 static const GPtrArray *names_shown(Names *names)
 {
     GPtrArray *shown = names->names->len > MOST_SPELLED_OUT ? names->families : names->names;
-    g_ptr_array_sort(shown, compare_names);
+    g_ptr_array_sort(shown, names_compare);
     return shown;
 }
 

@@ -22,3 +22,8 @@ char *name_pattern(const char *name)
     }
     return g_string_free(g_string_append(pattern, extension), FALSE);
 }
+
+int names_compare(const void *first, const void *second)
+{
+    return strcmp(*(char *const *)first, *(char *const *)second);
+}

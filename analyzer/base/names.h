@@ -11,4 +11,7 @@ const char *last_component(const char *path);
  * are no number. The caller frees it. */
 char *name_pattern(const char *name);
 
+/* For sorting an array of strings. */
+int names_compare(const void *first, const void *second);
+
 #endif

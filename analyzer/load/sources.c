@@ -1,6 +1,7 @@
 #include "load/sources.h"
 
 #include "base/abrupt.h"
+#include "base/names.h"
 #include "base/progress.h"
 #include "trace/spool.h"
 
@@ -44,11 +45,6 @@ static bool begins_like_trace(const char *path)
     return g_str_equal(start, "SQLite format 3") || g_str_has_prefix(start, TRACE_SPOOL_MAGIC);
 }
 
-static int compare_names(const void *first, const void *second)
-{
-    return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
 static bool search_folder(Search *search, const char *folder, GError **error)
 {
     DIR *listing = opendir(folder);
@@ -63,7 +59,7 @@ static bool search_folder(Search *search, const char *folder, GError **error)
             g_ptr_array_add(paths, g_build_filename(folder, entry->d_name, NULL));
     }
     closedir(listing);
-    g_ptr_array_sort(paths, compare_names);
+    g_ptr_array_sort(paths, names_compare);
 
     FOR_EACH (char, path, paths) {
         struct stat status;

@@ -43,18 +43,13 @@ static char *subject_key(const Workflow *workflow, const Finding *finding, const
     return g_strjoin("\n", finding->rule, key, NULL);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* For a finding that is about steps alone. */
 static char *stages_key(const Finding *finding)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     FOR_EACH (Step, step, finding->steps)
         g_ptr_array_add(names, (void *)step->name);
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, names_compare);
     GString *key = g_string_new(finding->rule);
     const char *last = NULL;
     FOR_EACH (char, name, names) {
