@@ -2,10 +2,10 @@
 #include "base/progress.h"
 #include "cli/options.h"
 #include "cli/output.h"
+#include "load/sqlite_memory.h"
 
 #include <locale.h>
 #include <malloc.h>
-#include <sqlite3.h>
 
 static const Command *const commands[] = {
 #define COMMAND(name) &name##_command,
@@ -56,8 +56,7 @@ static Status run_command(char **argv, GError **error)
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
-    /* Its count of memory takes a lock, for which the threads that load a trace would queue. */
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    sqlite_memory_configure();
     /* Left to itself, glibc raises this limit, and then keeps large arrays that were freed. */
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
     /* Fast bins are joined later, in one sweep that misses the cache at each step of a large heap.

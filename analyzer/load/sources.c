@@ -3,6 +3,7 @@
 #include "base/abrupt.h"
 #include "base/names.h"
 #include "base/progress.h"
+#include "load/sqlite_memory.h"
 #include "trace/spool.h"
 
 #include <dirent.h>
@@ -188,6 +189,7 @@ static void *work_through(void *pointer)
         queue->work(index, queue->context);
     }
     own_queue = NULL;
+    sqlite_memory_release();
     return NULL;
 }
 
