@@ -175,7 +175,7 @@ static void read_share(History *history, const RegionAccess *read, const Share *
     }
 }
 
-void history_read(History *history, const RegionAccess *read, bool ambiguous)
+guint history_read(History *history, const RegionAccess *read, bool ambiguous)
 {
     history->looks_left += ambiguous ? 0 : LOOKS_EARNED;
     bool plain = !ambiguous && region_is_exact(read->region);
@@ -187,6 +187,7 @@ void history_read(History *history, const RegionAccess *read, bool ambiguous)
         read_share(history, read, share, ambiguous);
     if (plain)
         rereads_note_read(&history->rereads, read->step, read->region, shares->len);
+    return shares->len;
 }
 
 static void gain(Draft *draft, const Region *region)

@@ -19,8 +19,8 @@ typedef struct History History;
  * producer's cycle seals the version at once. */
 History *history_new(Dataset *dataset, const guint *cycles);
 
-/* `ambiguous`: the read raced with a write. */
-void history_read(History *history, const RegionAccess *read, bool ambiguous);
+/* `ambiguous`: the read raced with a write. Returns the number of shares that it met. */
+guint history_read(History *history, const RegionAccess *read, bool ambiguous);
 
 /* What was there stays a candidate under a write that is not exact, and within `contested`, where
  * the write raced with an earlier one. Returns the version that takes the write, or NULL for an

@@ -262,6 +262,11 @@ Races race_search_find(RaceSearch *search, const Access *access, const Operation
     return mine.races;
 }
 
+void race_search_charge(RaceSearch *search, guint shares)
+{
+    search->races_left -= MAX(shares, 1) - 1;
+}
+
 void races_clear(Races *races)
 {
     FOR_EACH_VALUE (RegionAccess, read, races->reads)

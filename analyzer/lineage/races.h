@@ -19,6 +19,9 @@ typedef struct {
 
 /* Ask about writes in the order of their start. */
 Races race_search_find(RaceSearch *search, const Access *access, const Operation *write);
+/* A race whose read met the values of several writes counts as so many. */
+void race_search_charge(RaceSearch *search, guint shares);
+
 void races_clear(Races *races);
 
 /* Whether one of the file's operations was surely over before another began. */

@@ -197,7 +197,7 @@ static void apply_doubtful_write(Replay *replay, Cursor *cursor, const Operation
                           operation->seconds};
     apply_batch(replay);
     FOR_EACH_VALUE (RegionAccess, read, races->reads)
-        history_read(replay->history, read, true);
+        race_search_charge(replay->search, history_read(replay->history, read, true));
     apply_write(replay, (OperationRange){cursor, cursor->next, 1}, &write, races->contested);
     if (races->crowded)
         cursor->version->crowded = true;
