@@ -172,3 +172,23 @@ def test_a_chain_of_nco_commands(box):
     assert "all.nc:/salt" in report.subjects("unused-output", severity="warning")
     assert not any("temp" in name for name in report.subjects("unused-output", severity="warning"))
     assert {"all.nc:/temp", "all.nc:/salt"} <= report.subjects("redundant-aggregation", confidence="certain")
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "shutil.copy('pair.h5', 'staged.h5'); shutil.copy('staged.h5', 'final.h5')",
+        "shutil.copy('pair.h5', 'staged.h5'); open('staged.h5', 'rb').read()",
+        "f = open('staged.h5', 'w+b'); f.write(open('pair.h5', 'rb').read()); f.seek(0); f.read(); f.close()",
+    ],
+    ids=["copied on", "read", "read back"],
+)
+def test_a_copy_that_its_maker_reads_is_not_lost_unread(box, use):
+    box.launched("produce", PAIR, LAYOUTS[0])
+    box.launched("stage", f"import shutil; {use}")
+    box.launched("clean", ["mv", "staged.h5", "elsewhere.h5"])
+    box.launched("clean", ["rm", "elsewhere.h5"])
+    report = box.report()
+    assert not report.findings("unused-output", confidence="certain")
+    if "shutil" in use:
+        assert report.total("bytes_read", "stage", "elsewhere.h5:/wanted") == BYTES

@@ -15,6 +15,12 @@ static guint count_making_openings(const Mapper *mapper, const File *file)
     return count;
 }
 
+/* A maker may go on to read its file, to pack it, sum it up or copy it again. */
+static bool reads_back(const Opening *opening)
+{
+    return plain_moved_all(opening, TRACE_READ, opening->after.size);
+}
+
 static void charge_file(Mapper *mapper, File *file)
 {
     g_autoptr(GPtrArray) partial = g_ptr_array_new();
@@ -24,9 +30,10 @@ static void charge_file(Mapper *mapper, File *file)
     layout_find_creators(mapper, file);
     whole_write_every_dataset(mapper->workflow, file, making);
     FOR_EACH (Opening, opening, file->openings) {
-        if (opening_index < making || !opening->requests)
+        bool makes = opening_index < making && opening->mode & TRACE_MODE_WRITE;
+        if (!opening->requests || (makes && !reads_back(opening)))
             continue;
-        bool takes_all = !is_library(mapper, opening) && opening_reads_whole(opening);
+        bool takes_all = makes || (!is_library(mapper, opening) && opening_reads_whole(opening));
         if (takes_all)
             whole_read_every_dataset(mapper->workflow, opening);
         g_ptr_array_add(takes_all ? whole : partial, opening);
