@@ -3,6 +3,7 @@
 #include "actions/places.h"
 #include "actions/spelling.h"
 #include "base/names.h"
+#include "formats/netcdf_names.h"
 #include "model/shards.h"
 
 #include <inttypes.h>
@@ -141,6 +142,8 @@ static Outcome put_code(const Phrase *phrase, const char *name, GString *code)
 {
     const Advice *advice = phrase->advice;
     const char *dataset = phrase->dataset ? phrase->dataset->name : NULL;
+    g_autofree char *variable = dataset ? netcdf_variable_path(dataset) : NULL;
+    dataset = library_is_netcdf(phrase->library) ? variable : dataset;
     if (g_str_equal(name, "absolute"))
         return put_literal(phrase, dataset, code);
     if (g_str_equal(name, "quoted"))

@@ -14,6 +14,13 @@ bool library_is_tool(Library library)
            library == LIBRARY_NETCDF_TOOLS;
 }
 
+bool library_is_netcdf(Library library)
+{
+    return library == LIBRARY_NETCDF4_PYTHON || library == LIBRARY_XARRAY ||
+           library == LIBRARY_NETCDF_C || library == LIBRARY_NETCDF_FORTRAN ||
+           library == LIBRARY_CDO || library == LIBRARY_NCO || library == LIBRARY_NETCDF_TOOLS;
+}
+
 bool library_is_fortran(Library library)
 {
     return library == LIBRARY_HDF5_FORTRAN || library == LIBRARY_NETCDF_FORTRAN;

@@ -8,6 +8,7 @@
 /* Whether it is run from a shell. */
 bool library_is_tool(Library library);
 
+bool library_is_netcdf(Library library);
 bool library_is_fortran(Library library);
 
 /* These append to `code`. A literal stays on one line, whatever the name holds. */

@@ -26,18 +26,7 @@ static bool rewrites_input(const Phrase *phrase)
 /* h5repack breaks what netCDF keeps in a file, and nccopy drops what it does not know. */
 static Library tool_for(Library reader)
 {
-    switch (reader) {
-    case LIBRARY_NETCDF4_PYTHON:
-    case LIBRARY_XARRAY:
-    case LIBRARY_NETCDF_C:
-    case LIBRARY_NETCDF_FORTRAN:
-    case LIBRARY_CDO:
-    case LIBRARY_NCO:
-    case LIBRARY_NETCDF_TOOLS:
-        return LIBRARY_NETCDF_TOOLS;
-    default:
-        return LIBRARY_HDF5_TOOLS;
-    }
+    return library_is_netcdf(reader) ? LIBRARY_NETCDF_TOOLS : LIBRARY_HDF5_TOOLS;
 }
 
 void word_action(const Workflow *workflow, Action *action)

@@ -1,5 +1,7 @@
 #include "facts/keep.h"
 
+#include "formats/netcdf_names.h"
+
 #include <fnmatch.h>
 #include <string.h>
 
@@ -34,12 +36,18 @@ static bool file_matches(const char *typed, const char *path)
     return false;
 }
 
-bool keep_dataset_matches(const char *glob, const char *name)
+static bool name_matches(const char *glob, const char *name)
 {
     if (*glob == '/')
         return !glob[1] || glob_matches(glob, name);
     const char *slash = strrchr(name, '/');
     return slash && (glob_matches(glob, name + 1) || glob_matches(glob, slash + 1));
+}
+
+bool keep_dataset_matches(const char *glob, const char *name)
+{
+    g_autofree char *variable = netcdf_variable_path(name);
+    return name_matches(glob, name) || name_matches(glob, variable);
 }
 
 static void keep_dataset(Reach *reach, Dataset *dataset)

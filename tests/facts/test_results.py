@@ -84,3 +84,20 @@ def test_results_do_not_depend_on_the_rules_chosen(placement):
         assert results
         assert placement.report(*keep, "--only", "small-io")["results"] == results
         assert placement.report(*keep, "--ignore", "unused-output")["results"] == results
+
+
+def test_a_variable_that_netcdf_stores_under_another_name(box):
+    box.launched(
+        "produce",
+        """
+        import netCDF4
+        with netCDF4.Dataset("grid.nc", "w") as f:
+            f.createDimension("y", 512), f.createDimension("x", 512)
+            f.createVariable("x", "f8", ("y", "x"))[:] = rng.random((512, 512))
+        """,
+    )
+    assert not box.report("--keep", "grid.nc:/x", "--keep", "grid.nc:/y").findings("unused-output")
+    box.launched("use", "import netCDF4\nf = netCDF4.Dataset('grid.nc')\nfor _ in range(50): f['x'][:]")
+    report = box.report("--set=action.min-seconds=0", "--set=action.min-share=0")
+    (code,) = (action["code"] for action in report["actions"] if action["kind"] == "read-once")
+    assert code.startswith('values = f["x"]')
