@@ -189,7 +189,11 @@ static void describe(const Workflow *workflow, Family *family)
         weigh(&scales, file_of(member), member->seconds);
     g_autoptr(GArray) files = scales_finish(&scales);
     hotspot->file = (File *)g_array_index(files, Weighed, 0).thing;
-    hotspot->files = files->len;
+    /* A file that is made anew is still the same one to its user. */
+    g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH_VALUE (Weighed, file, files)
+        g_hash_table_add(paths, (char *)((const File *)file->thing)->path);
+    hotspot->files = g_hash_table_size(paths);
 
     double most = 0;
     const char *first_name = NULL;

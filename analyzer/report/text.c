@@ -69,13 +69,14 @@ static void put_message(Page *page, const GPtrArray *group)
     const Workflow *workflow = page->analysis->workflow;
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     const char *first = say_subject(workflow, g_ptr_array_index(group, 0));
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_EACH (Finding, finding, group) {
-        if (!finding_index)
-            continue;
         /* Steps that do the same to one dataset are told apart by their names. */
         const char *subject = say_subject(workflow, finding);
         bool by_step = finding->steps->len && g_str_equal(subject, first);
-        g_ptr_array_add(others, (char *)(by_step ? say_steps(workflow, finding->steps) : subject));
+        const char *words = by_step ? say_steps(workflow, finding->steps) : subject;
+        if (g_hash_table_add(said, (char *)words) && finding_index)
+            g_ptr_array_add(others, (char *)words);
     }
     terminal_begin(&page->terminal, INDENT, STYLE_PLAIN, "");
     terminal_put(&page->terminal, STYLE_PLAIN, "%s",
@@ -123,12 +124,14 @@ static void put_summary(Page *page)
     const Workflow *workflow = page->analysis->workflow;
     Summary summary = summary_of(page->analysis);
     Terminal *terminal = &page->terminal;
+    guint stages = 0;
+    FOR_EACH (Stage, stage, workflow->stages)
+        stages += !stage->incidental;
     terminal_begin(terminal, INDENT, STYLE_DIM, "Traced");
     terminal_put(terminal, STYLE_PLAIN, "%s of %s wrote %s and read %s in %s.",
-                 say_count(workflow->steps->len, "step").text,
-                 say_count(workflow->stages->len, "stage").text,
-                 say_bytes(summary.bytes_written).text, say_bytes(summary.bytes_read).text,
-                 say_count(summary.files, "file").text);
+                 say_count(workflow_count_working_steps(workflow), "step").text,
+                 say_count(stages, "stage").text, say_bytes(summary.bytes_written).text,
+                 say_bytes(summary.bytes_read).text, say_count(summary.files, "file").text);
     if (!page->in_full && summary.warnings + summary.notes)
         terminal_put(terminal, STYLE_DIM, " --all shows %s and %s.",
                      say_count(summary.warnings, "warning").text,

@@ -106,3 +106,9 @@ def test_the_line_of_many_tiny_calls_comes_before_that_of_one_longer_call(box):
     (box / "job.py").write_text("import netCDF4\nv = netCDF4.Dataset('in.nc')['v']\nv[:]\nv[:40_000:2]\n")
     box.run(["dayu-run", "--dir", box.trace, "python", "job.py"])
     assert [site["line"] for site in box.report()["hotspots"][0]["sites"]] == [4, 3]
+
+
+def test_a_file_that_is_made_anew_counts_once(box):
+    box.launched("job", "for _ in range(5):\n    with h5py.File('state1.h5', 'w') as f: f['x'] = np.ones(9)")
+    assert {hotspot["files"] for hotspot in box.report()["hotspots"]} == {1}
+    assert "state*.h5" not in box.analyze("report", box.trace).stdout
