@@ -179,6 +179,14 @@ static void add_finding(Inquiry *inquiry, const Queueing *queueing)
     json_object_set_new(finding->details, "threads", json_integer(threads));
 }
 
+/* A stage that began once all was done did not queue with those before it. */
+static bool goes_on(const Call *call, const Call *first, Time end)
+{
+    const Step *step = call->access->step;
+    return call->operation->began <= end + MAX_PAUSE &&
+           (step->stage == first->access->step->stage || step->began < end);
+}
+
 static void judge_process(Inquiry *inquiry, GArray *list)
 {
     g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
@@ -188,7 +196,7 @@ static void judge_process(Inquiry *inquiry, GArray *list)
     const Call *calls = (const Call *)list->data;
     for (guint first = 0, next = 0; first < list->len; first = next) {
         Time end = calls[first].operation->began;
-        for (; next < list->len && calls[next].operation->began <= end + MAX_PAUSE; next++)
+        for (; next < list->len && goes_on(&calls[next], &calls[first], end); next++)
             end = MAX(end, calls[next].operation->ended);
         add_stretch(&queueing, calls + first, next - first, end,
                     threshold(inquiry, THREADS_BUSY_SHARE));

@@ -57,6 +57,13 @@ def test_python_functions(box, driver):
     assert (site["file"], site["function"]) == (str(box / "survey.py"), "measure")
 
 
+def test_a_step_after_the_threads_did_not_queue_with_them(box):
+    drive(box, DRIVERS["threads"].replace("range(3)", "range(12)"))
+    report = box.report("--set=serialized-threads.min-seconds=0", "--set=serialized-threads.busy-share=0")
+    (finding,) = report.findings("serialized-threads")
+    assert {step.split("#")[0] for step in finding["steps"]} == {"measure"}
+
+
 def test_a_driver_that_hands_its_own_data_to_another_program(box):
     drive(
         box,
