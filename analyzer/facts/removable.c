@@ -4,6 +4,7 @@
 #include "facts/keep.h"
 #include "facts/stand_in.h"
 #include "formats/formats.h"
+#include "model/housekeeping.h"
 #include "model/wording.h"
 
 /* What a program prints is often captured in a file. Any other small file may be its point. */
@@ -246,7 +247,7 @@ static const char *reason_in_names(const Facts *facts, const Step *step)
                 ? g_hash_table_lookup((GHashTable *)facts_get(facts, &handled), other)
                 : NULL;
         FOR_EACH (File, file, files)
-            if (!goes_with(file->creator, step))
+            if (!goes_with(file->creator, step) && !file_is_cache(file))
                 return say_format(facts->workflow, "it moves or removes %s",
                                   say_file(facts->workflow, file));
     }

@@ -28,7 +28,7 @@ static const Row packages[] = {
      "pytest _pytest pluggy joblib loky multiprocess pathos billiard celery ray parsl luigi "
      "prefect snakemake snakemake_* toolz cytoolz tlz cloudpickle dill decorator* wrapt tqdm "
      "numba llvmlite cffi anyio greenlet gevent typing_extensions.py six.py dayu "
-     "legacy_api_wrap deprecated makefun",
+     "legacy_api_wrap deprecated makefun smart_open reretry retry tenacity filelock pulp",
      {ROLE_RUNTIME, LIBRARY_NONE}},
     {NULL, {ROLE_USER, LIBRARY_NONE}},
 };

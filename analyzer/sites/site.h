@@ -54,6 +54,7 @@ typedef struct Site {
     Library library;  /* what that frame called, or the tool */
     bool by_library;  /* libhdf5 or libnetcdf made this very call, as for a look at the format */
     bool handed_over; /* a library's thread did it, while the main thread stood at `frame` */
+    bool by_runtime;  /* only Python's own modules or a workflow manager's were at work */
     unsigned index;   /* from 1 */
 } Site;
 

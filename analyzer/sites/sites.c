@@ -2,8 +2,10 @@
 #include "sites/sites.h"
 
 #include "base/base.h"
+#include "base/names.h"
 #include "sites/lost_lines.h"
 #include "sites/owners.h"
+#include "sites/snakemake.h"
 #include "sites/text.h"
 
 struct Sites {
@@ -13,14 +15,16 @@ struct Sites {
     GHashTable *origins; /* by what tells a code row from others */
     Texts *texts;
     LostLines *lost_lines;
+    int preamble_lines; /* that Snakemake puts before a script; 0: unknown */
 };
 
 /* What a code row stands for, in any process. */
 typedef struct {
     struct trace_code row;
     Owner owner;
-    bool is_launcher; /* an installed command, which only imports and calls a package */
-    Symbols *symbols; /* of the user's compiled code, and of what their Fortran calls; or NULL */
+    bool is_launcher;   /* an installed command, which only imports and calls a package */
+    Symbols *symbols;   /* of the user's compiled code, and of what their Fortran calls; or NULL */
+    const Text *script; /* that Snakemake ran this copy of; or NULL */
 } Origin;
 
 /* What a stack amounts to, down to one of its frames. */
@@ -54,7 +58,7 @@ static gboolean equal_sites(const void *first, const void *second)
 {
     const Site *a = first, *b = second;
     return a->frame == b->frame && a->library == b->library && a->by_library == b->by_library &&
-           a->handed_over == b->handed_over;
+           a->handed_over == b->handed_over && a->by_runtime == b->by_runtime;
 }
 
 static void origin_free(void *origin)
@@ -105,7 +109,7 @@ static const char *keep_string(Sites *sites, const char *string)
 
 static const Site *keep_site(Sites *sites, Site site)
 {
-    if (!site.frame && !site.library && !site.by_library)
+    if (!site.frame && !site.library && !site.by_library && !site.by_runtime)
         return NULL;
     Site *kept = g_hash_table_lookup(sites->sites, &site);
     if (!kept) {
@@ -166,12 +170,24 @@ static Origin *find_origin(Sites *sites, const struct trace_code *row)
     origin->row.path = keep_string(sites, path ? path : row->path);
     origin->owner = owner_of_code(&origin->row);
     origin->row.build_id = keep_string(sites, row->build_id);
+    if (!sites->preamble_lines)
+        sites->preamble_lines = snakemake_preamble_lines(sites->texts, origin->row.path);
+    if (snakemake_script_name(origin->row.path))
+        origin->script = snakemake_find_script(sites->texts, origin->row.path);
     if (origin->owner.role == ROLE_USER && row->kind == TRACE_CODE_PYTHON)
         origin->is_launcher = is_launcher(row->path);
     else if (origin->owner.role == ROLE_USER)
         origin->symbols = symbols_open(row);
     g_hash_table_insert(sites->origins, g_steal_pointer(&key), origin);
     return origin;
+}
+
+static void trace_back_to_script(const Sites *sites, const Origin *copy, Frame *frame)
+{
+    frame->file = copy->script->path;
+    frame->line = sites->preamble_lines ? MAX(0, frame->line - sites->preamble_lines) : 0;
+    if (mtime_of(&copy->script->status) <= copy->row.mtime)
+        frame->text = text_line(copy->script, frame->line);
 }
 
 static Frame python_frame(Sites *sites, const struct trace_process *process, const Origin *origin,
@@ -187,13 +203,21 @@ static Frame python_frame(Sites *sites, const struct trace_process *process, con
         frame.text = text_line(cell, frame.line);
         return frame;
     }
-    /* Snakemake runs a translation, whose lines are not the file's. */
-    if (g_str_has_suffix(path, "/Snakefile") || g_str_has_suffix(path, ".smk"))
-        frame.line = 0;
+    if (origin->script) {
+        trace_back_to_script(sites, origin, &frame);
+        return frame;
+    }
     /* A file that changed since the process began may have been read before that. */
     const Text *text = texts_file(sites->texts, path);
-    if (text && code_is(&origin->row, &text->status) && origin->row.mtime <= process->wall)
-        frame.text = text_line(text, frame.line);
+    if (text && !(code_is(&origin->row, &text->status) && origin->row.mtime <= process->wall))
+        text = NULL;
+    /* Snakemake runs a translation, whose lines are not the file's. */
+    g_autofree char *rule = snakemake_name_rule(frame.function);
+    if (rule)
+        frame.function = keep_string(sites, rule);
+    if (rule || snakemake_is_snakefile(path))
+        frame.line = rule ? snakemake_rule_line(text, rule) : 0;
+    frame.text = text_line(text, frame.line);
     return frame;
 }
 
@@ -290,7 +314,20 @@ static Site conclude(const Descent *descent)
         site.library = descent->main_thread.library ? descent->main_thread.library : site.library;
         site.handed_over = true;
     }
+    site.by_runtime = !site.frame && descent->in_python && !descent->in_library;
     return site;
+}
+
+/* Several of NCO's tools are links to one program, and the trace has the links' target. */
+static Origin *find_tool(Sites *sites, Origin *program, const char *command)
+{
+    g_autofree char *folder = g_path_get_dirname(program->row.path);
+    g_autofree char *first_word = g_strndup(command, strcspn(command, " "));
+    g_autofree char *path = g_build_filename(folder, last_component(first_word), NULL);
+    struct trace_code row = program->row;
+    row.path = path;
+    return owner_of_code(&row).library == program->owner.library ? find_origin(sites, &row)
+                                                                 : program;
 }
 
 static Origin **find_origins(Sites *sites, const GArray *codes)
@@ -338,6 +375,9 @@ GPtrArray *sites_name(Sites *sites, const struct trace_process *process, const G
                       const GArray *frames)
 {
     g_autofree Origin **origins = find_origins(sites, codes);
+    for (guint id = 1; id <= codes->len; id++)
+        if (origins[id] && origins[id]->owner.role == ROLE_TOOL && process->command)
+            origins[id] = find_tool(sites, origins[id], process->command);
     GPtrArray *named = g_ptr_array_sized_new(frames->len);
     Descent *descents = g_new0(Descent, frames->len + 1);
     for (guint id = 1; id <= frames->len; id++) {

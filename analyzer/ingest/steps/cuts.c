@@ -90,7 +90,7 @@ static int compare_starts(const void *first, const void *second)
 
 void program_cut(Workflow *workflow, StepNames *names, const Outputs *outputs, Program *program)
 {
-    if (program->whole->declared)
+    if (program->whole->declared || program->has_helpers)
         return;
     g_autoptr(GArray) visits = visits_list(program, outputs);
     if (!visits)

@@ -1,6 +1,8 @@
 /* Tells apart the jobs that go by one name. */
 #include "ingest/steps/programs.h"
 
+#include "sites/snakemake.h"
+
 #include <string.h>
 
 struct StepNames {
@@ -56,14 +58,48 @@ static bool looks_like_a_verb(const char *word, size_t length)
            strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-") >= length;
 }
 
-/* After an option, a word may be its value. Stacks can tell; and CDO's flags come first. */
+/* CDO's flags have one letter or two dashes, and its first operator may have one dash too. */
+static char *find_cdo_operator(char **word)
+{
+    static const char *const with_values[] = {"-b",
+                                              "-f",
+                                              "-g",
+                                              "-k",
+                                              "-l",
+                                              "-m",
+                                              "-n",
+                                              "-P",
+                                              "-p",
+                                              "-t",
+                                              "-z",
+                                              "--format",
+                                              "--timestat_date",
+                                              "--percentile",
+                                              "--chunktype",
+                                              NULL};
+    for (; *word; word++) {
+        const char *name = *word + (**word == '-');
+        size_t length = strcspn(name, ",");
+        if (word[1] && g_strv_contains(with_values, *word))
+            word++;
+        else if (length > 1 && g_ascii_islower(*name) &&
+                 strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_") >= length)
+            return g_strndup(name, length);
+    }
+    return NULL;
+}
+
+/* After an option, a word may be its value. Stacks can tell. */
 static char *find_subcommand(const Step *step, bool past_options)
 {
     g_auto(GStrv) words = g_strsplit(step->command, " ", -1);
     char **word = words;
     while (*word && !g_str_has_prefix(last_component(*word), step->name))
         word++;
-    for (word += *word != NULL; *word; word++) {
+    word += *word != NULL;
+    if (g_str_equal(step->name, "cdo"))
+        return find_cdo_operator(word);
+    for (; *word; word++) {
         size_t length = strcspn(*word, ",");
         if (looks_like_a_verb(*word, length) && strncmp(*word, "nc", 2) != 0)
             return g_strndup(*word, length);
@@ -96,8 +132,8 @@ static Job describe_job(const Program *program)
         }
     }
     job.is_inline |= g_str_has_prefix(step->name, "python") && strstr(step->command, " -c ");
-    if (!job.is_inline)
-        job.word = find_subcommand(step, job.functions || g_str_equal(step->name, "cdo"));
+    if (!job.is_inline && !snakemake_is_rule(step->name))
+        job.word = find_subcommand(step, job.functions);
     job.is_function = job.word && g_hash_table_contains(functions, job.word);
     return job;
 }
@@ -149,6 +185,24 @@ static void name_jobs(StepNames *names, const GArray *jobs)
     }
 }
 
+/* Snakemake starts itself anew for a rule with a `run:` block. */
+static void name_after_rule(const Program *program)
+{
+    const char *rule = NULL;
+    FOR_EACH_VALUE (Share, share, program->shares) {
+        FOR_EACH (Opening, opening, share->recording->process->openings) {
+            const Frame *frame = opening->site ? opening->site->frame : NULL;
+            while (frame && !snakemake_is_rule(frame->function))
+                frame = frame->caller;
+            if (frame && rule && rule != frame->function)
+                return;
+            rule = frame ? frame->function : rule;
+        }
+    }
+    if (rule && !program->whole->drives)
+        program->whole->name = rule;
+}
+
 void programs_tell_apart(StepNames *names, const GPtrArray *programs)
 {
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
@@ -156,6 +210,7 @@ void programs_tell_apart(StepNames *names, const GPtrArray *programs)
     FOR_EACH (Program, program, programs) {
         if (!g_array_index(program->shares, Share, 0).row->program)
             continue;
+        name_after_rule(program);
         GArray *jobs = g_hash_table_lookup(by_name, program->whole->name);
         if (!jobs) {
             g_ptr_array_add(lists, jobs = g_array_new(FALSE, FALSE, sizeof(Job)));

@@ -1,6 +1,9 @@
 /* Gathers the processes' rows into tasks and programs. */
 #include "ingest/steps/programs.h"
 
+#include "ingest/steps/kin.h"
+#include "sites/snakemake.h"
+
 #include <string.h>
 
 typedef struct {
@@ -90,6 +93,16 @@ static void program_free(void *pointer)
     g_free(program);
 }
 
+/* Snakemake runs each job of a script from a copy with another random prefix. */
+static const char *program_name(const Share *share)
+{
+    const char *name = share->row->program, *dot = name ? strchr(name, '.') : NULL;
+    if (dot && g_str_has_prefix(name, "tmp") &&
+        snakemake_script_name(share->recording->process->command))
+        return dot + 1;
+    return name ? name : share->row->name;
+}
+
 static Program *program_of(Gathering *gathering, const Share *share, Task *task)
 {
     const struct trace_task *row = share->row;
@@ -100,7 +113,7 @@ static Program *program_of(Gathering *gathering, const Share *share, Task *task)
     Step *step = g_new(Step, 1);
     *step = (Step){
         .task = task,
-        .name = workflow_intern(gathering->workflow, row->program ? row->program : row->name),
+        .name = workflow_intern(gathering->workflow, program_name(share)),
         .command = share->recording->process->command,
         .began = share->began,
         .complete = true,
@@ -108,7 +121,9 @@ static Program *program_of(Gathering *gathering, const Share *share, Task *task)
     };
     g_ptr_array_add(gathering->workflow->steps, step);
     program = g_new(Program, 1);
-    *program = (Program){step, g_array_new(FALSE, FALSE, sizeof(Share)), row->launch != 0};
+    *program = (Program){.whole = step,
+                         .shares = g_array_new(FALSE, FALSE, sizeof(Share)),
+                         .is_launch = row->launch != 0};
     g_ptr_array_add(gathering->programs, program);
     g_hash_table_insert(gathering->by_key, g_steal_pointer(&key), program);
     return program;
@@ -123,57 +138,33 @@ static Share share_of(Recording *recording, const struct trace_task *row)
     return (Share){recording, row, began, MAX(began, ended)};
 }
 
-static const struct trace_task *own_task_row(const Recording *recording)
-{
-    FOR_EACH_VALUE (struct trace_task, row, recording->tasks)
-        if (row->id && row->program)
-            return row;
-    return NULL;
-}
-
-static char *process_key(const Process *process)
-{
-    return g_strdup_printf("%u %d", process->clock, process->pid);
-}
-
-/* What a forked shell did before its exec, such as opening `> log`, it did for the program. Maps
- * its recording to that program's. */
-static GHashTable *find_preludes(const GPtrArray *recordings)
-{
-    GHashTable *preludes = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    FOR_EACH (Recording, recording, recordings) {
-        char *key = process_key(recording->process);
-        Recording *before = g_hash_table_lookup(latest, key);
-        const struct trace_task *first = before ? own_task_row(before) : NULL;
-        const struct trace_task *second = own_task_row(recording);
-        if (first && second && before->row.ending == TRACE_ENDING_EXEC && before->row.born == 0 &&
-            strcmp(first->key, second->key) == 0)
-            g_hash_table_insert(preludes, before, recording);
-        g_hash_table_insert(latest, key, recording);
-    }
-    return preludes;
-}
-
 GPtrArray *programs_gather(Workflow *workflow)
 {
     g_autoptr(GHashTable) tasks = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) turns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) preludes = find_preludes(workflow->recordings);
+    g_autoptr(GHashTable) preludes = kin_find_preludes(workflow->recordings);
+    g_autoptr(GHashTable) helpers = kin_find_helpers(workflow->recordings);
+    g_autoptr(GHashTable) children = kin_list_children(workflow->recordings);
     Gathering gathering = {workflow, g_ptr_array_new_with_free_func(program_free), tasks, by_key,
                            turns};
     FOR_EACH (Recording, recording, workflow->recordings) {
-        Recording *sequel = g_hash_table_lookup(preludes, recording);
+        Recording *tool = g_hash_table_lookup(helpers, recording);
+        if (tool)
+            kin_adopt_sites(recording, tool);
+        Recording *host = tool ? tool : g_hash_table_lookup(preludes, recording);
         FOR_EACH_VALUE (struct trace_task, row, recording->tasks) {
             if (!row->id) {
                 list_add(&recording->step_of, NULL);
                 continue;
             }
             Share share = share_of(recording, row);
-            Share owner = sequel && row->program ? share_of(sequel, own_task_row(sequel)) : share;
+            if (row->program)
+                share.began = MIN(kin_start(children, recording, share.began), share.ended);
+            Share owner = host && row->program ? share_of(host, own_task_row(host)) : share;
             Program *program = program_of(&gathering, &owner, join_task(&gathering, &share));
             g_array_append_val(program->shares, share);
+            program->has_helpers |= tool != NULL;
             if (owner.recording == recording)
                 program->whole->began = MIN(program->whole->began, share.began);
             step_join(program->whole, &share, true);

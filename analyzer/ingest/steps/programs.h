@@ -18,6 +18,7 @@ typedef struct {
     Step *whole;    /* its one step, until it is cut */
     GArray *shares; /* Share, by start */
     bool is_launch;
+    bool has_helpers; /* a tool, with the programs that it runs for itself */
 } Program;
 
 /* Makes the tasks, and a step for each program. Returns the programs. */

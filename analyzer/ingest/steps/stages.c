@@ -1,5 +1,6 @@
 /* Once it is known who moved data: what each step is called, and its stage. */
 #include "ingest/passes.h"
+#include "sites/snakemake.h"
 
 #include <string.h>
 
@@ -80,7 +81,9 @@ static void label(const Workflow *workflow, Step *step)
     bool is_alone = step->stage->steps->len == 1;
     bool is_users_name = step->task->named && step->name == step->task->name;
     step->label = step->quoted = is_alone ? step->name : step->id;
-    if (step->is_part || is_users_name || (is_alone && step->has_source) || !*step->command)
+    bool was_typed =
+        *step->command && !snakemake_is_rule(step->name) && !snakemake_script_name(step->command);
+    if (step->is_part || is_users_name || (is_alone && step->has_source) || !was_typed)
         return;
     g_autofree char *command = shorten(step->command);
     g_autofree char *quoted = g_strconcat("`", command, "`", NULL);

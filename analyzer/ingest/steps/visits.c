@@ -66,6 +66,9 @@ static void add_visits(GArray *visits, const Share *share)
         if (!opening || row->task != share->row->id ||
             opening->mode & (TRACE_MODE_INHERITED | TRACE_MODE_MEMORY))
             continue;
+        /* A manager that keeps its state in files does no jobs with them. */
+        if (opening->site && opening->site->by_runtime)
+            continue;
         const Transfers *transfers = &by_file[row->id];
         bool is_plain = opening->layer == TRACE_LAYER_PLAIN;
         bool may_write = opening->mode & TRACE_MODE_WRITE;

@@ -136,3 +136,11 @@ def test_here_documents_are_stages_of_their_own(box):
     box.run(["dayu-run", "--dir", box.trace, "sh", "-c", script])
     steps = [step["name"] for step in box.report()["steps"] if not step["incidental"]]
     assert steps == ["python", "python", "python (2)"]
+
+
+def test_a_shells_last_command_starts_after_the_one_before(survey):
+    """bash becomes that command, whose start is estimated from the time that the process has used."""
+    busy = "for ((i = 0; i < 30000; i++)); do :; done"
+    run(survey, ["bash", "-c", f"{busy}; {COMMANDS[0]}; {COMMANDS[1]}"])
+    first, last = (step for step in survey.report()["steps"] if step["name"] == "survey")
+    assert first["command"].endswith("0") and first["end"] <= last["start"]
