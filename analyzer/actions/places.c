@@ -7,8 +7,7 @@
 
 const char *step_command(const Step *step)
 {
-    const Process *process = step->processes->pdata[0];
-    return process->command ? process->command : "";
+    return step->command ? step->command : "";
 }
 
 Library library_at(const Site *site, const Step *step)

@@ -3,6 +3,7 @@
 #include "findings/grain.h"
 #include "findings/ledger.h"
 #include "rules/rule.h"
+#include "sites/owners.h"
 
 const Rule *const all_rules[] = {
 #define RULE(name) &name##_rule,
@@ -27,6 +28,14 @@ static bool is_chosen(const Settings *settings, const char *rule)
            !(settings->ignore && g_strv_contains((const char *const *)settings->ignore, rule));
 }
 
+static bool is_about_building(const Finding *finding)
+{
+    FOR_EACH (Step, step, finding->steps)
+        if (!command_builds(step->command))
+            return false;
+    return finding->steps->len;
+}
+
 GPtrArray *rules_run(const Facts *facts)
 {
     Inquiry inquiry = {facts->workflow, facts->lineage, facts, NULL,
@@ -37,6 +46,9 @@ GPtrArray *rules_run(const Facts *facts)
         if (is_chosen(facts->settings, inquiry.rule))
             (*rule)->run(&inquiry);
     }
+    for (guint i = inquiry.findings->len; i-- > 0;)
+        if (is_about_building(inquiry.findings->pdata[i]))
+            g_ptr_array_remove_index(inquiry.findings, i);
     grain_tell(&inquiry);
     ledger_settle(&inquiry);
     g_ptr_array_sort(inquiry.findings, finding_compare);

@@ -2,6 +2,10 @@
 
 #include <fnmatch.h>
 
+#define BUILD_TOOLS                                                                                \
+    "^(\\S*/)?(\\w+-\\S+-)?(cc1|cc1plus|f951|lto1|as|ld(\\.[a-z]+)?|lld|collect2|ar|ranlib|g?cc|"  \
+    "[cg]\\+\\+|gfortran|clang(\\+\\+)?|flang|nvcc|ptxas|ifort|ifx|ic[px]+)(-[0-9.]+)?( |$)"
+
 typedef struct {
     const char *patterns; /* as the shell's, with spaces between */
     Owner owner;
@@ -130,6 +134,14 @@ Owner owner_of_code(const struct trace_code *code)
         return look_up(standard_modules, module);
     }
     return look_up(other_python, code->path);
+}
+
+bool command_builds(const char *command)
+{
+    static GRegex *tools;
+    if (g_once_init_enter(&tools))
+        g_once_init_leave(&tools, g_regex_new(BUILD_TOOLS, G_REGEX_RAW, 0, NULL));
+    return command && g_regex_match(tools, command, 0, NULL);
 }
 
 Owner owner_of_place(const Place *place)

@@ -20,6 +20,9 @@ typedef struct {
 /* Of a Python file, or of a program or shared library as a whole. */
 Owner owner_of_code(const struct trace_code *code);
 
+/* Whether a command runs a compiler, an assembler or a linker, whose I/O nobody can change. */
+bool command_builds(const char *command);
+
 /* Of a function within the user's module, which may be linked or inlined from elsewhere. */
 Owner owner_of_place(const Place *place);
 

@@ -1,12 +1,29 @@
 /* Makes steps of a program's pieces. */
 #include "ingest/steps/handover.h"
 
+/* A module that is run as a whole, or by its `main`. Returns NULL for the program's own script. */
+static const char *name_after_module(StepNames *names, const Frame *frame)
+{
+    static const char *const untelling[] = {"main", "__main__", "__init__", "run", "cli", NULL};
+    const Frame *outermost = frame;
+    while (outermost->caller)
+        outermost = outermost->caller;
+    if (frame->cell || *frame->file != '/' || frame->file == outermost->file)
+        return NULL;
+    g_autofree char *stem = step_name_of_file(frame->file, false);
+    g_autofree char *name = step_name_of_file(frame->file, g_strv_contains(untelling, stem));
+    return step_names_find(names, name, "");
+}
+
 static const char *name_piece(StepNames *names, const Step *whole, Calls *calls, const Piece *piece,
                               bool is_first_flat)
 {
     const Frame *named = piece->common ? calls_name(calls, piece->common) : NULL;
     if (named && named->function)
-        return named->function;
+        return step_names_find(names, named->function, last_component(named->file));
+    const char *module = !named && piece->job ? name_after_module(names, piece->job->inside) : NULL;
+    if (module)
+        return module;
     const Frame *line = calls_flat_line(calls, piece->first->frame);
     const Frame *cell = named ? named : line && line->cell ? line : NULL;
     if (cell && cell->cell < 0)
@@ -19,7 +36,7 @@ static const char *name_piece(StepNames *names, const Step *whole, Calls *calls,
     }
     g_autofree char *name = cell ? g_strdup_printf("cell %d", cell->cell)
                                  : g_strdup_printf("%s:%d", whole->name, line->line);
-    return step_names_find(names, name, "");
+    return step_names_find(names, name, cell ? last_component(cell->file) : "");
 }
 
 /* The program's own step becomes the first, so that no row is left without one. */
@@ -37,7 +54,7 @@ static void make_steps(Workflow *workflow, StepNames *names, Step *whole, Calls 
         *piece->step = model;
         piece->step->name = name_piece(names, &model, calls, piece, !met_flat);
         piece->step->began = piece->step->ended = piece->first->time;
-        met_flat |= !piece->job;
+        met_flat |= !piece->job || piece->step->name == model.name;
         if (piece_index)
             g_ptr_array_add(workflow->steps, piece->step);
     }

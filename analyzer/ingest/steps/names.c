@@ -94,7 +94,7 @@ static char *find_subcommand(const Step *step, bool past_options)
 {
     g_auto(GStrv) words = g_strsplit(step->command, " ", -1);
     char **word = words;
-    while (*word && !g_str_has_prefix(last_component(*word), step->name))
+    while (*word && !g_str_has_prefix(last_component(*word), last_component(step->name)))
         word++;
     word += *word != NULL;
     if (g_str_equal(step->name, "cdo"))
@@ -185,32 +185,14 @@ static void name_jobs(StepNames *names, const GArray *jobs)
     }
 }
 
-/* Snakemake starts itself anew for a rule with a `run:` block. */
-static void name_after_rule(const Program *program)
-{
-    const char *rule = NULL;
-    FOR_EACH_VALUE (Share, share, program->shares) {
-        FOR_EACH (Opening, opening, share->recording->process->openings) {
-            const Frame *frame = opening->site ? opening->site->frame : NULL;
-            while (frame && !snakemake_is_rule(frame->function))
-                frame = frame->caller;
-            if (frame && rule && rule != frame->function)
-                return;
-            rule = frame ? frame->function : rule;
-        }
-    }
-    if (rule && !program->whole->drives)
-        program->whole->name = rule;
-}
-
 void programs_tell_apart(StepNames *names, const GPtrArray *programs)
 {
+    programs_name_after_source(names, programs);
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     FOR_EACH (Program, program, programs) {
         if (!g_array_index(program->shares, Share, 0).row->program)
             continue;
-        name_after_rule(program);
         GArray *jobs = g_hash_table_lookup(by_name, program->whole->name);
         if (!jobs) {
             g_ptr_array_add(lists, jobs = g_array_new(FALSE, FALSE, sizeof(Job)));

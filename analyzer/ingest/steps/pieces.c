@@ -70,7 +70,8 @@ static Piece *piece_of_flat_code(Sorting *sorting, const Progress *progress, con
     Piece *piece = progress->current
                        ? progress->current
                        : pieces->pdata[sorting->program->is_launch ? 0 : pieces->len - 1];
-    bool reads_own_work = visit->source && visit->source->piece == piece && !visit->writes;
+    const Visit *source = visit->writes ? visit->awaits : visit->source;
+    bool reads_own_work = source && source->piece == piece;
     if (!piece->job && !reads_own_work)
         return piece;
     if (!piece->flat_sequel)

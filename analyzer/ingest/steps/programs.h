@@ -38,8 +38,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StepNames, step_names_free)
 /* `base` for the first job that asks for it, and then "base (2)" for the next. */
 const char *step_names_find(StepNames *names, const char *base, const char *job);
 
+/* A source file's name without its ending, and perhaps with the folder that it is in. Free it. */
+char *step_name_of_file(const char *path, bool with_folder);
+
+void programs_name_after_source(StepNames *names, const GPtrArray *programs);
+
 /* Where programs of one name do different jobs, names each after its job. */
 void programs_tell_apart(StepNames *names, const GPtrArray *programs);
+
+/* Gives a worker's opening that has no line the one at which the program opened that file. */
+void program_lend_sites(const Program *program);
 
 /* Where data passes through a file inside the program, puts several steps in the place of its one,
  * and hands them its rows and openings. */

@@ -1,5 +1,6 @@
 /* Once it is known who moved data: what each step is called, and its stage. */
 #include "ingest/passes.h"
+#include "sites/owners.h"
 #include "sites/snakemake.h"
 
 #include <string.h>
@@ -9,7 +10,7 @@ enum { LONGEST_LABEL = 56, MOST_BYTES_OF_A_DRIVER = 1 << 20 };
 /* A driver's own files are its rules and its logs. */
 static bool is_work(const Access *access)
 {
-    if (!access_moved_data(access))
+    if (!access_moved_data(access) || command_builds(access->step->command))
         return false;
     int64_t bytes = access->calls[TRACE_READ].bytes + access->calls[TRACE_WRITE].bytes;
     return !access->step->drives || bytes > MOST_BYTES_OF_A_DRIVER ||
@@ -76,14 +77,20 @@ static char *shorten(const char *command)
     return g_string_free(text, FALSE);
 }
 
+/* Not if a manager made it up, or if only a folder tells its script from others. */
+static bool command_tells_job(const Step *step)
+{
+    return *step->command && !snakemake_is_rule(step->name) && !strchr(step->name, '/') &&
+           !snakemake_script_name(step->command);
+}
+
 static void label(const Workflow *workflow, Step *step)
 {
     bool is_alone = step->stage->steps->len == 1;
     bool is_users_name = step->task->named && step->name == step->task->name;
     step->label = step->quoted = is_alone ? step->name : step->id;
-    bool was_typed =
-        *step->command && !snakemake_is_rule(step->name) && !snakemake_script_name(step->command);
-    if (step->is_part || is_users_name || (is_alone && step->has_source) || !was_typed)
+    if (step->is_part || is_users_name || (is_alone && step->has_source) ||
+        !command_tells_job(step))
         return;
     g_autofree char *command = shorten(step->command);
     g_autofree char *quoted = g_strconcat("`", command, "`", NULL);

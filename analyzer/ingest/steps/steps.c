@@ -126,6 +126,8 @@ void ingest_gather_steps(Workflow *workflow)
     g_autoptr(GPtrArray) programs = programs_gather(workflow);
     FOR_EACH (Recording, recording, workflow->recordings)
         make_openings(workflow, recording);
+    FOR_EACH (Program, program, programs)
+        program_lend_sites(program);
     programs_find_drivers(programs);
     g_autoptr(StepNames) names = step_names_new(workflow);
     programs_tell_apart(names, programs);

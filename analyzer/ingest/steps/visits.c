@@ -193,13 +193,31 @@ static bool drop_reads_for_rewriting(const Program *program, GArray *visits)
     return false;
 }
 
+/* Code often opens its output first, and its inputs within that. */
+static void find_early_outputs(GArray *visits)
+{
+    enum { MOST_OPENINGS_BETWEEN = 16 };
+    FOR_EACH_VALUE (Visit, reader, visits) {
+        for (guint back = 1; reader->source && back <= MIN(reader_index, MOST_OPENINGS_BETWEEN);
+             back++) {
+            Visit *output = reader - back;
+            if (output->time < MAX(reader->source->opening->closed, reader->waited_until))
+                break;
+            if (output->writes && !output->awaits && output->share == reader->share &&
+                output->opening->closed > reader->time)
+                output->awaits = reader->source;
+        }
+    }
+}
+
 GArray *visits_list(const Program *program, const Outputs *outputs)
 {
     g_autoptr(GArray) visits = g_array_new(FALSE, FALSE, sizeof(Visit));
     FOR_EACH_VALUE (Share, share, program->shares)
         add_visits(visits, share);
     g_array_sort(visits, compare_visits);
-    return find_sources(visits, outputs) && drop_reads_for_rewriting(program, visits)
-               ? g_steal_pointer(&visits)
-               : NULL;
+    if (!find_sources(visits, outputs) || !drop_reads_for_rewriting(program, visits))
+        return NULL;
+    find_early_outputs(visits);
+    return g_steal_pointer(&visits);
 }

@@ -13,6 +13,7 @@ typedef struct Visit {
     const Frame *frame; /* NULL: unknown */
     bool reads, writes;
     struct Visit *source; /* the visit that wrote and closed what this one reads; or NULL */
+    struct Visit *awaits; /* the source of one that reads while this one is open for writing */
     Time waited_until;    /* for another program, through which the data came from `source` */
     struct Piece *piece;  /* see pieces.h */
 } Visit;

@@ -144,3 +144,24 @@ def test_a_shells_last_command_starts_after_the_one_before(survey):
     run(survey, ["bash", "-c", f"{busy}; {COMMANDS[0]}; {COMMANDS[1]}"])
     first, last = (step for step in survey.report()["steps"] if step["name"] == "survey")
     assert first["command"].endswith("0") and first["end"] <= last["start"]
+
+
+def test_scripts_of_one_name_are_told_apart_by_their_folders(box):
+    write, read = "import sys; open(sys.argv[1], 'w').write('text')", "open('a').read(), open('b').read()"
+    for folder, code in ("run1", write), ("run2", write), ("post", read):
+        (box / folder).mkdir()
+        (box / folder / "main.py").write_text(code)
+    run(box, ["sh", "-c", "python run1/main.py a; python run2/main.py b"])
+    assert {step["name"] for step in box.report()["steps"]} == {"main"}, "copies are one stage"
+    run(box, ["python", "post/main.py"])
+    assert step_edges(box.report()) == {("run1/main", "post/main")}
+
+
+def test_compiling_is_no_part_of_the_data_flow(box):
+    (box / "hello.c").write_text('#include "big.h"\nint main(void) { return puts("hello") < 0; }')
+    (box / "big.h").write_text("#include <stdio.h>\n" + "/* filler */\n" * 200_000)
+    run(box, ["sh", "-c", "for n in 1 2 3 4; do cc hello.c -o hello; done; ./hello > greeting.txt"])
+    report = box.report()
+    assert [step["name"] for step in report["steps"] if not step["incidental"]] == ["hello"]
+    assert {spot["file"] for spot in report["hotspots"]} == {str(box / "greeting.txt")}
+    assert not report["findings"]

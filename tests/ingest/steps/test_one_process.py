@@ -91,12 +91,60 @@ def test_a_flat_script(box):
     assert "unread" in lines_of(unread_site(report))[0]
 
 
-def test_a_notebook(box):
-    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
-    cells = [cell | {"source": source} for source in CELLS]
-    (box / "survey.ipynb").write_text(
-        json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells})
+def test_a_flat_script_that_opens_its_output_first(box):
+    gather = """with h5py.File("stack.h5", "w") as stacked:
+    stacked["signal"] = np.concatenate([h5py.File(f"part{n}.h5")["signal"][:] for n in range(3)])"""
+    (box / "flat.py").write_text("\n".join([*CELLS[:2], gather, CELLS[3]]))
+    run(box, "python", "flat.py")
+    assert step_edges(known_answer(box)) == {("flat", "flat:7"), ("flat:7", "flat:9")}
+
+
+def test_modules_that_are_run_by_their_main(box):
+    for name, code in zip(("measure", "stack", "summarize"), CELLS[1:], strict=True):
+        (box / f"{name}.py").write_text(f"{CELLS[0]}\ndef main():\n{textwrap.indent(code, '    ')}")
+    (box / "driver.py").write_text(
+        "import measure, stack, summarize\nmeasure.main()\nstack.main()\nsummarize.main()"
     )
+    run(box, "python", "driver.py")
+    named_answer(box)
+
+
+def test_the_workers_of_a_dask_cluster_get_the_lines_of_its_client(box):
+    box.launched(
+        "cluster",
+        """
+        import xarray as xr, dask.array as da, distributed
+        def make():
+            fields = {name: ("x", da.random.random(1 << 21, chunks=1 << 19)) for name in ("used", "spare")}
+            xr.Dataset(fields).to_zarr("fields.zarr")  # unread
+        def square():
+            (xr.open_zarr("fields.zarr").used ** 2).to_zarr("squares.zarr")
+        if __name__ == "__main__":
+            with distributed.Client(n_workers=1, host="127.0.0.1", dashboard_address=None):
+                make()
+                square()
+        """,
+    )
+    report = box.report()
+    assert step_edges(report) == {("make", "square")}
+    assert "unread" in lines_of(unread_site(report))[0]
+
+
+def save_notebook(path, sources):
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    cells = [cell | {"source": source} for source in sources]
+    path.write_text(json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells}))
+
+
+def test_a_notebook_for_each_stage(box):
+    for name, code in zip(("measure", "stack", "summarize"), CELLS[1:], strict=True):
+        save_notebook(box / f"{name}.ipynb", [CELLS[0], code])
+    run(box, "jupyter", "execute", "measure.ipynb", "stack.ipynb", "summarize.ipynb")
+    assert step_edges(known_answer(box)) == EDGES
+
+
+def test_a_notebook(box):
+    save_notebook(box / "survey.ipynb", CELLS)
     run(box, "jupyter", "execute", "survey.ipynb")
     report = known_answer(box)
     assert step_edges(report) == {("cell 2", "cell 3"), ("cell 3", "cell 4")}
