@@ -89,7 +89,9 @@ static void place(Sorting *sorting, Visit *visit, Call *call)
     const Call *job = call_job(call);
     Piece *piece = progress->current;
     /* A library's own thread works for whoever is at work. */
-    if (visit->frame || !piece || !piece->job)
+    if (visit->client)
+        piece = visit->client->piece;
+    else if (visit->frame || !piece || !piece->job)
         piece = job ? piece_of_job(sorting, progress, job, visit)
                     : piece_of_flat_code(sorting, progress, visit);
     progress->current = visit->piece = piece;

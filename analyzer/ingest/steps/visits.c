@@ -77,6 +77,7 @@ static void add_visits(GArray *visits, const Share *share)
             .opening = opening,
             .share = share,
             .frame = frame_of_work(frame_of(opening->site), transfers),
+            .is_lent = opening->site != recording_site(share->recording, row->stack, NULL),
             .reads = !may_write || transfers->did[TRACE_READ],
             .writes = opening->mode & TRACE_MODE_FRESH ||
                       (is_plain ? may_write : transfers->did[TRACE_WRITE]),
@@ -193,6 +194,22 @@ static bool drop_reads_for_rewriting(const Program *program, GArray *visits)
     return false;
 }
 
+/* What a worker reads, its client asked for when it came to that line. */
+static void find_clients(GArray *visits, const Share *first_share)
+{
+    g_autoptr(GHashTable) by_site = g_hash_table_new(NULL, NULL);
+    const Site *latest = NULL;
+    FOR_EACH_VALUE (Visit, visit, visits) {
+        const Site *site = visit->opening->site;
+        if (visit->share == first_share && site != latest)
+            g_hash_table_insert(by_site, (Site *)(latest = site), visit);
+        Visit *client = visit->client = visit->is_lent ? g_hash_table_lookup(by_site, site) : NULL;
+        if (client && !client->writes && !client->source && visit->source &&
+            visit->source->time < client->time)
+            client->source = visit->source;
+    }
+}
+
 /* Code often opens its output first, and its inputs within that. */
 static void find_early_outputs(GArray *visits)
 {
@@ -218,6 +235,7 @@ GArray *visits_list(const Program *program, const Outputs *outputs)
     g_array_sort(visits, compare_visits);
     if (!find_sources(visits, outputs) || !drop_reads_for_rewriting(program, visits))
         return NULL;
+    find_clients(visits, &g_array_index(program->shares, Share, 0));
     find_early_outputs(visits);
     return g_steal_pointer(&visits);
 }

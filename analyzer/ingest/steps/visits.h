@@ -12,10 +12,13 @@ typedef struct Visit {
     const Share *share;
     const Frame *frame; /* NULL: unknown */
     bool reads, writes;
+    bool is_lent;         /* its frame is another process's */
     struct Visit *source; /* the visit that wrote and closed what this one reads; or NULL */
     struct Visit *awaits; /* the source of one that reads while this one is open for writing */
-    Time waited_until;    /* for another program, through which the data came from `source` */
-    struct Piece *piece;  /* see pieces.h */
+    struct Visit
+        *client; /* for a worker that runs none of the user's code: the visit that it serves */
+    Time waited_until;   /* for another program, through which the data came from `source` */
+    struct Piece *piece; /* see pieces.h */
 } Visit;
 
 /* Visit, by time; NULL if none has a source. */

@@ -109,25 +109,31 @@ def test_modules_that_are_run_by_their_main(box):
     named_answer(box)
 
 
-def test_the_workers_of_a_dask_cluster_get_the_lines_of_its_client(box):
-    box.launched(
-        "cluster",
-        """
-        import xarray as xr, dask.array as da, distributed
-        def make():
-            fields = {name: ("x", da.random.random(1 << 21, chunks=1 << 19)) for name in ("used", "spare")}
-            xr.Dataset(fields).to_zarr("fields.zarr")  # unread
-        def square():
-            (xr.open_zarr("fields.zarr").used ** 2).to_zarr("squares.zarr")
-        if __name__ == "__main__":
-            with distributed.Client(n_workers=1, host="127.0.0.1", dashboard_address=None):
-                make()
-                square()
-        """,
-    )
+CLUSTER = """
+import xarray as xr, dask.array as da, distributed
+def make():
+    fields = {name: ("x", da.random.random(1 << 21, chunks=1 << 19)) for name in ("used", "spare")}
+    xr.Dataset(fields).to_zarr("fields.zarr")  # unread
+def label():
+    xr.open_zarr("fields.zarr").used.assign_attrs(units="K").to_zarr("labelled.zarr")
+def square():
+    (xr.open_zarr("labelled.zarr").used ** 2).to_zarr("squares.zarr")
+if __name__ == "__main__":
+    with distributed.Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None):
+        make()
+        label()
+        square()
+"""
+
+
+def test_the_workers_of_a_dask_cluster_work_for_the_steps_of_its_client(box):
+    box.launched("cluster", CLUSTER)
     report = box.report()
-    assert step_edges(report) == {("make", "square")}
+    assert [step["id"] for step in report["steps"]] == ["make#1", "label#1", "square#1"]
+    assert step_edges(report) == {("make", "label"), ("label", "square")}
     assert "unread" in lines_of(unread_site(report))[0]
+    (copy,) = report.findings("redundant-copy")
+    assert "attributes" in copy["needed_because"], "the workers only copy, but the client adds units"
 
 
 def save_notebook(path, sources):
