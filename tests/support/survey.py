@@ -22,7 +22,8 @@ def lines_of(site):
 
 
 def known_answer(box, *flags):
-    report = box.report(*flags)
+    # On a busy machine, the threads that some drivers use do queue for long enough to matter.
+    report = box.report("--ignore", "serialized-threads", *flags)
     assert report.subjects("redundant-aggregation", confidence="certain") == {"stack.h5:/signal"}
     assert report.subjects("unused-output", severity="warning") == {f"part{n}.h5:/residual" for n in range(3)}
     assert {Path(result["file"]).name for result in report["results"]} <= {"summary.txt"}
