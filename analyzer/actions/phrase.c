@@ -3,7 +3,6 @@
 #include "actions/places.h"
 #include "actions/spelling.h"
 #include "base/names.h"
-#include "formats/netcdf_names.h"
 #include "model/shards.h"
 
 #include <inttypes.h>

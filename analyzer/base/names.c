@@ -23,6 +23,13 @@ char *name_pattern(const char *name)
     return g_string_free(g_string_append(pattern, extension), FALSE);
 }
 
+char *netcdf_variable_path(const char *dataset)
+{
+    GString *path = g_string_new(dataset);
+    g_string_replace(path, "_nc4_non_coord_", "", 1);
+    return g_string_free(path, FALSE);
+}
+
 int names_compare(const void *first, const void *second)
 {
     return strcmp(*(char *const *)first, *(char *const *)second);

@@ -11,6 +11,10 @@ const char *last_component(const char *path);
  * are no number. The caller frees it. */
 char *name_pattern(const char *name);
 
+/* netCDF-4 stores a variable under another name if a dimension has its own. Gives the path by which
+ * netCDF knows a dataset. The caller frees it. */
+char *netcdf_variable_path(const char *dataset);
+
 /* For sorting an array of strings. */
 int names_compare(const void *first, const void *second);
 

@@ -210,10 +210,8 @@ static herr_t write_object(hid_t root, const char *name, const H5O_info2_t *info
         write_entry(store, key, ".zgroup", json_string("{\"zarr_format\":2}"));
         write_entry(store, key, ".zattrs", json_string(attributes));
     } else if (info->type == H5O_TYPE_DATASET && !is_bare_dimension(object)) {
-        /* netCDF hides a variable that has a dimension's name behind this prefix. */
-        g_autoptr(GString) key = g_string_new(name);
-        g_string_replace(key, "_nc4_non_coord_", "", 1);
-        Grid grid = {.store = store, .name = key->str};
+        g_autofree char *key = netcdf_variable_path(name);
+        Grid grid = {.store = store, .name = key};
         const char *reason = write_array(&grid, object);
         if (reason)
             g_ptr_array_add(store->remarks, g_strdup_printf("/%s is left out: %s", name, reason));

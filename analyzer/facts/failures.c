@@ -40,7 +40,9 @@ static void *find_failures(const Facts *facts)
     GArray *failures = g_array_new(FALSE, FALSE, sizeof(Failure));
     FOR_EACH (Process, process, workflow->processes) {
         const Step *step = last_step[process->index];
-        Failure failure = {process, step, step ? say_step(step) : process->command,
+        /* The part that did the last I/O need not be the one that failed. */
+        bool is_named = step && !step->is_part;
+        Failure failure = {process, step, is_named ? say_step(step) : process->command,
                            what_befell(process, step)};
         if (failure.what)
             g_array_append_val(failures, failure);

@@ -1,7 +1,6 @@
 #include "facts/hotspots.h"
 
 #include "facts/overlap.h"
-#include "sites/owners.h"
 
 enum { MOST_HOTSPOTS = 20, MOST_SITES = 5 };
 
@@ -241,7 +240,7 @@ static void *find_hotspots(const Facts *facts)
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) families = g_ptr_array_new_with_free_func(family_free);
     FOR_EACH (Step, step, facts->workflow->steps)
-        if (!command_builds(step->command))
+        if (!step->builds)
             add_step(&(Census){by_key, families}, facts, step);
     g_ptr_array_sort(families, compare_families);
 

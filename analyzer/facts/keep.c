@@ -1,7 +1,5 @@
 #include "facts/keep.h"
 
-#include "formats/netcdf_names.h"
-
 #include <fnmatch.h>
 #include <string.h>
 

@@ -5,9 +5,6 @@
 #define CACHE_FOLDERS "/(\\.cache|__pycache__|\\.config|\\.local/(share|state)|\\.ipython|\\.nv)/"
 #define LOGS "(^|[._-])(log|(std)?(out|err)|[oe][0-9]+)$|^log[._-]"
 #define TEMPORARY_FILES "^pytables-.*\\.tmp$"
-#define BUILD_TOOLS                                                                                \
-    "^(.*-)?(cc1|cc1plus|f951|lto1|as|ld(\\.[a-z]+)?|lld|collect2|ar|ranlib|g?cc|[cg]\\+\\+|"      \
-    "gfortran|clang(\\+\\+)?|flang|nvcc|ptxas|ifort|ifx|ic[px]+)(-[0-9.]+)?$"
 
 /* `*compiled` is NULL at first. */
 static bool matches(GRegex **compiled, const char *pattern, const char *text)
@@ -54,27 +51,14 @@ bool file_is_cache(const File *file)
             connects_a_kernel(file));
 }
 
-static bool is_built(const File *file)
-{
-    static GRegex *tools;
-    FOR_EACH (Opening, opening, file->openings) {
-        const char *command = opening->process->command;
-        if (!command || opening->step != file->creator)
-            break;
-        g_autofree char *program = g_strndup(command, strcspn(command, " "));
-        if (matches(&tools, BUILD_TOOLS, last_component(program)))
-            return true;
-    }
-    return false;
-}
-
 bool file_is_housekeeping(const File *file)
 {
     static GRegex *logs, *temporary;
     const char *name = last_component(file->path);
     if (file->format->has_datasets)
         return matches(&temporary, TEMPORARY_FILES, name);
-    return file_is_cache(file) || matches(&logs, LOGS, name) || is_built(file);
+    return file_is_cache(file) || matches(&logs, LOGS, name) ||
+           (file->creator && file->creator->builds);
 }
 
 bool dataset_is_table_index(const Dataset *dataset)

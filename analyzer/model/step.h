@@ -61,6 +61,7 @@ struct Step {
     bool declared;   /* begun through the task API, inside some process */
     bool has_source; /* some of its sites have lines */
     bool drives;     /* it mostly waits for programs that it started */
+    bool builds;     /* it is a compiler, an assembler or a linker */
     bool incidental; /* a driver or a helper, like rm, that moves none of the workflow's data */
     GPtrArray *processes, *openings, *accesses;
 };

@@ -32,9 +32,9 @@ const char *say_dataset(const Workflow *workflow, const Dataset *dataset)
 {
     if (!dataset->name || g_str_equal(dataset->name, "/"))
         return say_file(workflow, dataset->file);
-    GString *text = g_string_new(say_file(workflow, dataset->file));
-    g_string_append_c(text, ':');
-    return keep_string(workflow, g_string_append(text, dataset->name));
+    g_autofree char *name = netcdf_variable_path(dataset->name);
+    g_autofree char *text = g_strconcat(say_file(workflow, dataset->file), ":", name, NULL);
+    return workflow_intern(workflow, text);
 }
 
 const char *say_step(const Step *step)

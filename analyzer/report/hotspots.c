@@ -39,7 +39,8 @@ char *hotspot_subject(const Workflow *workflow, const Hotspot *hotspot)
     g_autofree char *pattern = name_pattern(path);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s %s", verbs[hotspot->op], hotspot->files > 1 ? pattern : path);
-    const char *name = hotspot->dataset ? hotspot->dataset->name : NULL;
+    const char *stored = hotspot->dataset ? hotspot->dataset->name : NULL;
+    g_autofree char *name = stored ? netcdf_variable_path(stored) : NULL;
     g_autofree char *names = name && hotspot->of_many_names ? name_pattern(name) : NULL;
     if (name && !g_str_equal(name, "/"))
         g_string_append_printf(text, ":%s", names ? names : name);

@@ -3,7 +3,6 @@
 #include "findings/grain.h"
 #include "findings/ledger.h"
 #include "rules/rule.h"
-#include "sites/owners.h"
 
 const Rule *const all_rules[] = {
 #define RULE(name) &name##_rule,
@@ -31,7 +30,7 @@ static bool is_chosen(const Settings *settings, const char *rule)
 static bool is_about_building(const Finding *finding)
 {
     FOR_EACH (Step, step, finding->steps)
-        if (!command_builds(step->command))
+        if (!step->builds)
             return false;
     return finding->steps->len;
 }

@@ -129,6 +129,19 @@ static void *on_file_open(const char *name, unsigned flags, hid_t access_list, h
     return object;
 }
 
+static void *on_file_create(const char *name, unsigned flags, hid_t creation_list,
+                            hid_t access_list, hid_t transfer_list, void **async)
+{
+    struct tuner *tuner = CALLING_TUNER();
+    void *object = tuner->native.file_cls.create(name, flags, creation_list, access_list,
+                                                 transfer_list, async);
+    int error = errno;
+    if (object)
+        announce(tuner);
+    errno = error;
+    return object;
+}
+
 static void *on_group_open(void *parent, const H5VL_loc_params_t *location, const char *name,
                            hid_t access_list, hid_t transfer_list, void **async)
 {
@@ -272,6 +285,7 @@ void tune_class(struct files *files, size_t memory, H5VL_class_t *class)
                                                "and the internals of a release that DaYu knows");
         return;
     }
+    class->file_cls.create = on_file_create;
     class->file_cls.open = on_file_open;
     class->file_cls.close = on_file_close;
     class->file_cls.optional = on_file_optional;

@@ -46,6 +46,19 @@ def test_steps_that_fail_before_any_io(half_read):
             path.unlink()
 
 
+def test_a_failure_is_the_programs_and_not_its_last_parts(box):
+    (box / "both.py").write_text(
+        "import h5py, numpy\n"
+        "def make():\n    with h5py.File('a.h5', 'w') as f: f['x'] = numpy.ones(9999)\n"
+        "def use():\n    with h5py.File('a.h5') as f: f['x'][:]\n"
+        "make()\nuse()\nraise SystemExit(1)\n"
+    )
+    box.launched("both", ["python", "both.py"], status=1)
+    report = box.report()
+    assert [step["name"] for step in report["steps"]] == ["make", "use"]
+    assert "both.py exited with an error" in report["blind_spots"][0]["message"]
+
+
 def test_the_text_opens_with_what_to_do_and_claims_no_health(box):
     box.launched("broken", ["false"], status=1)
     text = " ".join(box.analyze("report", box.trace, "--fail-on", "action, blind", status=1).stdout.split())

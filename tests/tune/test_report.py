@@ -41,6 +41,7 @@ def test_too_little_memory_is_named(box):
     assert "raise --tune-memory" in text(box)
 
 
-def test_a_run_with_nothing_to_cure(box):
-    tuned(box, "h5py.File('d.h5')['x'][:]")
+@pytest.mark.parametrize("code", ["h5py.File('d.h5')['x'][:]", "h5py.File('new.h5', 'w')['x'] = 1"])
+def test_a_run_with_nothing_to_cure(box, code):
+    tuned(box, code)
     assert "found nothing to cure" in text(box)

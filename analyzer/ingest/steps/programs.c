@@ -2,6 +2,7 @@
 #include "ingest/steps/programs.h"
 
 #include "ingest/steps/kin.h"
+#include "sites/owners.h"
 #include "sites/snakemake.h"
 
 #include <string.h>
@@ -116,6 +117,7 @@ static Program *program_of(Gathering *gathering, const Share *share, Task *task)
         .name = workflow_intern(gathering->workflow, program_name(share)),
         .command = share->recording->process->command,
         .began = share->began,
+        .builds = command_builds(share->recording->process->command),
         .complete = true,
         .declared = row->declared,
     };

@@ -1,6 +1,5 @@
 /* Once it is known who moved data: what each step is called, and its stage. */
 #include "ingest/passes.h"
-#include "sites/owners.h"
 #include "sites/snakemake.h"
 
 #include <string.h>
@@ -10,7 +9,7 @@ enum { LONGEST_LABEL = 56, MOST_BYTES_OF_A_DRIVER = 1 << 20 };
 /* A driver's own files are its rules and its logs. */
 static bool is_work(const Access *access)
 {
-    if (!access_moved_data(access) || command_builds(access->step->command))
+    if (!access_moved_data(access) || access->step->builds)
         return false;
     int64_t bytes = access->calls[TRACE_READ].bytes + access->calls[TRACE_WRITE].bytes;
     return !access->step->drives || bytes > MOST_BYTES_OF_A_DRIVER ||
