@@ -82,11 +82,12 @@ def size_of(paths):
     return sum(path.stat().st_size for path in paths)
 
 
-def print_share(title, added_seconds, whole_seconds, traced):
+def print_share(title, tracer, added_seconds, whole_seconds, traced):
     low, added, high = (1000 * each for each in statistics.quantiles(added_seconds, method="inclusive"))
     whole = 1000 * statistics.median(whole_seconds)
     print(
-        f"{title:10}dayu adds {added:.2f} ms ({low:.2f}-{high:.2f}) to {whole:.0f} ms: {added / whole:.2%},",
+        f"{title:10}{tracer} adds {added:.2f} ms ({low:.2f}-{high:.2f}) to {whole:.0f} ms:",
+        f"{added / whole:.2%},",
         f"and a trace of {traced.trace_bytes / traced.data_bytes:.3%} of the data",
         flush=True,
     )
@@ -134,12 +135,15 @@ class Bench:
         light = self.rounds(program, "calls", PAIR, 3 * SHORT_LOAD_ROUNDS)
         added = [each["dayu"].seconds - each["untraced"].seconds for each in light]
         heavy = self.rounds(program, "large", PAIR)
-        print_share("large", added, [each["untraced"].seconds for each in heavy], heavy[0]["dayu"])
+        print_share("large", "dayu", added, [each["untraced"].seconds for each in heavy], heavy[0]["dayu"])
 
     def print_parallel_share(self, program):
-        rounds = self.rounds(program, "large", PAIR, 3)
-        added = [each["dayu"].seconds_outside_mpi - each["untraced"].seconds_outside_mpi for each in rounds]
-        print_share("4 ranks", added, [each["untraced"].cpu_seconds for each in rounds], rounds[0]["dayu"])
+        tracers = ["dayu", *(name for name, _ in self.arguments.peer)]
+        rounds = self.rounds(program, "large", ["untraced", *tracers], 3)
+        whole = [each["untraced"].cpu_seconds for each in rounds]
+        for name in tracers:
+            added = [each[name].seconds_outside_mpi - each["untraced"].seconds_outside_mpi for each in rounds]
+            print_share("4 ranks", name, added, whole, rounds[0][name])
 
     def print_memory(self, program):
         for load in ("rows", "random", "files", "datasets"):

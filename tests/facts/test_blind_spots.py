@@ -113,10 +113,11 @@ def test_a_program_that_starts_without_the_variables(half_read, starter):
 
 
 def test_a_cleared_environment_that_hides_nothing(half_read):
+    launcher = shutil.which("dayu-run", path=half_read.environment()["PATH"])
     for script in (
         "python -c 'import ctypes.util; ctypes.util.find_library(\"c\")'",
         "env -i uname",
-        f"env -i {shutil.which('dayu-run', path=half_read.environment()['PATH'])} --dir {half_read.trace} true",
+        f"env -i {launcher} --dir {half_read.trace} true",
     ):
         half_read.launched("ask", ["bash", "-c", script])
     assert codes(half_read) == []
