@@ -42,7 +42,7 @@ ADVICE(CACHE_LOADER, cache_loader)             /* dataset, bytes, [text: the reg
 ADVICE(READ_COORDINATES_ONCE, read_coordinates_once)
 ADVICE(READ_WHOLE_CHUNKS, read_whole_chunks)   /* shape: of a chunk or shard */
 ADVICE(READ_ONCE, read_once)                   /* bytes, [text: the region] */
-ADVICE(KEEP_FILE_OPEN, keep_file_open)         /* [dataset, with bytes and count of a cache] */
+ADVICE(KEEP_FILE_OPEN, keep_file_open)         /* op, [dataset, with bytes and count of a cache] */
 ADVICE(KEEP_WRITING, keep_writing)
 
 /* The size of calls */

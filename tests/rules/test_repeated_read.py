@@ -38,3 +38,37 @@ def test_reads_through_a_virtual_dataset_count_once(box):
     report = box.report()
     assert report.subjects("repeated-read") == {"view.h5:/x"}
     assert report.subjects("partly-used") == {"part0.h5:/x", "part1.h5:/x"}
+
+
+def test_a_store_that_grows_is_not_opened_in_vain(box):
+    box.launched(
+        "grow",
+        """
+        import zarr
+        group = zarr.create_group("out.zarr", zarr_format=2)
+        x = group.create_array("x", shape=(0,), chunks=(100,), dtype="f8")
+        for _ in range(120):
+            x.append(rng.random(1))
+            zarr.consolidate_metadata("out.zarr")
+        """,
+    )
+    report = box.report()
+    assert report.subjects("rewritten-metadata") == {"out.zarr"}
+    assert not report.findings("repeated-read")
+
+
+def test_values_that_change_are_not_to_be_cached(box):
+    box.launched(
+        "count",
+        """
+        import zarr
+        zarr.create_array("sum.zarr", data=rng.random(1000))
+        for _ in range(60):
+            total = zarr.open("sum.zarr", mode="r+")
+            total[:] = total[:] + 1
+        """,
+    )
+    (action,) = box.report("--only=repeated-read", "--set=action.min-seconds=0", "--set=action.min-share=0")[
+        "actions"
+    ]
+    assert (action["kind"], action["code"].split("  #")[0]) == ("keep-open", 'z = zarr.open(path, mode="a")')

@@ -31,7 +31,7 @@ const Cure keep_file_open_cure = {
         {LIBRARY_NETCDF_FORTRAN, "status = nf90_open(path, NF90_NOWRITE, ncid"
                                  "{?, cache_size={bytes}?}) ! once, before the loop"}),
     .zarr_snippets =
-        SNIPPETS({LIBRARY_ZARR, "z = zarr.open(path, mode=\"r\")  # once, before the loop"},
+        SNIPPETS({LIBRARY_ZARR, "z = zarr.open(path, mode={mode})  # once, before the loop"},
                  {LIBRARY_XARRAY, "ds = xr.open_zarr(path)  # once, before the loop"}),
 };
 

@@ -1,4 +1,5 @@
 /* repeated-read: a file or a dataset is opened again for each item. */
+#include "base/search.h"
 #include "facts/effort.h"
 #include "facts/typical.h"
 #include "rules/repeated_read/repeated_read.h"
@@ -17,6 +18,7 @@ typedef struct {
 typedef struct {
     GPtrArray *loops;
     GHashTable *by_key;
+    GHashTable *rewritings; /* by store: Time, of the writings of its documents, in order */
 } Loops;
 
 static void loop_free(void *pointer)
@@ -78,6 +80,30 @@ static bool could_stay_open(const Opening *opening, bool through_hdf5)
     return file->format->has_datasets || !(opening->mode & TRACE_MODE_WRITE);
 }
 
+static int compare_times(const void *first, const void *second)
+{
+    return COMPARE(*(const Time *)first, *(const Time *)second);
+}
+
+/* Zarr reads a store's other documents again when it changes one, which no handle would spare. */
+static bool store_changed_between(Loops *loops, const Opening *earlier, const Opening *later)
+{
+    File *store = later->file->whole;
+    if (!store)
+        return false;
+    GArray *times = g_hash_table_lookup(loops->rewritings, store);
+    if (!times) {
+        times = g_array_new(false, false, sizeof(Time));
+        FOR_EACH (File, part, store->parts)
+            if (!part->chunk_of && part->creator)
+                g_array_append_val(times, part->created);
+        g_array_sort(times, compare_times);
+        g_hash_table_insert(loops->rewritings, store, times);
+    }
+    return values_count_at_most(times, 0, earlier->opened) <
+           values_count_at_most(times, 0, later->opened);
+}
+
 /* A process must let go of a file that others write, so their writing starts the count afresh. */
 static void find_repeats(Loops *loops, const File *file)
 {
@@ -99,7 +125,8 @@ static void find_repeats(Loops *loops, const File *file)
             writer = writes ? opening->process : NULL;
         }
         /* A task that was declared may run in any worker. */
-        if (first && (first->step == opening->step || !opening->step->declared))
+        if (first && (first->step == opening->step || !opening->step->declared) &&
+            !store_changed_between(loops, first, opening))
             add_repeat(loops, line, first, opening);
         else
             first = opening;
@@ -189,6 +216,24 @@ static const char *say_opener(const Workflow *workflow, const Finding *finding)
     return say_steps(workflow, finding->steps);
 }
 
+/* A store's chunks are written with no opening of the store for writing. */
+static bool written_meanwhile(const Inquiry *inquiry, const Loop *loop)
+{
+    Time first = TIME_NEVER, last = INT64_MIN;
+    FOR_EACH (Opening, opening, loop->again) {
+        first = MIN(first, opening->opened);
+        last = MAX(last, opening->opened);
+    }
+    g_autoptr(GHashTable) stores = g_hash_table_new(NULL, NULL);
+    FOR_EACH (File, file, loop->files) {
+        bool is_new = file->whole && g_hash_table_add(stores, file->whole);
+        FOR_EACH (Dataset, dataset, is_new ? file->whole->datasets : NULL)
+            if (repeated_read_written_between(inquiry, dataset, first, last))
+                return true;
+    }
+    return false;
+}
+
 static void report(Inquiry *inquiry, const Loop *loop)
 {
     const Opening *first = loop->again->pdata[0];
@@ -214,7 +259,8 @@ static void report(Inquiry *inquiry, const Loop *loop)
     bool writes = false;
     FOR_EACH (Opening, opening, loop->again)
         writes |= opening->mode & TRACE_MODE_WRITE;
-    bool loads = !writes && contents.largest &&
+    bool changes = writes || written_meanwhile(inquiry, loop);
+    bool loads = !changes && contents.largest &&
                  contents.bytes >= LOADER_SHARE * contents.bytes_if_alike &&
                  (double)contents.distinct <= threshold(inquiry, REPEATED_MAX_MEMORY);
     count_savings(finding, inquiry->facts, loop, &contents, loads);
@@ -240,7 +286,8 @@ static void report(Inquiry *inquiry, const Loop *loop)
                                          .text = contents.slices});
     else
         finding_advise(finding,
-                       (Advice){.kind = writes ? ADVICE_KEEP_WRITING : ADVICE_KEEP_FILE_OPEN});
+                       (Advice){.kind = writes ? ADVICE_KEEP_WRITING : ADVICE_KEEP_FILE_OPEN,
+                                .op = changes ? TRACE_WRITE : TRACE_READ});
     repeated_read_demote_if_slight(inquiry, finding);
     g_free(contents.slices);
 }
@@ -275,9 +322,11 @@ void repeated_read_judge_openings(Inquiry *inquiry)
 {
     g_autoptr(GPtrArray) loops = g_ptr_array_new_with_free_func(loop_free);
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) rewritings =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     FOR_EACH (File, file, inquiry->workflow->files)
         if (list_length(file->openings) > 2 && !file->chunk_of)
-            find_repeats(&(Loops){loops, by_key}, file);
+            find_repeats(&(Loops){loops, by_key, rewritings}, file);
 
     double least = MAX(2, threshold(inquiry, REPEATED_MIN_OPENS)) - 1;
     FOR_EACH (Loop, loop, loops) {

@@ -15,6 +15,15 @@ typedef struct {
     int64_t largest;         /* the most that one of them would have to hold */
 } Repeats;
 
+bool repeated_read_written_between(const Inquiry *inquiry, const Dataset *dataset, Time first,
+                                   Time last)
+{
+    FOR_EACH (Version, version, dataset_versions(inquiry->lineage, dataset))
+        if (version->producer && version->last > first && version->first < last)
+            return true;
+    return false;
+}
+
 /* Between the first read and the last: the step may well have written the data before. */
 static bool changed_meanwhile(const Inquiry *inquiry, const Access *access)
 {
@@ -25,10 +34,7 @@ static bool changed_meanwhile(const Inquiry *inquiry, const Access *access)
         first = MIN(first, operation->began);
         last = MAX(last, operation->ended);
     }
-    FOR_EACH (Version, version, dataset_versions(inquiry->lineage, access->dataset))
-        if (version->producer && version->last > first && version->first < last)
-            return true;
-    return false;
+    return repeated_read_written_between(inquiry, access->dataset, first, last);
 }
 
 /* A virtual dataset has the same reads as its source, and their time. Of a shard, the bytes that

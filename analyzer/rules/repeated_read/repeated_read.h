@@ -14,4 +14,7 @@ void repeated_read_demote_if_slight(const Inquiry *inquiry, Finding *finding);
 /* The slices around what was read, or NULL if they are the whole dataset. The caller frees it. */
 char *repeated_read_slices(const Dataset *dataset, const Region *read);
 
+bool repeated_read_written_between(const Inquiry *inquiry, const Dataset *dataset, Time first,
+                                   Time last);
+
 #endif
