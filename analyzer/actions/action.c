@@ -27,8 +27,8 @@ static int compare_findings(const void *first, const void *second)
     return COMPARE(b->seconds_alone, a->seconds_alone);
 }
 
-/* Takes over the list. */
-static Action *action_new(GPtrArray *findings)
+/* Takes over the list, whose first finding leads. */
+static Action *action_led_by(GPtrArray *findings)
 {
     Action *action = g_new0(Action, 1);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -36,7 +36,6 @@ static Action *action_new(GPtrArray *findings)
     action->steps = g_ptr_array_new();
     action->subjects = g_array_new(FALSE, FALSE, sizeof(Subject));
     action->confidence = CONFIDENCE_CERTAIN;
-    g_ptr_array_sort(findings, compare_findings);
     action->cure = cure_of(first_advice(findings->pdata[0]));
     FOR_EACH (Finding, finding, findings) {
         action->confidence = MIN(action->confidence, finding->confidence);
@@ -48,6 +47,12 @@ static Action *action_new(GPtrArray *findings)
                 g_array_append_vals(action->subjects, subject, 1);
     }
     return action;
+}
+
+static Action *action_new(GPtrArray *findings)
+{
+    g_ptr_array_sort(findings, compare_findings);
+    return action_led_by(findings);
 }
 
 /* An action for each edit that no earlier one makes pointless. */
@@ -69,6 +74,41 @@ static GPtrArray *find_candidates(const Workflow *workflow, const GPtrArray *fin
         }
     }
     return candidates;
+}
+
+/* Frees the two. */
+static Action *action_join(Action *lead, Action *other)
+{
+    GPtrArray *findings = g_ptr_array_copy(lead->findings, NULL, NULL);
+    g_ptr_array_extend(findings, other->findings, NULL, NULL);
+    Action *both = action_led_by(findings);
+    both->settled = g_steal_pointer(&lead->settled);
+    FOR_EACH (Finding, finding, other->settled)
+        list_add(&both->settled, finding);
+    action_free(lead);
+    action_free(other);
+    return both;
+}
+
+/* A line that reads piece by piece may also read an index or a mask again for each piece. Reading
+ * all of it before the loop is one edit. Each part pays alone, so that no trifle leads. */
+static void join_reads_of_a_line(const Facts *facts, const Whole *whole, GPtrArray *actions)
+{
+    g_autoptr(GHashTable) repeating = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    /* The table of advice has reading once before reading in larger calls. */
+    FOR_EACH (Action, action, actions) {
+        bool repeats = action->cure == &read_once_cure;
+        g_autofree char *line = repeats || action->cure->batches_reads
+                                    ? line_to_change(facts->workflow, action->findings->pdata[0])
+                                    : NULL;
+        Action **earlier = line ? g_hash_table_lookup(repeating, line) : NULL;
+        if (line && repeats) {
+            g_hash_table_insert(repeating, g_steal_pointer(&line), &actions->pdata[action_index]);
+        } else if (earlier && *earlier) {
+            actions->pdata[action_index] = action_join(action, g_steal_pointer(earlier));
+            weigh_action(facts, whole, actions->pdata[action_index]);
+        }
+    }
 }
 
 static int compare_actions(const void *first, const void *second)
@@ -96,12 +136,17 @@ Actions *actions_choose(const Facts *facts, const GPtrArray *findings)
                          .io_seconds = whole.io_seconds};
 
     g_autoptr(GPtrArray) candidates = find_candidates(facts->workflow, findings);
+    g_autoptr(GPtrArray) paying = g_ptr_array_new();
     FOR_EACH (Action, action, candidates) {
         if (weigh_action(facts, &whole, action))
-            g_ptr_array_add(actions->list, action);
+            g_ptr_array_add(paying, action);
         else
             action_free(action);
     }
+    join_reads_of_a_line(facts, &whole, paying);
+    for (guint i = 0; i < paying->len; i++)
+        if (paying->pdata[i])
+            g_ptr_array_add(actions->list, paying->pdata[i]);
     g_ptr_array_sort(actions->list, compare_actions);
 
     g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);

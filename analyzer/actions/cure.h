@@ -37,8 +37,10 @@ typedef struct {
     const char *settles; /* kinds of action that it makes pointless on the same data, or "*" */
     bool drops_data;     /* its objects are no longer written: a note is not enough for that */
     bool drops_steps;
-    bool in_run_time; /* its seconds are not summed over processes */
-    bool urgent;      /* results are wrong: it comes first, whatever it saves */
+    bool batches_reads; /* it takes a loop's reads out of the loop */
+    bool sizes_cache;   /* its bytes and count are a chunk cache's size and slots */
+    bool in_run_time;   /* its seconds are not summed over processes */
+    bool urgent;        /* results are wrong: it comes first, whatever it saves */
 } Cure;
 
 /* clang-format off */

@@ -52,7 +52,11 @@ static void visit_access(Search *search, const Access *access)
     for (int action = TRACE_READ; action <= TRACE_WRITE; action++)
         if (search->focus & 1U << action)
             access_tally_sites(search->workflow, access, action, search->tallies);
-    if (search->focus & DATASET_OPENINGS)
+    if (!(search->focus & DATASET_OPENINGS))
+        return;
+    FOR_EACH_VALUE (SiteTally, lookups, access->lookups)
+        site_tallies_add(search->tallies, lookups->site, lookups->calls);
+    if (!access->lookups)
         add(search, access->opened_at, access->open_time);
 }
 

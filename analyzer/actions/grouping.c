@@ -18,12 +18,18 @@ static int compare_kinds(const void *a, const void *b)
                    first_advice(*(Finding *const *)b)->kind);
 }
 
-static char *line_key(const Cure *cure, const Site *site)
+static char *line_key(const char *kind, const Site *site)
 {
     const Frame *frame = site ? site->frame : NULL;
-    return frame && frame->line ? g_strdup_printf("%s\n%s\n%d %d", cure->action, frame->file,
-                                                  frame->cell, frame->line)
-                                : NULL;
+    return frame && frame->line
+               ? g_strdup_printf("%s\n%s\n%d %d", kind, frame->file, frame->cell, frame->line)
+               : NULL;
+}
+
+char *line_to_change(const Workflow *workflow, const Finding *finding)
+{
+    g_autoptr(GPtrArray) sites = sites_to_change(workflow, finding);
+    return line_key("", sites->len ? sites->pdata[0] : NULL);
 }
 
 static char *scope_key(const Cure *cure, const Finding *finding, const Site *site)
@@ -62,7 +68,7 @@ GPtrArray *group_by_edit(const Workflow *workflow, const GPtrArray *findings)
         const Cure *cure = cure_of(first_advice(finding));
         g_autoptr(GPtrArray) sites = sites_to_change(workflow, finding);
         const Site *site = sites->len ? sites->pdata[0] : NULL;
-        char *keys[] = {line_key(cure, site), scope_key(cure, finding, site)};
+        char *keys[] = {line_key(cure->action, site), scope_key(cure, finding, site)};
         GPtrArray *group = NULL;
         for (size_t i = 0; i < G_N_ELEMENTS(keys) && !group; i++)
             group = keys[i] ? g_hash_table_lookup(by_key, keys[i]) : NULL;

@@ -12,6 +12,9 @@ static inline const Advice *first_advice(const Finding *finding)
 /* Lists of the findings that one edit settles, in the order of the table of advice. */
 GPtrArray *group_by_edit(const Workflow *workflow, const GPtrArray *findings);
 
+/* Equal for findings whose edit is at one line; NULL if that is not known. The caller frees it. */
+char *line_to_change(const Workflow *workflow, const Finding *finding);
+
 /* Which data and steps earlier actions have dealt with. */
 typedef struct Claims Claims;
 Claims *claims_new(const Workflow *workflow);
@@ -32,6 +35,9 @@ Whole measure_run(const Facts *facts);
 
 /* Sets its savings, and returns whether they are worth the edit. */
 bool weigh_action(const Facts *facts, const Whole *whole, Action *action);
+
+/* The leading finding's advice. A chunk cache in it is one that suits all the action's datasets. */
+Advice action_advice(const Action *action);
 
 /* Whether dayu-run --tune would give most of its gain, with no edit. */
 bool action_is_tunable(const Facts *facts, const Action *action);

@@ -85,14 +85,10 @@ bool action_is_tunable(const Facts *facts, const Action *action)
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
     FOR_EACH_VALUE (Subject, subject, action->subjects)
         g_hash_table_add(files, subject->file);
-    double by_edit = 0, by_tuning = 0, cache = 0;
-    FOR_EACH (Finding, finding, action->findings) {
-        const Advice *advice = first_advice(finding);
+    double by_edit = 0, by_tuning = 0;
+    double cache = action->cure->sizes_cache ? (double)action_advice(action).bytes : 0;
+    FOR_EACH (Finding, finding, action->findings)
         by_edit += finding->seconds;
-        if (advice->kind == ADVICE_ENLARGE_CACHE || advice->kind == ADVICE_KEEP_FILE_OPEN ||
-            advice->kind == ADVICE_KEEP_DATASET_OPEN)
-            cache = MAX(cache, (double)advice->bytes);
-    }
     FOR_EACH (Finding, finding, action->settled)
         by_edit += finding->seconds;
     FOR_EACH (Step, step, action->steps)

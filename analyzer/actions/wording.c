@@ -29,13 +29,24 @@ static Library tool_for(Library reader)
     return library_is_netcdf(reader) ? LIBRARY_NETCDF_TOOLS : LIBRARY_HDF5_TOOLS;
 }
 
+Advice action_advice(const Action *action)
+{
+    Advice advice = *first_advice(action->findings->pdata[0]);
+    FOR_EACH (Finding, finding, action->cure->sizes_cache ? action->findings : NULL) {
+        advice.bytes = MAX(advice.bytes, first_advice(finding)->bytes);
+        advice.count = MAX(advice.count, first_advice(finding)->count);
+    }
+    return advice;
+}
+
 void word_action(const Workflow *workflow, Action *action)
 {
     const Finding *lead = action->findings->pdata[0];
     action->sites = gather_sites(workflow, action);
     const Site *site = action->sites->len ? action->sites->pdata[0] : NULL;
 
-    Phrase phrase = phrase_of_finding(workflow, lead, first_advice(lead));
+    Advice advice = action_advice(action);
+    Phrase phrase = phrase_of_finding(workflow, lead, &advice);
     phrase.steps = action->steps;
     phrase.subjects = action->subjects;
     phrase.function = site && site->frame ? site->frame->function : NULL;

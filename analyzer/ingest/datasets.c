@@ -133,6 +133,20 @@ static void describe(Dataset *dataset, const struct trace_dataset *row, Time now
         dataset->variable = true;
 }
 
+/* So many openings of a dataset are no loop yet. */
+enum { FEW_LOOKUPS = 8 };
+
+static void note_site(Access *access, const Site *site, Time busy)
+{
+    if (!access->opened_at)
+        access->opened_at = site;
+    if (!site || access->opens <= FEW_LOOKUPS)
+        return;
+    if (!access->lookups)
+        access->lookups = g_array_new(FALSE, FALSE, sizeof(SiteTally));
+    site_tallies_add(access->lookups, site, (Tally){1, 0, busy});
+}
+
 static void replay_open(Replay *replay, Recording *recording, const struct trace_dataset *row)
 {
     const Opening *opening = recording_opening(recording, row->file);
@@ -148,8 +162,7 @@ static void replay_open(Replay *replay, Recording *recording, const struct trace
     Access *access = workflow_access(replay->workflow, step, dataset);
     access->opens += !(row->flags & TRACE_DATASET_INHERITED);
     access->open_time += row->busy;
-    if (!access->opened_at)
-        access->opened_at = recording_site(recording, row->stack, opening->site);
+    note_site(access, recording_site(recording, row->stack, opening->site), row->busy);
     access->opened = MIN(access->opened, replay->now);
     access->closed =
         MAX(access->closed, row->closed ? recording_time(recording, row->closed) : opening->closed);

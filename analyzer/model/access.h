@@ -54,6 +54,7 @@ struct Access {
     Tally calls[3];     /* by action: what the operations add up to */
     int64_t opens;
     const Site *opened_at; /* its first opening or creation; may be NULL */
+    GArray *lookups;       /* SiteTally: the openings after its first few; may be NULL */
     Time open_time;        /* opening and closing, which flushes deferred writes */
     Time first, last;      /* of operations; without any, of openings */
     Time opened, closed;

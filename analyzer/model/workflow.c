@@ -68,6 +68,7 @@ static void file_free(void *pointer)
 static void access_free(Access *access)
 {
     values_free(access->operations);
+    values_free(access->lookups);
     region_unref(access->read);
     region_unref(access->written);
     g_free(access);

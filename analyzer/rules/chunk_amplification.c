@@ -28,6 +28,7 @@ typedef struct {
     double cache, with_cache; /* the cache is 0 if the present one will do */
     guint slots;              /* for that cache; 0 if the present number will do */
     bool reopened;            /* the dataset's closing empties any cache */
+    int64_t file_openings;    /* if it is its file's closing that does so; else 0 */
     double too_much;          /* from here on, what is moved is reported */
 } Amplification;
 
@@ -41,6 +42,14 @@ static void try_chunks(Amplification *found, const Pattern *pattern)
     if (pattern->axis >= 0)
         count = MIN(count, chunks_around(found->access, found->chunks));
     found->with_chunks = MAX(found->asked, count * chunks_size(dataset, found->chunks));
+}
+
+/* Whether fetching one call's chunks after each of so many openings explains what was moved. */
+static bool openings_explain(const Amplification *found, int64_t openings, double in_a_call)
+{
+    const Access *access = found->access;
+    return openings > 2 * (int64_t)list_length(access->step->processes) &&
+           (double)openings * in_a_call * chunk_bytes(access->dataset) >= found->moved / 2;
 }
 
 /* A walk needs room for the chunks of one call; any other order, for all that it touches. */
@@ -57,8 +66,10 @@ static void try_cache(Amplification *found, const Pattern *pattern)
     double in_a_call = ceil(chunks_touched(access, dataset->chunks) / MAX(1, calls));
     double held = pattern->axis >= 0 ? in_a_call : distinct;
     int slots = access->cache_slots ? access->cache_slots : DEFAULT_SLOTS;
-    found->reopened = access->opens > 2 * (int64_t)list_length(access->step->processes) &&
-                      (double)access->opens * in_a_call * chunk_bytes(dataset) >= found->moved / 2;
+    found->reopened = openings_explain(found, access->opens, in_a_call);
+    int64_t of_file = found->reopened ? access_file_openings(access) : 0;
+    if (2 * of_file > access->opens || openings_explain(found, of_file, in_a_call))
+        found->file_openings = of_file;
     if (!found->reopened && size * held <= access->cache_bytes &&
         size * distinct <= MOST_CACHE_BYTES)
         held = distinct;
@@ -82,12 +93,13 @@ static void advise_cache(Finding *finding, const Amplification *found)
         found->with_cache > found->cache)
         advice.bytes_left = (int64_t)found->with_cache;
     if (found->reopened) {
-        bool with_file = 2 * access_file_openings(access) > access->opens;
+        bool with_file = found->file_openings > 0;
         advice.kind = !with_file        ? ADVICE_KEEP_DATASET_OPEN
                       : access->written ? ADVICE_KEEP_WRITING
                                         : ADVICE_KEEP_FILE_OPEN;
         finding_add_evidence(finding, "%s is opened %s times, and closing empties the chunk cache.",
-                             with_file ? "Its file" : "It", say_number(access->opens).text);
+                             with_file ? "Its file" : "It",
+                             say_number(with_file ? found->file_openings : access->opens).text);
     }
     finding_advise(finding, advice);
     if (advice.bytes)

@@ -71,3 +71,60 @@ def test_a_name_stays_text_in_a_snippet(box):
     box.launched("walk", f'list(h5py.File("in.h5")[{name!r}])')
     code = box.report()["actions"][0]["code"]
     box.run(f'f = h5py.File("in.h5")\n{code}\nassert len(values) == 20_000')
+
+
+ANY_GAIN = ("--set=action.min-seconds=0", "--set=action.min-share=0")
+
+
+def test_a_handle_is_kept_at_the_line_that_looks_it_up_again(box):
+    box.run('h5py.File("in.h5", "w")["x"] = rng.random(10)')
+    (box / "walk.py").write_text(
+        'import h5py\nf = h5py.File("in.h5")\nf["x"].shape\nfor _ in range(5000):\n    f["x"].dtype\n'
+    )
+    box.run(["dayu-run", "--dir", box.trace, "python", "walk.py"])
+    (action,) = box.report(*ANY_GAIN)["actions"]
+    assert (action["kind"], [site["line"] for site in action["sites"]]) == ("keep-open", [5])
+
+
+def test_a_file_that_is_opened_again_gets_one_cache_for_all_its_datasets(box):
+    box.run(
+        """
+        with h5py.File("in.h5", "w") as f:
+            f.create_dataset("large", data=rng.random((32, 1 << 16)), chunks=(32, 1 << 10))
+            f.create_dataset("packed", data=rng.random((32, 1 << 14)), chunks=(32, 1 << 10), compression="gzip")
+        """
+    )
+    box.launched(
+        "walk",
+        """
+        for row in range(16):
+            with h5py.File("in.h5", rdcc_nbytes=1 << 20) as f:
+                f["packed"][row]
+                f["large"].shape, f["large"].dtype, f["large"][row]
+        """,
+    )
+    (action,) = box.report(*ANY_GAIN, "--only=chunk-amplification")["actions"]
+    assert action["title"] == "Keep in.h5 open" and f"rdcc_nbytes={16 << 20}" in action["code"]
+
+
+def test_rows_and_their_index_are_one_edit(box):
+    box.run(
+        """
+        with h5py.File("in.h5", "w") as f:
+            f["starts"], f["data"] = 4 * np.arange(5001), rng.random(20_000)
+        """
+    )
+    box.launched(
+        "walk",
+        """
+        f = h5py.File("in.h5")
+        starts, data = f["starts"], f["data"]
+        for row in range(5000): data[slice(*starts[:][row : row + 2])]
+        """,
+    )
+    report = box.report(*ANY_GAIN)
+    (action,) = report["actions"]
+    assert action["title"] == "Read /data and /starts in in.h5 in one call"
+    assert action["seconds"] == pytest.approx(
+        sum(finding["seconds"] for finding in report["findings"]), rel=0.01
+    )

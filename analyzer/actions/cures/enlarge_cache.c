@@ -8,6 +8,7 @@ const Cure enlarge_cache_cure = {
     .title = "Give {objects} a chunk cache of {size}",
     .place = AT_OPENING,
     .settles = "rechunk change-filter",
+    .sizes_cache = true,
     .snippets = SNIPPETS(
         {LIBRARY_H5PY, "f = h5py.File(path, {mode}, rdcc_nbytes={bytes}{?, rdcc_nslots={count}?})"},
         {LIBRARY_NETCDF4_PYTHON, "f[{quoted}].set_var_chunk_cache({bytes}{?, {count}?})"},

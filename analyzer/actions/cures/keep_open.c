@@ -10,6 +10,7 @@ const Cure keep_file_open_cure = {
     .title = "Keep {files} open",
     .place = AT_OPENING,
     .settles = "keep-open enlarge-cache rechunk",
+    .sizes_cache = true,
     .snippets = SNIPPETS(
         {LIBRARY_H5PY,
          "f = h5py.File(path" H5PY_CACHE ")  # once, before the loop{?\nx = f[{quoted}]?}"},
@@ -61,6 +62,7 @@ const Cure keep_dataset_open_cure = {
     .title = "Keep {objects} open",
     .place = AT_LOOKUP,
     .settles = "enlarge-cache rechunk",
+    .sizes_cache = true,
     .snippets = SNIPPETS(
         {LIBRARY_H5PY, "{?f = h5py.File(path, rdcc_nbytes={bytes}, rdcc_nslots={slots})\n?}"
                        "x = f[{quoted}]  # once, before the loop; then x[i]"},
