@@ -147,6 +147,19 @@ static void put_command(Terminal *terminal, const Step *step)
     terminal_end(terminal);
 }
 
+static void put_line(Terminal *terminal, const Workflow *workflow, const char *label,
+                     const Frame *frame, guint others)
+{
+    g_autofree char *place = say_frame(workflow, frame);
+    terminal_begin(terminal, INDENT, STYLE_DIM, label);
+    terminal_put(terminal, STYLE_PLAIN, "%s", place);
+    if (others)
+        terminal_put(terminal, STYLE_DIM, " (and %s)", say_count(others, "more line").text);
+    if (frame->text)
+        terminal_put(terminal, STYLE_DIM, ": %.*s", MOST_COMMAND_CHARACTERS, frame->text);
+    terminal_end(terminal);
+}
+
 /* A tool has no line of source: its command is what the user wrote. */
 static void put_place(Terminal *terminal, const Workflow *workflow, const Action *action)
 {
@@ -155,15 +168,10 @@ static void put_place(Terminal *terminal, const Workflow *workflow, const Action
         put_command(terminal, action->steps->pdata[0]);
         return;
     }
-    g_autofree char *place = say_site(workflow, site);
-    terminal_begin(terminal, INDENT, STYLE_DIM, "   at");
-    terminal_put(terminal, STYLE_PLAIN, "%s", place);
-    if (action->sites->len > 1)
-        terminal_put(terminal, STYLE_DIM, " (and %s)",
-                     say_count(action->sites->len - 1, "more line").text);
-    if (site->frame->text)
-        terminal_put(terminal, STYLE_DIM, ": %.*s", MOST_COMMAND_CHARACTERS, site->frame->text);
-    terminal_end(terminal);
+    put_line(terminal, workflow, "   at", site->frame, action->sites->len - 1);
+    const Frame *entry = site_entry(site);
+    if (entry)
+        put_line(terminal, workflow, "   from", entry, 0);
 }
 
 static void put_change(Terminal *terminal, const Action *action)

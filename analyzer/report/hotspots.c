@@ -111,7 +111,7 @@ void hotspots_put_text(const Analysis *analysis, guint most, Terminal *terminal,
         if (site && library_is_tool(site->library)) {
             terminal_put(terminal, STYLE_PLAIN, " in %s", last_component(site->frame->file));
         } else if (site) {
-            g_autofree char *place = say_site(analysis->workflow, site);
+            g_autofree char *place = say_frame(analysis->workflow, site->frame);
             terminal_put(terminal, STYLE_PLAIN, " at %s", place);
         }
         terminal_put(terminal, STYLE_PLAIN, ": %s.", details);

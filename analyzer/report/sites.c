@@ -30,11 +30,28 @@ json_t *sites_json(const GPtrArray *sites)
     return array;
 }
 
-char *say_site(const Workflow *workflow, const Site *site)
+/* From "site-packages" or "dist-packages" on; NULL if the file is in no installed package. */
+static const char *installed_path(const char *file)
+{
+    const char *found = g_strrstr(file, "/site-packages/");
+    found = found ? found : g_strrstr(file, "/dist-packages/");
+    return found ? found + 1 : NULL;
+}
+
+const Frame *site_entry(const Site *site)
 {
     const Frame *frame = site->frame;
+    while (frame && installed_path(frame->file))
+        frame = frame->caller;
+    return frame != site->frame ? frame : NULL;
+}
+
+char *say_frame(const Workflow *workflow, const Frame *frame)
+{
     bool is_below = g_str_has_prefix(frame->file, workflow->root) && strlen(workflow->root) > 1;
-    const char *file = is_below ? frame->file + strlen(workflow->root) : frame->file;
+    const char *file = installed_path(frame->file);
+    if (!file)
+        file = is_below ? frame->file + strlen(workflow->root) : frame->file;
     GString *text = g_string_new(frame->cell < 0 ? "a cell" : file);
     if (frame->cell > 0)
         g_string_append_printf(text, ", cell %d", frame->cell);

@@ -10,7 +10,10 @@
 json_t *sites_json(const GPtrArray *sites);
 
 /* "run.py:12 in simulate", "tour.ipynb, cell 3, line 2" or "model in solve (compile with -g for
- * lines)". The site has a frame. */
-char *say_site(const Workflow *workflow, const Site *site);
+ * lines)". */
+char *say_frame(const Workflow *workflow, const Frame *frame);
+
+/* For a site in an installed package, the line outside that led there; else NULL. */
+const Frame *site_entry(const Site *site);
 
 #endif

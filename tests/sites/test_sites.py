@@ -56,6 +56,18 @@ def test_an_installed_package_of_the_users_is_their_code(box):
     assert (site["file"], site["line"]) == (str(package / "__init__.py"), 3)
 
 
+def test_an_action_in_an_installed_package_gives_the_line_that_led_there(box):
+    package = box / "lib/python3/site-packages/glacier"
+    package.mkdir(parents=True)
+    (package / "__init__.py").write_text("def total(x):\n    return sum(x[i] for i in range(len(x)))")
+    box.run("h5py.File('d.h5', 'w')['x'] = np.arange(20_000)")
+    (box / "job.py").write_text("import glacier, h5py\nglacier.total(h5py.File('d.h5')['x'])")
+    box.run(["dayu-run", "--dir", box.trace, "python", "job.py"], PYTHONPATH=package.parent)
+    text = " ".join(box.analyze("report", box.trace).stdout.split())
+    assert "at site-packages/glacier/__init__.py:2 in" in text
+    assert "from job.py:2: glacier.total(" in text
+
+
 @pytest.mark.parametrize("fate", ["kept", "edited", "removed"])
 def test_source_is_quoted_only_as_it_ran(box, fate):
     box.launched("job", textwrap.dedent(UNREAD))
