@@ -101,7 +101,7 @@ static void survey_series(Survey *survey)
 static bool is_work(const Survey *survey, const Access *access)
 {
     const Dataset *dataset = access->dataset;
-    if (file_is_housekeeping(dataset->file))
+    if (file_is_housekeeping(dataset->file) || dataset->kind == DATASET_ATTRIBUTES)
         return false;
     if (dataset->kind != DATASET_BYTES)
         return access_moved_data(access) || dataset->creator == access->step;
@@ -110,10 +110,13 @@ static bool is_work(const Survey *survey, const Access *access)
                                                   facts_threshold(survey->facts, UNUSED_MIN_BYTES);
 }
 
-/* Drivers, rm and ls have no use for data, so nothing follows from their running without it. */
+/* Drivers, rm, ls and steps that only see to attributes have no use for data, so nothing follows
+ * from their running without it. */
 static bool works_on_data(const Survey *survey, const Step *step)
 {
-    bool works = step_flow(survey->facts->lineage, step)->uses != NULL;
+    bool works = false;
+    FOR_EACH (Use, use, step_flow(survey->facts->lineage, step)->uses)
+        works = works || use->version->dataset->kind != DATASET_ATTRIBUTES;
     FOR_EACH (Access, access, step->accesses)
         works = works || is_work(survey, access);
     return works && !step->incidental && !step->drives;

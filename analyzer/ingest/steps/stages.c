@@ -16,12 +16,13 @@ static bool is_work(const Access *access)
            (access->dataset->creator && list_length(access->dataset->accesses) > 1);
 }
 
-/* Making views and links, or deleting datasets, is work that moves no values. */
+/* Making views and links, setting attributes, or deleting datasets, is work that moves no values.
+ */
 static bool edits_objects(const Step *step)
 {
     FOR_EACH (Opening, opening, step->openings)
-        if (opening->layer == TRACE_LAYER_HDF5 && !opening->file->in_memory &&
-            opening_changed_file(opening))
+        if ((opening->layer == TRACE_LAYER_HDF5 || opening->file->format->has_datasets) &&
+            !opening->file->in_memory && opening_changed_file(opening))
             return true;
     return false;
 }

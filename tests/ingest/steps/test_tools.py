@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 MONTHS = """
     import netCDF4
     for name in "tas", "pr":
@@ -39,3 +41,14 @@ def test_cdo_is_named_after_its_first_operator(box):
     for flags in "-s -selname,tas", "-z zip -f grb timmean", "--no_history -b F32 -yearmean -subc,1":
         box.run(["dayu-run", "--dir", box.trace, "./cdo", *flags.split(), "in.nc", "out.nc"])
     assert names(box.report()) == ["cdo selname", "cdo timmean", "cdo yearmean"]
+
+
+@pytest.mark.parametrize("format", ["-4", "-6"])
+def test_setting_an_attribute_is_a_step_that_leaves_the_result_a_result(box, format):
+    report = report_on(
+        box,
+        f"ncks {format} tas.nc out.nc; ncatted -a units,tas,o,c,K out.nc; ncatted -a title,global,o,c,T out.nc",
+    )
+    assert names(report) == ["ncks", "ncatted", "ncatted"]
+    assert not report.findings("unused-output")
+    assert {Path(result["file"]).name for result in report["results"]} == {"out.nc"}
