@@ -75,11 +75,8 @@ static bool is_nameless(const Call *call)
     return !function || *function == '<' || g_strv_contains(names, function);
 }
 
-/* Such a function hands values to its caller or takes them from there: the job is the caller's. */
-static bool only_loads_or_saves(const Call *call)
+static bool begins_with_verb(const Call *call, const char *const *verbs)
 {
-    static const char *const verbs[] = {"load",  "read",  "open", "get", "fetch", "save",
-                                        "write", "store", "dump", "put", "to",    NULL};
     if (is_nameless(call))
         return false;
     const char *name = call->inside->function + strspn(call->inside->function, "_");
@@ -87,6 +84,22 @@ static bool only_loads_or_saves(const Call *call)
         if (g_str_has_prefix(name, *verb) && !g_ascii_islower(name[strlen(*verb)]))
             return true;
     return false;
+}
+
+/* Such a function hands values to its caller or takes them from there: the job is the caller's. */
+static bool only_loads_or_saves(const Call *call)
+{
+    static const char *const verbs[] = {"load",  "read",  "open", "get", "fetch", "save",
+                                        "write", "store", "dump", "put", "to",    NULL};
+    return begins_with_verb(call, verbs);
+}
+
+/* What such a function leaves is a means to its caller's job, such as a table or a grid. */
+static bool only_sets_up(const Call *call)
+{
+    static const char *const verbs[] = {"precompute", "setup",  "set_up", "init", "initialize",
+                                        "initialise", "ensure", "cache",  NULL};
+    return begins_with_verb(call, verbs);
 }
 
 /* The call within `outer` that leads to `inner`; NULL if they are the same. */
@@ -103,7 +116,7 @@ void calls_note_flow(Call *writer, Call *reader)
     const Call *from = child_toward(common, writer), *to = child_toward(common, reader);
     common->passes_data = true;
     common->passes_between_jobs |=
-        from && to && !only_loads_or_saves(from) && !only_loads_or_saves(to);
+        from && to && !only_loads_or_saves(from) && !only_loads_or_saves(to) && !only_sets_up(from);
 }
 
 /* Within a job, a temporary file is the job's own affair, unless it links two jobs of its own. */

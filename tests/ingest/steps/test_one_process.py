@@ -216,3 +216,28 @@ def test_a_function_that_can_go_saves_only_its_own_time(box):
     (action,) = (action for action in report["actions"] if action["kind"] == "remove-step")
     assert action["seconds"] <= stack["end"] - stack["start"] - 0.25
     assert "leaves in memory" in box.analyze("report", box.trace).stdout
+
+
+NESTED = """
+import h5py
+def {first}():
+    with h5py.File("grid.h5", "w") as f: f["x"] = range(1000)
+def identify():
+    with h5py.File("grid.h5") as grid, h5py.File("found.h5", "w") as f: f["x"] = grid["x"][:] + 1
+def find():
+    {first}()
+    identify()
+def track():
+    with h5py.File("found.h5") as found, h5py.File("tracks.h5", "w") as f: f["x"] = found["x"][:] + 1
+find()
+track()
+"""
+
+
+@pytest.mark.parametrize(
+    ("first", "steps"), [("precompute_grid", ["find", "track"]), ("regrid", ["regrid", "identify", "track"])]
+)
+def test_what_sets_a_job_up_is_part_of_it(box, first, steps):
+    (box / "nested.py").write_text(NESTED.format(first=first))
+    run(box, "python", "nested.py")
+    assert [step["name"] for step in box.report()["steps"]] == steps
