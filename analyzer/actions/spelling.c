@@ -93,7 +93,7 @@ static Names names_new(void)
 {
     return (Names){g_hash_table_new(g_str_hash, g_str_equal),
                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), g_ptr_array_new(),
-                   g_ptr_array_new()};
+                   g_ptr_array_new_with_free_func(g_free)};
 }
 
 static void names_clear(Names *names)
@@ -111,14 +111,13 @@ static void names_add(Names *names, const char *name)
         return;
     g_ptr_array_add(names->names, (char *)name);
     g_autofree char *pattern = name_pattern(name);
-    void *known, *place;
-    if (g_hash_table_lookup_extended(names->places, pattern, &known, &place)) {
-        names->families->pdata[GPOINTER_TO_UINT(place)] = known;
-    } else {
-        g_hash_table_insert(names->places, g_steal_pointer(&pattern),
-                            GUINT_TO_POINTER(names->families->len));
-        g_ptr_array_add(names->families, (char *)name);
+    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(names->places, pattern));
+    if (!place) {
+        g_ptr_array_add(names->families, NULL);
+        place = names->families->len;
+        g_hash_table_insert(names->places, g_steal_pointer(&pattern), GUINT_TO_POINTER(place));
     }
+    name_cover((char **)&names->families->pdata[place - 1], name);
 }
 
 /* Findings are ranked by their times, and an action's title should not change with those. */

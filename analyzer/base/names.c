@@ -23,6 +23,21 @@ char *name_pattern(const char *name)
     return g_string_free(g_string_append(pattern, extension), FALSE);
 }
 
+void name_cover(char **shown, const char *name)
+{
+    static const char number[] = "0123456789*";
+    GString *wider = g_string_new(NULL);
+    for (const char *old = *shown ? *shown : name; *old && *name;) {
+        size_t in_old = MAX(1, strspn(old, number)), in_name = MAX(1, strspn(name, number));
+        bool same = in_old == in_name && memcmp(old, name, in_old) == 0;
+        g_string_append_len(wider, same ? old : "*", same ? (gssize)in_old : 1);
+        old += in_old;
+        name += in_name;
+    }
+    g_free(*shown);
+    *shown = g_string_free(wider, FALSE);
+}
+
 char *netcdf_variable_path(const char *dataset)
 {
     GString *path = g_string_new(dataset);

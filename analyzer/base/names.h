@@ -11,6 +11,10 @@ const char *last_component(const char *path);
  * are no number. The caller frees it. */
 char *name_pattern(const char *name);
 
+/* A family as users are shown it, with a star only for numbers that differ: "run2/step_*.h5".
+ * Makes `*shown`, which is NULL at first, cover one more name of the same pattern. */
+void name_cover(char **shown, const char *name);
+
 /* netCDF-4 stores a variable under another name if a dimension has its own. Gives the path by which
  * netCDF knows a dataset. The caller frees it. */
 char *netcdf_variable_path(const char *dataset);

@@ -192,19 +192,18 @@ static void describe(const Workflow *workflow, Family *family)
     /* A file that is made anew is still the same one to its user. */
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_EACH_VALUE (Weighed, file, files)
-        g_hash_table_add(paths, (char *)((const File *)file->thing)->path);
+        if (g_hash_table_add(paths, (char *)((const File *)file->thing)->path))
+            name_cover(&hotspot->paths, ((const File *)file->thing)->path);
     hotspot->files = g_hash_table_size(paths);
 
     double most = 0;
-    const char *first_name = NULL;
     FOR_EACH_VALUE (Member, member, family->members) {
         if (hotspot->op == HOTSPOT_OPEN && member->opening)
             count_opening(hotspot, member->opening);
         if (hotspot->op == HOTSPOT_OPEN || member->opening)
             continue;
-        const char *name = member->access->dataset->name;
-        first_name = first_name ? first_name : name;
-        hotspot->of_many_names |= g_strcmp0(name, first_name) != 0;
+        if (member->access->dataset->name)
+            name_cover(&hotspot->names, member->access->dataset->name);
         hotspot->calls += member->access->calls[hotspot->op].count;
         hotspot->bytes += member->access->calls[hotspot->op].bytes;
         if (file_of(member) == hotspot->file && member->seconds > most) {
@@ -231,8 +230,11 @@ static void family_free(void *pointer)
 
 static void hotspot_free(void *pointer)
 {
-    g_ptr_array_unref(((Hotspot *)pointer)->sites);
-    g_free(pointer);
+    Hotspot *hotspot = pointer;
+    g_ptr_array_unref(hotspot->sites);
+    g_free(hotspot->paths);
+    g_free(hotspot->names);
+    g_free(hotspot);
 }
 
 static void *find_hotspots(const Facts *facts)

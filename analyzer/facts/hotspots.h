@@ -12,7 +12,7 @@ typedef struct {
     Dataset *dataset; /* likewise; NULL for HOTSPOT_OPEN */
     HotspotOp op;
     guint files;
-    bool of_many_names; /* of datasets */
+    char *paths, *names; /* that cover its files, and its datasets if it has any */
     int64_t calls, bytes;
     int64_t attributes, flushes; /* calls, for HOTSPOT_OPEN */
     const char *memory_type;     /* NULL unless HDF5 converted the values */

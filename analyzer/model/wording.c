@@ -22,10 +22,14 @@ const char *say_format(const Workflow *workflow, const char *format, ...)
     return keep_string(workflow, text);
 }
 
+const char *say_path(const Workflow *workflow, const char *path)
+{
+    return g_str_has_prefix(path, workflow->root) ? path + strlen(workflow->root) : path;
+}
+
 const char *say_file(const Workflow *workflow, const File *file)
 {
-    return g_str_has_prefix(file->path, workflow->root) ? file->path + strlen(workflow->root)
-                                                        : file->path;
+    return say_path(workflow, file->path);
 }
 
 const char *say_dataset(const Workflow *workflow, const Dataset *dataset)

@@ -10,6 +10,7 @@
 const char *say_format(const Workflow *workflow, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The path from workflow->root, if the file is below it: "out/sim0.h5". */
+const char *say_path(const Workflow *workflow, const char *path); /* a part of `path` */
 const char *say_file(const Workflow *workflow, const File *file);
 
 /* "out/sim0.h5:/contact_map", or the file alone if it is a plain one. */

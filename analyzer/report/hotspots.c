@@ -35,15 +35,12 @@ json_t *hotspot_json(const Hotspot *hotspot)
 char *hotspot_subject(const Workflow *workflow, const Hotspot *hotspot)
 {
     static const char *const verbs[] = {"reading", "writing", "opening"};
-    const char *path = say_file(workflow, hotspot->file);
-    g_autofree char *pattern = name_pattern(path);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s %s", verbs[hotspot->op], hotspot->files > 1 ? pattern : path);
-    const char *stored = hotspot->dataset ? hotspot->dataset->name : NULL;
+    g_string_printf(text, "%s %s", verbs[hotspot->op], say_path(workflow, hotspot->paths));
+    const char *stored = hotspot->dataset ? hotspot->names : NULL;
     g_autofree char *name = stored ? netcdf_variable_path(stored) : NULL;
-    g_autofree char *names = name && hotspot->of_many_names ? name_pattern(name) : NULL;
     if (name && !g_str_equal(name, "/"))
-        g_string_append_printf(text, ":%s", names ? names : name);
+        g_string_append_printf(text, ":%s", name);
     if (hotspot->files > 1)
         g_string_append_printf(text, " (%s)", say_count(hotspot->files, "file").text);
     return g_string_free(text, false);

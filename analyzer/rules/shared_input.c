@@ -163,9 +163,12 @@ static void report_family(Inquiry *inquiry, const Family *family)
                 if (access->read && access->step != file->creator)
                     finding_add_step(finding, access->step);
     }
-    g_autofree char *pattern = name_pattern(say_file(workflow, family->files->pdata[0]));
-    finding->message = g_strdup_printf("%s all read %s (%s).", say_steps(workflow, finding->steps),
-                                       pattern, say_count(family->files->len, "file").text);
+    g_autofree char *paths = NULL;
+    FOR_EACH (File, file, family->files)
+        name_cover(&paths, file->path);
+    finding->message =
+        g_strdup_printf("%s all read %s (%s).", say_steps(workflow, finding->steps),
+                        say_path(workflow, paths), say_count(family->files->len, "file").text);
     finding_add_evidence(finding, "Several of them read the same %s, in small datasets.",
                          say_bytes(family->bytes).text);
     finding_advise(finding, (Advice){.kind = ADVICE_SHARE_NODE});

@@ -128,3 +128,27 @@ def test_rows_and_their_index_are_one_edit(box):
     assert action["seconds"] == pytest.approx(
         sum(finding["seconds"] for finding in report["findings"]), rel=0.01
     )
+
+
+def test_a_star_stands_only_for_numbers_that_differ(box):
+    box.launched(
+        "model",
+        """
+        for day in 1, 2:
+            for hour in range(8, 13):
+                with h5py.File(f"day{day}_{hour}.h5", "w") as f: f["a"], f["b2"] = rng.random((2, 200_000))
+        """,
+    )
+    box.launched(
+        "plot",
+        """
+        for hour in range(8, 13):
+            h5py.File(f"day1_{hour}.h5")["a"][:], h5py.File(f"day1_{hour}.h5")["b2"][:]
+            h5py.File(f"day2_{hour}.h5")["a"][:]
+        """,
+    )
+    assert [action["title"] for action in box.report(*BY_SIZE)["actions"]] == [
+        "Stop writing /b2 in day2_*.h5 (5 files)"
+    ]
+    text = " ".join(box.analyze("report", box.trace, "--all").stdout.split())
+    assert "reading day1_*.h5:/b2 (5 files)" in text and "reading day*_*.h5:/a (10 files)" in text
