@@ -32,6 +32,7 @@ typedef struct {
     Site site;
     bool in_library, waits; /* since the user's frame */
     bool in_tool, in_python;
+    bool hosted; /* a library called the outermost of the user's frames, as in a cluster's worker */
     Site main_thread; /* where it waits for this one */
 } Descent;
 
@@ -131,6 +132,8 @@ static void enter_user_code(Sites *sites, Descent *descent, Frame frame)
     Frame *kept = g_hash_table_lookup(sites->frames, &frame);
     if (!kept)
         g_hash_table_add(sites->frames, kept = g_memdup2(&frame, sizeof frame));
+    if (!frame.caller)
+        descent->hosted = descent->in_library;
     descent->site = (Site){.frame = kept};
     descent->in_library = descent->waits = false;
 }
@@ -385,7 +388,8 @@ GPtrArray *sites_name(Sites *sites, const struct trace_process *process, const G
         const Origin *origin = (guint)row->code <= codes->len ? origins[row->code] : NULL;
         Descent descent = descents[(guint)row->caller < id ? row->caller : 0];
         if (!origin)
-            descent = (Descent){.main_thread = descent.waits ? descent.site : (Site){0}};
+            descent = (Descent){.main_thread =
+                                    descent.waits && !descent.hosted ? descent.site : (Site){0}};
         else if (origin->row.kind == TRACE_CODE_PYTHON)
             enter_python(sites, process, &descent, origin, row);
         else

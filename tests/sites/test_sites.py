@@ -90,3 +90,25 @@ def test_lines_that_gfortran_loses(box, level):
     assert len(writes) == 3
     for spot in writes:
         assert lines_of(spot["sites"][0])[0].strip().endswith(f"! {spot['dataset']}")
+
+
+WORKER = """
+import threading, h5py, packer
+def task():
+    with h5py.File("d.h5", "w") as f: f["x"] = [1]
+def send():
+    thread = threading.Thread(target=task)
+    thread.start(), thread.join()
+packer.pack(send)
+"""
+
+
+def test_what_a_workers_main_thread_calls_is_not_the_line_of_its_tasks(box):
+    packages = box / "lib/python3/site-packages"
+    (packages / "distributed").mkdir(parents=True)
+    (packages / "distributed/__init__.py").touch()
+    (packages / "distributed/__main__.py").write_text(WORKER)
+    (packages / "packer.py").write_text("def pack(then): then()")
+    box.run(["dayu-run", "--dir", box.trace, "python", "-m", "distributed"], PYTHONPATH=packages)
+    hotspots = box.report()["hotspots"]
+    assert hotspots and not any(spot["sites"] for spot in hotspots)
