@@ -145,7 +145,9 @@ bool weigh_action(const Facts *facts, const Whole *whole, Action *action)
     action->at_scale = at_scale >= least && action->seconds < least;
     action->share = whole->seconds > 0 ? MIN(1, action->seconds / whole->seconds) : 0;
 
-    action->up_to = !action->cure->drops_steps && ((Finding *)action->findings->pdata[0])->up_to;
+    /* A part of a program may have paid for imports and workers, which the next then pays for. */
+    action->up_to = action->cure->drops_steps ? ((Step *)action->steps->pdata[0])->is_part
+                                              : ((Finding *)action->findings->pdata[0])->up_to;
 
     FOR_EACH (Finding, finding, action->findings) {
         action->bytes += finding->bytes;

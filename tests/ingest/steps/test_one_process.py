@@ -241,3 +241,9 @@ def test_what_sets_a_job_up_is_part_of_it(box, first, steps):
     (box / "nested.py").write_text(NESTED.format(first=first))
     run(box, "python", "nested.py")
     assert [step["name"] for step in box.report()["steps"]] == steps
+
+
+def test_the_time_of_a_function_that_can_go_is_a_bound(box):
+    drive(box, CALLS)
+    text = box.analyze("report", box.trace, "--set=action.min-seconds=0", "--set=action.min-share=0").stdout
+    assert "Remove stack, which only copies: saves up to" in text
