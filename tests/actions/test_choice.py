@@ -91,7 +91,7 @@ def test_a_file_that_is_opened_again_gets_one_cache_for_all_its_datasets(box):
         """
         with h5py.File("in.h5", "w") as f:
             f.create_dataset("large", data=rng.random((32, 1 << 16)), chunks=(32, 1 << 10))
-            f.create_dataset("packed", data=rng.random((32, 1 << 14)), chunks=(32, 1 << 10), compression="gzip")
+            f.create_dataset("packed", data=rng.random((32, 1 << 14)), chunks=(32, 1024), compression="gzip")
         """
     )
     box.launched(

@@ -47,7 +47,7 @@ def test_cdo_is_named_after_its_first_operator(box):
 def test_setting_an_attribute_is_a_step_that_leaves_the_result_a_result(box, format):
     report = report_on(
         box,
-        f"ncks {format} tas.nc out.nc; ncatted -a units,tas,o,c,K out.nc; ncatted -a title,global,o,c,T out.nc",
+        f"ncks {format} tas.nc out.nc; ncatted -a units,tas,o,c,K out.nc; ncatted -a id,global,o,c,T out.nc",
     )
     assert names(report) == ["ncks", "ncatted", "ncatted"]
     assert not report.findings("unused-output")
