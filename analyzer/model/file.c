@@ -54,6 +54,12 @@ bool stamp_fits(Stamp known, Stamp found, Leeway leeway)
 }
 
 /* A stamp may be too coarse to show a change, and one may change with no more than a touch. */
+int openings_compare(const void *first, const void *second)
+{
+    const Opening *a = *(Opening *const *)first, *b = *(Opening *const *)second;
+    return COMPARE(a->opened, b->opened);
+}
+
 bool opening_changed_file(const Opening *opening)
 {
     if (opening->mode & TRACE_MODE_FRESH || traffic_of_action(&opening->traffic, TRACE_WRITE).count)

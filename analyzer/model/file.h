@@ -161,6 +161,9 @@ struct Opening {
     GArray *requests; /* Request, of plain openings until they become operations; may be NULL */
 };
 
+/* For sorting a list of them by time. */
+int openings_compare(const void *first, const void *second);
+
 /* Also if it was never closed. */
 bool opening_changed_file(const Opening *opening);
 

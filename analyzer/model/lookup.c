@@ -196,10 +196,12 @@ Access *workflow_access(Workflow *workflow, Step *step, Dataset *dataset)
     access->dataset = dataset;
     access->first = access->opened = TIME_NEVER;
     list_add(&dataset->accesses, access);
-    guint count = dataset->accesses->len;
-    for (guint i = count == FEW_ACCESSES + 1 ? 0 : count - 1; count > FEW_ACCESSES && i < count;
-         i++)
-        g_hash_table_add(workflow->store->accesses, dataset->accesses->pdata[i]);
+    if (dataset->accesses->len == FEW_ACCESSES + 1) {
+        FOR_EACH (Access, each, dataset->accesses)
+            g_hash_table_add(workflow->store->accesses, each);
+    } else if (dataset->accesses->len > FEW_ACCESSES) {
+        g_hash_table_add(workflow->store->accesses, access);
+    }
     if (dataset->kind != DATASET_ATTRIBUTES)
         g_ptr_array_add(workflow->accesses, access);
     return access;

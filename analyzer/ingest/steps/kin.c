@@ -13,9 +13,9 @@ const struct trace_task *own_task_row(const Recording *recording)
     return NULL;
 }
 
-char *process_key(const Process *process)
+char *process_key(const Process *neighbour, int pid)
 {
-    return g_strdup_printf("%u %d", process->clock, process->pid);
+    return g_strdup_printf("%u %d", neighbour->clock, pid);
 }
 
 GHashTable *kin_find_preludes(const GPtrArray *recordings)
@@ -23,7 +23,7 @@ GHashTable *kin_find_preludes(const GPtrArray *recordings)
     GHashTable *preludes = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FOR_EACH (Recording, recording, recordings) {
-        char *key = process_key(recording->process);
+        char *key = process_key(recording->process, recording->process->pid);
         Recording *before = g_hash_table_lookup(latest, key);
         const struct trace_task *first = before ? own_task_row(before) : NULL;
         const struct trace_task *second = own_task_row(recording);
@@ -59,7 +59,7 @@ GHashTable *kin_find_helpers(const GPtrArray *recordings)
         if (!row)
             continue;
         const Process *process = recording->process;
-        g_autofree char *parent = g_strdup_printf("%u %d", process->clock, starter_of(recording));
+        g_autofree char *parent = process_key(process, starter_of(recording));
         Recording *tool = g_hash_table_lookup(tools, parent);
         if (tool && tool->process->ended >= process->began &&
             g_str_equal(own_task_row(tool)->key, row->key))
@@ -67,7 +67,7 @@ GHashTable *kin_find_helpers(const GPtrArray *recordings)
         else
             tool = runs_helpers(row->program) ? recording : NULL;
         if (tool)
-            g_hash_table_insert(tools, process_key(process), tool);
+            g_hash_table_insert(tools, process_key(process, process->pid), tool);
     }
     return helpers;
 }
@@ -87,8 +87,7 @@ GHashTable *kin_list_children(const GPtrArray *recordings)
     GHashTable *children =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     FOR_EACH (Recording, recording, recordings) {
-        g_autofree char *key =
-            g_strdup_printf("%u %d", recording->process->clock, recording->row.parent_pid);
+        g_autofree char *key = process_key(recording->process, recording->row.parent_pid);
         GPtrArray *list = g_hash_table_lookup(children, key);
         if (!list)
             g_hash_table_insert(children, g_steal_pointer(&key), list = g_ptr_array_new());
@@ -99,7 +98,7 @@ GHashTable *kin_list_children(const GPtrArray *recordings)
 
 Time kin_start(GHashTable *children, const Recording *recording, Time estimate)
 {
-    g_autofree char *key = process_key(recording->process);
+    g_autofree char *key = process_key(recording->process, recording->process->pid);
     const GPtrArray *list = g_hash_table_lookup(children, key);
     FOR_EACH (Process, child, list)
         if (child->ended <= recording->process->origin)

@@ -7,8 +7,8 @@
 /* The row of the program that the process runs; NULL in format 1. */
 const struct trace_task *own_task_row(const Recording *recording);
 
-/* The same before and after an exec. Free it. */
-char *process_key(const Process *process);
+/* For the process `pid` on `neighbour`'s machine; the same before and after an exec. Free it. */
+char *process_key(const Process *neighbour, int pid);
 
 /* What a forked shell did before its exec, such as opening `> log`, it did for the program. Maps
  * its recording to that program's. */

@@ -197,8 +197,8 @@ void programs_find_drivers(const GPtrArray *programs)
         if (!first->row->program)
             continue;
         /* A parent that did no I/O has left no trace. */
-        g_autofree char *key = g_strdup_printf("%u %d", first_process(program)->clock,
-                                               first->recording->row.parent_pid);
+        g_autofree char *key =
+            process_key(first_process(program), first->recording->row.parent_pid);
         Step *parent = g_hash_table_lookup(by_process, key);
         if (!parent)
             parent = g_hash_table_lookup(first_of_task, step->task);
@@ -213,6 +213,8 @@ void programs_find_drivers(const GPtrArray *programs)
         if (first_process(program)->began <= step->task->began)
             g_hash_table_insert(first_of_task, step->task, step);
         FOR_EACH_VALUE (Share, share, program->shares)
-            g_hash_table_insert(by_process, process_key(share->recording->process), step);
+            g_hash_table_insert(
+                by_process, process_key(share->recording->process, share->recording->process->pid),
+                step);
     }
 }

@@ -67,12 +67,6 @@ static Opening *make_opening(Workflow *workflow, Recording *recording, const str
     return opening;
 }
 
-static int compare_openings(const void *first, const void *second)
-{
-    const Opening *a = *(Opening *const *)first, *b = *(Opening *const *)second;
-    return COMPARE(a->opened, b->opened);
-}
-
 static void make_openings(Workflow *workflow, Recording *recording)
 {
     FOR_EACH_VALUE (struct trace_file, row, recording->files)
@@ -85,7 +79,7 @@ static void make_openings(Workflow *workflow, Recording *recording)
             member->whole = whole;
     }
     if (recording->process->openings)
-        g_ptr_array_sort(recording->process->openings, compare_openings);
+        g_ptr_array_sort(recording->process->openings, openings_compare);
 }
 
 static int compare_tasks(const void *first, const void *second)
@@ -116,7 +110,7 @@ static void number_steps(Workflow *workflow)
         step->index = step_index;
         list_add(&step->task->steps, step);
         if (step->openings)
-            g_ptr_array_sort(step->openings, compare_openings);
+            g_ptr_array_sort(step->openings, openings_compare);
     }
 }
 

@@ -9,11 +9,6 @@ static bool has_line(const Opening *opening)
     return opening->site && opening->site->frame;
 }
 
-static int compare_openings(const void *first, const void *second)
-{
-    return COMPARE((*(Opening *const *)first)->opened, (*(Opening *const *)second)->opened);
-}
-
 /* An array's metadata stands for its folder. Zarr writes it under a temporary name. */
 static char *subject_of(const Opening *opening)
 {
@@ -48,7 +43,7 @@ void program_lend_sites(const Program *program)
             if (opening->step == program->whole && opening->path &&
                 (share_index == 0) == has_line(opening))
                 g_ptr_array_add(openings, opening);
-    g_ptr_array_sort(openings, compare_openings);
+    g_ptr_array_sort(openings, openings_compare);
 
     g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FOR_EACH (Opening, opening, openings) {
