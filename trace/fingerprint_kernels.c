@@ -69,6 +69,7 @@ static void portable_kernel(const uint8_t *bytes, size_t size, size_t word,
 }
 
 #ifdef __x86_64__
+#include <cpuid.h>
 #include <immintrin.h>
 
 /* Adjacent words are added into fields of twice their length, which a tile cannot overflow. */
@@ -150,15 +151,25 @@ __attribute__((target("avx512f"))) static void avx512_kernel(const uint8_t *byte
     add_lanes(word_lanes, part_lanes, 8, word, sums);
     add_limbs(bytes, at, size, word, weights, sums);
 }
+
+/* __builtin_cpu_supports would have every traced process ask as it loads, and in a virtual machine
+ * that takes a tenth of a millisecond. `registers` are those that the system must save. */
+__attribute__((target("xsave"))) static bool can_use(unsigned feature, unsigned registers)
+{
+    unsigned a, b, c, d;
+    return __get_cpuid(1, &a, &b, &c, &d) && (c & bit_OSXSAVE) &&
+           (_xgetbv(0) & registers) == registers && __get_cpuid_count(7, 0, &a, &b, &c, &d) &&
+           (b & feature);
+}
 #endif
 
 tile_kernel *tile_kernel_of(enum fingerprint_kernel kernel)
 {
 #ifdef __x86_64__
-    __builtin_cpu_init();
-    if (kernel == KERNEL_AVX512 && __builtin_cpu_supports("avx512f"))
+    enum { AVX_REGISTERS = 0x06, AVX512_REGISTERS = 0xe6 };
+    if (kernel == KERNEL_AVX512 && can_use(bit_AVX512F, AVX512_REGISTERS))
         return avx512_kernel;
-    if (kernel == KERNEL_AVX2 && __builtin_cpu_supports("avx2"))
+    if (kernel == KERNEL_AVX2 && can_use(bit_AVX2, AVX_REGISTERS))
         return avx2_kernel;
 #endif
     return kernel == KERNEL_PORTABLE ? portable_kernel : NULL;
