@@ -28,6 +28,7 @@ struct open_file {
     int mode;
     int holders;
     bool discards_writes; /* they change an image in memory, and not the file that it came from */
+    bool has_no_witness;  /* no plain-file tracer is there to tell of MPI-IO's system calls */
     int64_t longest_read;
     int64_t page_size; /* 0 without a page buffer */
     int64_t opened;

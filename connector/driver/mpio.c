@@ -19,11 +19,13 @@ void mpio_call_begin(struct mpio_call *call, struct files *files, struct open_fi
     call->file = NULL;
     if (!file || file->kind != DRIVER_MPI)
         return;
-    *call = (struct mpio_call){{file->path, false, on_system_call}, files, file, kind};
     if (kind == TRACE_RAW && files->activity)
         files->activity->transfer |= hdf5_moves_collectively(files->hdf5)
                                          ? TRACE_TRANSFER_COLLECTIVE
                                          : TRACE_TRANSFER_INDEPENDENT;
+    if (file->has_no_witness)
+        return;
+    *call = (struct mpio_call){{file->path, false, on_system_call}, files, file, kind};
     dayu_record_set_watch(&call->watch);
 }
 
@@ -52,8 +54,10 @@ void mpio_examine(const struct files *files, struct open_file *file, hid_t acces
     file->ranks = ranks > 0 ? ranks : 0;
     file->mpi |= hdf5_collective_metadata(files->hdf5, access_list);
 
-    /* For launchers that the recorder does not know. The file's communicator may be a subset. */
     struct trace_process *process = dayu_record_process();
+    file->has_no_witness = !process || !process->plain_files;
+
+    /* For launchers that the recorder does not know. The file's communicator may be a subset. */
     if (process && process->rank < 0)
         process->rank = file->rank;
     if (process && process->ranks < ranks)
