@@ -1,11 +1,12 @@
-/* Linked into the parallel loads. At exit each rank prints "cpu ALL OUTSIDE": the nanoseconds that
- * it computed since MPI_Init, and those outside MPI. Waiting for other ranks is far noisier than a
- * tracer is slow, and it happens inside. */
+/* Linked into the parallel loads. At exit each rank prints "cpu RANK ALL OUTSIDE": the nanoseconds
+ * that it computed since MPI_Init, and those outside MPI. Waiting for other ranks is far noisier
+ * than a tracer is slow, and it happens inside. */
 #include <mpi.h>
 #include <stdio.h>
 #include <time.h>
 
 static long long began, inside;
+static int rank;
 
 static long long cpu_time(void)
 {
@@ -17,6 +18,7 @@ static long long cpu_time(void)
 int MPI_Init(int *argc, char ***argv)
 {
     int result = PMPI_Init(argc, argv);
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     began = cpu_time();
     return result;
 }
@@ -25,7 +27,7 @@ int MPI_Init(int *argc, char ***argv)
 __attribute__((destructor)) static void print_times(void)
 {
     long long all = cpu_time() - began;
-    printf("cpu %lld %lld\n", all, all - inside);
+    printf("cpu %d %lld %lld\n", rank, all, all - inside);
 }
 
 #define TIMED(name, parameters, ...)                                                               \

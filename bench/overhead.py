@@ -20,6 +20,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 LOADS = ["large", "rows", "random", "files", "datasets", "process"]
 PARTS = [*LOADS, "python", "share", "mpi", "memory"]
+RANKS = 4
 PAIR = ["untraced", "dayu"]
 SHORT_LOAD_ROUNDS = 10  # times as many, for a load of milliseconds
 
@@ -30,8 +31,7 @@ class Result:
     trace_bytes: int
     data_bytes: int
     peak_kib: int
-    cpu_seconds: float  # of all MPI ranks; see mpi_clock.c
-    seconds_outside_mpi: float
+    cpu_by_rank: dict[int, tuple[float, float]]  # all seconds, and those outside MPI; see mpi_clock.c
 
 
 def parse_arguments():
@@ -82,12 +82,16 @@ def size_of(paths):
     return sum(path.stat().st_size for path in paths)
 
 
+def milliseconds(seconds):
+    low, median, high = (1000 * each for each in statistics.quantiles(seconds, method="inclusive"))
+    return f"{median:.2f} ms ({low:.2f} to {high:.2f})"
+
+
 def print_share(title, tracer, added_seconds, whole_seconds, traced):
-    low, added, high = (1000 * each for each in statistics.quantiles(added_seconds, method="inclusive"))
-    whole = 1000 * statistics.median(whole_seconds)
+    whole = statistics.median(whole_seconds)
     print(
-        f"{title:10}{tracer} adds {added:.2f} ms ({low:.2f}-{high:.2f}) to {whole:.0f} ms:",
-        f"{added / whole:.2%},",
+        f"{title:10}{tracer} adds {milliseconds(added_seconds)} to {1000 * whole:.0f} ms:",
+        f"{statistics.median(added_seconds) / whole:.2%},",
         f"and a trace of {traced.trace_bytes / traced.data_bytes:.3%} of the data",
         flush=True,
     )
@@ -110,8 +114,9 @@ class Bench:
                 sys.exit(f"nothing was traced: is DaYu installed in {self.arguments.dayu}?")
             lines = [line.split() for line in output.splitlines()]
             peak = max((int(words[0]) for words in lines if len(words) == 1), default=0)
-            cpu = [sum(int(words[place]) for words in lines if words[0] == "cpu") / 1e9 for place in (1, 2)]
-            return Result(seconds, trace_bytes, size_of(Path(folder).glob("*.h5")), peak, *cpu)
+            clocks = [map(int, words[1:]) for words in lines if words[0] == "cpu"]
+            cpu = {rank: (whole / 1e9, outside / 1e9) for rank, whole, outside in clocks}
+            return Result(seconds, trace_bytes, size_of(Path(folder).glob("*.h5")), peak, cpu)
 
     def rounds(self, program, load, modes, factor=1):
         command = [*program, load, str(self.arguments.scale)]
@@ -137,13 +142,41 @@ class Bench:
         heavy = self.rounds(program, "large", PAIR)
         print_share("large", "dayu", added, [each["untraced"].seconds for each in heavy], heavy[0]["dayu"])
 
-    def print_parallel_share(self, program):
+    def mixed_round(self, mpiexec, program, modes):
+        """Gives each rank each mode once. Ranks of one job differ in mode, so they share the machine's drift.
+
+        Returns each mode's processor time, and that outside MPI, as sums over the ranks.
+        """
+        order = self.shuffler.sample(modes, len(modes))
+        clocks = {mode: [] for mode in modes}
+        for turn in range(len(order)):
+            by_rank = [order[(rank + turn) % len(order)] for rank in range(RANKS)]
+            ranks = []
+            for mode in by_rank:
+                variables = [f"{name}={value}" for name, value in self.modes[mode].items()]
+                ranks += [":", "-n", "1", "env", *variables, program, "large", str(self.arguments.scale)]
+            result = self.run([mpiexec, *ranks[1:]], "untraced")
+            for rank, mode in enumerate(by_rank):
+                clocks[mode].append(result.cpu_by_rank[rank])
+        return {mode: [sum(each) for each in zip(*clocks[mode], strict=True)] for mode in modes}
+
+    def print_parallel_share(self, mpiexec, program):
         tracers = ["dayu", *(name for name, _ in self.arguments.peer)]
-        rounds = self.rounds(program, "large", ["untraced", *tracers], 3)
-        whole = [each["untraced"].cpu_seconds for each in rounds]
+        rounds = [
+            self.mixed_round(mpiexec, program, ["untraced", *tracers])
+            for _ in range(3 * self.arguments.rounds)
+        ]
+        whole = [each["untraced"][0] for each in rounds]
         for name in tracers:
-            added = [each[name].seconds_outside_mpi - each["untraced"].seconds_outside_mpi for each in rounds]
-            print_share("4 ranks", name, added, whole, rounds[0][name])
+            added = [each[name][1] - each["untraced"][1] for each in rounds]
+            traced = self.run([mpiexec, "-n", str(RANKS), program, "large", str(self.arguments.scale)], name)
+            print_share("4 ranks", name, added, whole, traced)
+        for name in tracers[1:]:
+            saved = [each[name][1] - each["dayu"][1] for each in rounds]
+            print(
+                f"{'4 ranks':10}{name} adds {milliseconds(saved)} more than dayu, and more in",
+                f"{sum(each > 0 for each in saved)} of {len(saved)} rounds",
+            )
 
     def print_memory(self, program):
         for load in ("rows", "random", "files", "datasets"):
@@ -168,9 +201,9 @@ def main():
                 bench.print_memory(serial)
             elif arguments.mpi:
                 program = build(arguments.mpi, f"{folder}/parallel", HERE / "mpi_clock.c", "-lmpi")
-                launch = [arguments.mpi.resolve() / "bin/mpiexec", "-n", "4", program]
-                bench.print_times("4 ranks", launch, "large")
-                bench.print_parallel_share(launch)
+                mpiexec = arguments.mpi.resolve() / "bin/mpiexec"
+                bench.print_times("4 ranks", [mpiexec, "-n", str(RANKS), program], "large")
+                bench.print_parallel_share(mpiexec, program)
             else:
                 print(f"{'4 ranks':10}not run: give --mpi PREFIX")
 
