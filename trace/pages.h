@@ -39,9 +39,11 @@ struct page_child {
     uint64_t last_row;
 };
 
-/* Starts zeroed. Holds the tree's right edge: all that is not yet written. */
+/* Starts zeroed. Holds the tree's right edge: all that is not yet written. Aligned, a small tree
+ * touches one page of memory. */
 struct page_tree {
-    uint8_t tag; /* stands in each leaf's free space, after the cell pointers, for leaves.h */
+    /* Stands in each leaf's free space, after the cell pointers, for leaves.h. */
+    _Alignas(4096) uint8_t tag;
     uint64_t rows;
     size_t cells;
     size_t cell_bytes;

@@ -13,12 +13,12 @@
 #define MAX_HEADER 127
 
 struct trace_writer {
-    int64_t process;
     struct page_tree schema;
     struct page_tree trees[TRACE_TABLE_END];
+    int64_t process;
+    uint32_t committed_pages;
     struct page_file file;
     uint8_t record[MAX_HEADER + TRACE_MAX_RECORD];
-    uint32_t committed_pages;
     struct page_tree committed_trees[TRACE_TABLE_END];
 };
 
@@ -99,6 +99,12 @@ static bool is_usual(const struct trace_column *column, const void *row)
     return trace_column_number(column, row) == column->usual;
 }
 
+static struct page_tree *tree_of(struct trace_writer *writer, enum trace_table table)
+{
+    writer->trees[table].tag = (uint8_t)table;
+    return &writer->trees[table];
+}
+
 void trace_writer_add(struct trace_writer *writer, enum trace_table table, const void *row)
 {
     const struct trace_column *column = trace_tables[table].columns;
@@ -123,8 +129,7 @@ void trace_writer_add(struct trace_writer *writer, enum trace_table table, const
         else
             *draft.code++ = SERIAL_NULL;
     }
-    writer->trees[table].tag = (uint8_t)table;
-    append(writer, &writer->trees[table], codes, draft);
+    append(writer, tree_of(writer, table), codes, draft);
 }
 
 /* Adds "CREATE TABLE name ..." or "CREATE VIEW name ..." to sqlite_schema. */
@@ -186,7 +191,7 @@ int trace_writer_finish(struct trace_writer *writer, uint64_t *bytes)
         at = strstr(statement, ";\n");
         uint32_t root = 0;
         if (table < TRACE_TABLE_END)
-            root = page_tree_finish(&writer->file, &writer->trees[table++]);
+            root = page_tree_finish(&writer->file, tree_of(writer, table++));
         declare(writer, statement, (size_t)(at - statement), root);
     }
     int error = page_file_finish(&writer->file, &writer->schema, TRACE_APPLICATION_ID,

@@ -58,8 +58,7 @@ static bool under_hydra(void)
 
 static bool find_proxy(struct lineage_process *proxy)
 {
-    if (!lineage_read_process(0, proxy))
-        return false;
+    proxy->parent = getppid();
     for (int i = 0; i < MAX_ANCESTORS && proxy->parent > 0; i++) {
         if (!lineage_read_process(proxy->parent, proxy))
             return false;

@@ -11,7 +11,7 @@
 
 #define DEFAULT_TUNE_MEMORY (512 << 20)
 
-static struct options options = {.sites = true, .rewrite_imports = true};
+static struct options options;
 static char first_directory[PATH_MAX];
 static char folder[2 * PATH_MAX];
 
@@ -65,6 +65,7 @@ static void read_options_once(void)
     stacks_start();
     if (!getcwd(first_directory, sizeof first_directory))
         first_directory[0] = '\0';
+    options.sites = options.rewrite_imports = true;
     options_read_environment(&options);
     publish_options();
 }
