@@ -353,7 +353,7 @@ enum trace_code_kind { TRACE_CODE_PYTHON, TRACE_CODE_PROGRAM, TRACE_CODE_LIBRARY
 struct trace_code {
     const char *path;     /* absolute, or Python's name for code without a file, as "<stdin>" */
     const char *build_id; /* in hexadecimal; NULL: none */
-    int64_t size;         /* -1: there was no such file */
+    int64_t size;         /* -1: there was no such file, or the build id tells enough */
     int64_t mtime;
     int32_t id;
     int32_t kind; /* enum trace_code_kind */

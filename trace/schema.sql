@@ -162,7 +162,7 @@ CREATE TABLE request (
   task INT DEFAULT 1,
   thread INT DEFAULT 0,
   peer INT DEFAULT 0,
-  level INT DEFAULT 0 -- 1 handed to MPI-IO, 2 a system call that MPI-IO made
+  level INT DEFAULT 0 -- 1 only handed to MPI-IO, 2 only a system call that it made
 );
 
 CREATE TABLE event (
@@ -182,7 +182,7 @@ CREATE TABLE code (
   process INT,
   id INT,
   path TEXT,
-  size INT, -- -1: there was no such file
+  size INT, -- -1: no such file, or the build id tells enough
   mtime INT,
   kind INT DEFAULT 0, -- 0 Python, 1 program, 2 shared library
   build_id TEXT

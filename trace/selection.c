@@ -1,5 +1,7 @@
 #include "trace/selection.h"
 
+#include "trace/hot.h"
+
 /* printf would cost more than the rest of recording an operation. */
 static char *format_number(char *out, int64_t number)
 {
@@ -33,7 +35,7 @@ static char *format_span(char *out, const struct trace_span *span)
     return format_number(out, span->block);
 }
 
-char *trace_slab_format(char *out, const struct trace_slab *slab)
+HOT_CODE char *trace_slab_format(char *out, const struct trace_slab *slab)
 {
     if (slab->rank == 0) {
         *out++ = '(';

@@ -1,9 +1,12 @@
 #include "trace/spool.h"
 
+#include "trace/hot.h"
+
 #include <limits.h>
 #include <string.h>
 
-void trace_record_measure(enum trace_table table, const void *row, struct trace_record_plan *plan)
+HOT_CODE void trace_record_measure(enum trace_table table, const void *row,
+                                   struct trace_record_plan *plan)
 {
     const struct trace_columns *layout = &trace_tables[table];
     const char *const *texts = row;
@@ -21,8 +24,8 @@ void trace_record_measure(enum trace_table table, const void *row, struct trace_
     plan->size = (size + TRACE_RECORD_ALIGNMENT - 1) & ~(size_t)(TRACE_RECORD_ALIGNMENT - 1);
 }
 
-void *trace_record_fill(struct trace_record *record, enum trace_table table, const void *row,
-                        const struct trace_record_plan *plan)
+HOT_CODE void *trace_record_fill(struct trace_record *record, enum trace_table table,
+                                 const void *row, const struct trace_record_plan *plan)
 {
     const struct trace_columns *layout = &trace_tables[table];
     const char *const *texts = row;

@@ -85,6 +85,12 @@ static void deliver(const Pass *pass, Recording *recording, const struct trace_r
         deliver_by_owner(pass, &request);
     else
         pass->visit(&request, pass->context);
+
+    /* MPI-IO passed it on as it was, and one row stands for both levels. */
+    if (pass->beneath && row->level == TRACE_LEVEL_BOTH && request_is_regrouped(&request)) {
+        request.beneath = true;
+        pass->visit(&request, pass->context);
+    }
 }
 
 static void deliver_waiting(Reading *reading)

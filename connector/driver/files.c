@@ -1,14 +1,15 @@
 #include "files.h"
 
 #include "record/stripes.h"
+#include "trace/hot.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-struct files *files_of(int copy)
+HOT_CODE struct files *files_of(int copy)
 {
-    static struct files all[HDF5_MAX_COPIES];
+    HOT_DATA static struct files all[HDF5_MAX_COPIES];
     return &all[copy];
 }
 
@@ -107,7 +108,12 @@ int32_t file_describe(struct files *files, struct open_file *file)
     const struct trace_process *process = dayu_record_process();
     file->pid = process ? process->pid : getpid();
     file->epoch = dayu_record_epoch;
-    file->row = dayu_record_file_open(&row, file->descriptor);
+    if (file->is_pinned) {
+        struct dayu_stamp stamp = dayu_record_stamp(file->descriptor, file->path);
+        file->row = dayu_record_file_add(&row, &stamp, file->descriptor);
+    } else {
+        file->row = dayu_record_file_open(&row, file->descriptor);
+    }
     file->id = file->row ? file->row->id : 0;
     return file->id;
 }

@@ -27,6 +27,7 @@ struct open_file {
     int descriptor;
     int mode;
     int holders;
+    bool is_pinned;       /* `path` is resolved */
     bool discards_writes; /* they change an image in memory, and not the file that it came from */
     bool has_no_witness;  /* no plain-file tracer is there to tell of MPI-IO's system calls */
     int64_t longest_read;

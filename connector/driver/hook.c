@@ -2,6 +2,7 @@
 #include "mpio.h"
 
 #include "hdf5/internals.h"
+#include "trace/hot.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -37,27 +38,28 @@ static struct driver *driver_of(struct files *files, const H5FD_class_t *class)
     return table_get(&files->drivers, (uintptr_t) class->name);
 }
 
-const H5FD_class_t *hook_original(struct files *files, const H5FD_t *handle,
-                                  struct open_file **file)
+HOT_CODE const H5FD_class_t *hook_original(struct files *files, const H5FD_t *handle,
+                                           struct open_file **file)
 {
     *file = table_get(&files->by_handle, (uintptr_t)handle);
     return *file ? (*file)->driver : &driver_of(files, handle->cls)->original;
 }
 
-static void set_path(struct open_file *file, const char *path, size_t length)
+static bool set_path(struct open_file *file, const char *path, size_t length)
 {
     char *copy = strndup(path, length);
     if (copy) {
         free(file->path);
         file->path = copy;
     }
+    return copy;
 }
 
 void hook_pin_path(struct open_file *file)
 {
     char resolved[PATH_MAX];
-    if (dayu_record_resolve(file->path, resolved))
-        set_path(file, resolved, sizeof resolved);
+    file->is_pinned =
+        dayu_record_resolve(file->path, resolved) && set_path(file, resolved, sizeof resolved);
 }
 
 /* The core driver loads and stores whole files, with no request for a hook to see. */

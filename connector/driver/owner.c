@@ -1,6 +1,7 @@
 #include "owner.h"
 
 #include "hdf5/internals.h"
+#include "trace/hot.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@ struct held_request {
     struct trace_request row;
 };
 
-static void store(struct files *files, struct open_file *file, struct trace_request *row)
+HOT_CODE static void store(struct files *files, struct open_file *file, struct trace_request *row)
 {
     row->file = file_id(files, file);
     bool physical = row->level == TRACE_LEVEL_PHYSICAL;
@@ -83,13 +84,13 @@ static void check_observed(const struct open_file *whole, const struct trace_req
                           whole->path);
 }
 
-int64_t owner_by_tag(const struct files *files)
+HOT_CODE int64_t owner_by_tag(const struct files *files)
 {
     return files->passed_owner ? files->passed_owner : hdf5_current_owner(files->hdf5);
 }
 
-void owner_record(struct files *files, struct open_file *file, struct trace_request *row,
-                  const void *written)
+HOT_CODE void owner_record(struct files *files, struct open_file *file, struct trace_request *row,
+                           const void *written)
 {
     struct activity *activity = files->activity;
     const struct open_file *whole = file->whole ? file->whole : file;

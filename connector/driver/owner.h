@@ -12,6 +12,7 @@ struct activity {
     int64_t token;      /* owns the raw requests that have no tag; 0: nothing does */
     int64_t payload[2]; /* variable-length bytes, by action */
     int32_t transfer;   /* how MPI-IO has moved its raw data: enum trace_transfer bits */
+    bool has_own_list;  /* its transfer list is not the default, which asks nothing of MPI-IO */
     bool is_attribute;  /* what is read as raw data is not a dataset's */
 
     /* In calls whose tags do not follow the data, raw requests wait for owner_settle. */

@@ -2,7 +2,7 @@
 #include "hook.h"
 #include "mpio.h"
 
-#include "hdf5/internals.h"
+#include "trace/hot.h"
 
 #include <errno.h>
 #include <string.h>
@@ -20,6 +20,7 @@ struct call {
     int64_t time, busy;
     int64_t outer_owner;
     const void *written; /* by a single write */
+    bool uses_view;
     struct mpio_call beneath;
     int error;
 };
@@ -29,8 +30,8 @@ static enum trace_request_kind kind_of(H5FD_mem_t type)
     return type == H5FD_MEM_DRAW || type == H5FD_MEM_GHEAP ? TRACE_RAW : TRACE_METADATA;
 }
 
-static void begin(struct call *call, int copy, const H5FD_t *handle, enum trace_action action,
-                  H5FD_mem_t type)
+HOT_CODE static void begin(struct call *call, int copy, const H5FD_t *handle,
+                           enum trace_action action, H5FD_mem_t type)
 {
     call->files = files_of(copy);
     call->original = hook_original(call->files, handle, &call->file);
@@ -46,12 +47,19 @@ static void begin(struct call *call, int copy, const H5FD_t *handle, enum trace_
     call->outer_owner = call->files->passed_owner;
     if (call->file && call->file->kind == DRIVER_COMPOSITE)
         call->files->passed_owner = owner_by_tag(call->files);
+    call->uses_view = mpio_note_request(call->files, call->file, action, type);
     mpio_call_begin(&call->beneath, call->files, call->file, kind_of(type));
     call->time = dayu_record_now();
 }
 
+static void expect_range(struct call *call, haddr_t address, size_t size)
+{
+    if (call->beneath.file && !call->uses_view)
+        mpio_call_expect(&call->beneath, call->action, address, size, call->time);
+}
+
 /* Returns whether to record the call. One that made further requests leaves the record to them. */
-static bool finish(struct call *call, herr_t status)
+HOT_CODE static bool finish(struct call *call, herr_t status)
 {
     call->error = errno;
     mpio_call_end(&call->beneath);
@@ -68,7 +76,7 @@ struct ranges {
     int32_t count;
 };
 
-static void record_run(struct call *call, H5FD_mem_t type, struct ranges run)
+HOT_CODE static void record_run(struct call *call, H5FD_mem_t type, struct ranges run)
 {
     struct trace_request row = {
         .offset = run.offset,
@@ -78,7 +86,7 @@ static void record_run(struct call *call, H5FD_mem_t type, struct ranges run)
         .busy = call->busy,
         .action = call->action,
         .kind = kind_of(type),
-        .level = call->file->kind == DRIVER_MPI ? TRACE_LEVEL_LOGICAL : TRACE_LEVEL_BOTH,
+        .level = mpio_call_level(&call->beneath, call->file),
         .count = run.count,
     };
     if (!run.size && run.offset >= 0)
@@ -120,11 +128,9 @@ static void add_range(struct call *call, H5FD_mem_t type, struct ranges *run, in
     *run = (struct ranges){offset, size, 0, 1};
 }
 
-static void record_scalar(struct call *call, H5FD_mem_t type, haddr_t address, size_t size)
+HOT_CODE static void record_scalar(struct call *call, H5FD_mem_t type, haddr_t address, size_t size)
 {
-    bool may_use_view =
-        call->file->kind == DRIVER_MPI && (call->action == TRACE_WRITE || type == H5FD_MEM_DRAW);
-    if (may_use_view && hdf5_uses_file_view(call->files->hdf5))
+    if (call->uses_view)
         record(call, type, -1, 0);
     else
         record(call, type, (int64_t)address, (int64_t)size);
@@ -188,11 +194,12 @@ static void note_format(struct call *call, H5FD_mem_t type, const void *buffer, 
         call->file->row->old_format = 1;
 }
 
-static herr_t on_read(H5FD_t *handle, H5FD_mem_t type, hid_t list, haddr_t address, size_t size,
-                      void *buffer)
+HOT_CODE static herr_t on_read(H5FD_t *handle, H5FD_mem_t type, hid_t list, haddr_t address,
+                               size_t size, void *buffer)
 {
     struct call call;
     begin(&call, HDF5_CALLER(), handle, TRACE_READ, type);
+    expect_range(&call, address, size);
     herr_t status = call.original->read(handle, type, list, address, size, buffer);
     if (finish(&call, status)) {
         record_scalar(&call, type, address, size);
@@ -202,12 +209,13 @@ static herr_t on_read(H5FD_t *handle, H5FD_mem_t type, hid_t list, haddr_t addre
     return status;
 }
 
-static herr_t on_write(H5FD_t *handle, H5FD_mem_t type, hid_t list, haddr_t address, size_t size,
-                       const void *buffer)
+HOT_CODE static herr_t on_write(H5FD_t *handle, H5FD_mem_t type, hid_t list, haddr_t address,
+                                size_t size, const void *buffer)
 {
     struct call call;
     begin(&call, HDF5_CALLER(), handle, TRACE_WRITE, type);
     call.written = buffer;
+    expect_range(&call, address, size);
     herr_t status = call.original->write(handle, type, list, address, size, buffer);
     if (finish(&call, status)) {
         record_scalar(&call, type, address, size);
@@ -249,9 +257,9 @@ static herr_t on_write_vector(H5FD_t *handle, hid_t list, uint32_t count, H5FD_m
     return status;
 }
 
-static herr_t on_read_selection(H5FD_t *handle, H5FD_mem_t type, hid_t list, size_t count,
-                                hid_t memory_spaces[], hid_t file_spaces[], haddr_t bases[],
-                                size_t element_sizes[], void *buffers[])
+HOT_CODE static herr_t on_read_selection(H5FD_t *handle, H5FD_mem_t type, hid_t list, size_t count,
+                                         hid_t memory_spaces[], hid_t file_spaces[],
+                                         haddr_t bases[], size_t element_sizes[], void *buffers[])
 {
     struct call call;
     begin(&call, HDF5_CALLER(), handle, TRACE_READ, type);
@@ -263,9 +271,10 @@ static herr_t on_read_selection(H5FD_t *handle, H5FD_mem_t type, hid_t list, siz
     return status;
 }
 
-static herr_t on_write_selection(H5FD_t *handle, H5FD_mem_t type, hid_t list, size_t count,
-                                 hid_t memory_spaces[], hid_t file_spaces[], haddr_t bases[],
-                                 size_t element_sizes[], const void *buffers[])
+HOT_CODE static herr_t on_write_selection(H5FD_t *handle, H5FD_mem_t type, hid_t list, size_t count,
+                                          hid_t memory_spaces[], hid_t file_spaces[],
+                                          haddr_t bases[], size_t element_sizes[],
+                                          const void *buffers[])
 {
     struct call call;
     begin(&call, HDF5_CALLER(), handle, TRACE_WRITE, type);

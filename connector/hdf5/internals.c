@@ -1,5 +1,6 @@
 #include "internals.h"
 
+#include "trace/hot.h"
 #include "trace/rows.h"
 
 #include <endian.h>
@@ -49,6 +50,7 @@ static const struct {
     {INTERNAL(H5T_get_order), false},
     {INTERNAL(H5T_get_sign), false},
     {INTERNAL(H5T_get_size), false},
+    {INTERNAL(H5CX_is_def_dxpl), true},
     {INTERNAL(H5CX_get_io_xfer_mode), true},
     {INTERNAL(H5CX_get_mpio_coll_opt), true},
     {INTERNAL(H5CX_get_mpio_global_no_coll_cause), true},
@@ -153,7 +155,7 @@ struct hdf5_type hdf5_type(const struct hdf5 *hdf5, hid_t id)
     return facts;
 }
 
-bool hdf5_is_heap(const void *data, int64_t size)
+HOT_CODE bool hdf5_is_heap(const void *data, int64_t size)
 {
     static const char signature[] = {'G', 'C', 'O', 'L', 1, 0, 0, 0};
     return size >= SMALLEST_HEAP && memcmp(data, signature, sizeof signature) == 0;
@@ -188,30 +190,33 @@ const void *hdf5_listed_space(const struct hdf5 *hdf5, hid_t transfer_list)
     return space;
 }
 
-int64_t hdf5_current_owner(const struct hdf5 *hdf5)
+HOT_CODE int64_t hdf5_current_owner(const struct hdf5 *hdf5)
 {
     haddr_t tag = hdf5->internals.H5CX_get_tag();
     return tag > LAST_RESERVED_TAG && tag != HADDR_UNDEF ? (int64_t)tag : 0;
 }
 
-bool hdf5_uses_file_view(const struct hdf5 *hdf5)
+HOT_CODE bool hdf5_has_default_list(const struct hdf5 *hdf5)
+{
+    return hdf5->internals.H5CX_is_def_dxpl && hdf5->internals.H5CX_is_def_dxpl();
+}
+
+HOT_CODE bool hdf5_uses_file_view(const struct hdf5 *hdf5)
 {
     int mode = 0;
     return hdf5->internals.H5CX_get_io_xfer_mode &&
            hdf5->internals.H5CX_get_io_xfer_mode(&mode) >= 0 && mode == COLLECTIVE_TRANSFER;
 }
 
-bool hdf5_moves_collectively(const struct hdf5 *hdf5)
+HOT_CODE bool hdf5_moves_collectively(const struct hdf5 *hdf5)
 {
     int option = COLLECTIVE_IO;
-    if (!hdf5_uses_file_view(hdf5))
-        return false;
     if (hdf5->internals.H5CX_get_mpio_coll_opt)
         hdf5->internals.H5CX_get_mpio_coll_opt(&option);
     return option == COLLECTIVE_IO;
 }
 
-int32_t hdf5_transfer_outcome(const struct hdf5 *hdf5)
+HOT_CODE int32_t hdf5_transfer_outcome(const struct hdf5 *hdf5)
 {
     const struct hdf5_internals *inner = &hdf5->internals;
     if (hdf5_uses_file_view(hdf5))

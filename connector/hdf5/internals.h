@@ -71,8 +71,11 @@ int64_t hdf5_current_owner(const struct hdf5 *hdf5);
 /* Inside the MPI-IO driver's callback: whether a file view stands in for address and size. */
 bool hdf5_uses_file_view(const struct hdf5 *hdf5);
 
-/* There too: whether all ranks make this request together. */
+/* There too, under a view: whether all ranks make this request together. */
 bool hdf5_moves_collectively(const struct hdf5 *hdf5);
+
+/* Whether the call in progress has the default transfer list. */
+bool hdf5_has_default_list(const struct hdf5 *hdf5);
 
 /* After a read or write of an MPI-IO file: TRACE_TRANSFER_ASKED and the causes of a fall-back.
  * Asking before the call would fix the answer. */

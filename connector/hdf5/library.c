@@ -2,6 +2,8 @@
 
 #include "internals.h"
 
+#include "trace/hot.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
@@ -10,7 +12,7 @@
 #include <string.h>
 
 static struct hdf5 copies[HDF5_MAX_COPIES];
-static atomic_int copy_count;
+HOT_DATA static atomic_int copy_count;
 static pthread_mutex_t binding = PTHREAD_MUTEX_INITIALIZER;
 
 static const struct {
@@ -19,6 +21,7 @@ static const struct {
 } functions[] = {
 #define HDF5_FUNCTION(name) {#name, offsetof(struct hdf5, name)},
 #include "functions.h"
+
 #undef HDF5_FUNCTION
 };
 
@@ -106,7 +109,7 @@ const struct hdf5 *hdf5_bind(const void *address)
     return hdf5;
 }
 
-int hdf5_index(const void *address)
+HOT_CODE int hdf5_index(const void *address)
 {
     int count = atomic_load_explicit(&copy_count, memory_order_acquire);
     if (count == 1)

@@ -18,6 +18,7 @@ struct hdf5_location;
 /* The private functions of the releases that were tested; see docs/hdf5-internals.md. */
 struct hdf5_internals {
     haddr_t (*H5CX_get_tag)(void);
+    bool (*H5CX_is_def_dxpl)(void);
     H5FD_class_t *(*H5FD_get_class)(hid_t access_list);
     herr_t (*H5F_get_fileno)(const void *file, unsigned long *number);
     herr_t (*H5G_loc_real)(void *object, H5I_type_t type, struct hdf5_location *location);

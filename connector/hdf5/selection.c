@@ -2,6 +2,8 @@
 
 #include "internals.h"
 
+#include "trace/hot.h"
+
 #include <stdlib.h>
 
 /* HDF5 finds block n by walking from the first, so a long list is fetched in few batches. */
@@ -17,8 +19,8 @@ struct bounds {
 
 /* The private functions skip the lock and the context of a public call, which cost far more than
  * the answers do. */
-static bool query_privately(const struct hdf5_internals *internals, const void *space,
-                            struct bounds *bounds)
+HOT_CODE static bool query_privately(const struct hdf5_internals *internals, const void *space,
+                                     struct bounds *bounds)
 {
     if (!space)
         return false;
@@ -58,7 +60,7 @@ static bool take_pattern(const struct hdf5 *hdf5, hid_t space, struct trace_slab
 }
 
 /* Takes a sparse hyperslab for a list of blocks. `bounds` is NULL if there are none to be had. */
-static void take_bounds(const struct bounds *bounds, struct selection *selection)
+HOT_CODE static void take_bounds(const struct bounds *bounds, struct selection *selection)
 {
     selection->kind = SELECTION_UNKNOWN;
     selection->elements = 0;
@@ -88,7 +90,7 @@ static void take_bounds(const struct bounds *bounds, struct selection *selection
             overflows || volume != bounds->elements ? SELECTION_BLOCKS : SELECTION_SLAB;
 }
 
-void selection_of_space(const struct hdf5 *hdf5, hid_t space, struct selection *selection)
+HOT_CODE void selection_of_space(const struct hdf5 *hdf5, hid_t space, struct selection *selection)
 {
     const struct hdf5_internals *internals = &hdf5->internals;
     struct bounds bounds;

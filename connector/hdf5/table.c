@@ -1,5 +1,7 @@
 #include "table.h"
 
+#include "trace/hot.h"
+
 #include <stdlib.h>
 
 static size_t home(const struct table *table, uint64_t key)
@@ -16,8 +18,10 @@ static size_t probe(const struct table *table, uint64_t key)
     return at;
 }
 
-void *table_get(const struct table *table, uint64_t key)
+HOT_CODE void *table_get(const struct table *table, uint64_t key)
 {
+    if (key == table->newest.key)
+        return table->newest.value;
     return table->count ? table->slots[probe(table, key)].value : NULL;
 }
 
@@ -40,7 +44,7 @@ bool table_put(struct table *table, uint64_t key, void *value)
 {
     if (2 * table->count >= table->capacity && !grow(table))
         return false;
-    table->slots[probe(table, key)] = (struct table_slot){key, value};
+    table->newest = table->slots[probe(table, key)] = (struct table_slot){key, value};
     table->count++;
     return true;
 }
@@ -53,6 +57,8 @@ void *table_remove(struct table *table, uint64_t key)
     if (!table->slots[hole].key)
         return NULL;
     void *value = table->slots[hole].value;
+    if (key == table->newest.key)
+        table->newest = (struct table_slot){0};
 
     /* Moves back each later entry that a search would no longer reach across the hole. */
     for (size_t at = (hole + 1) & mask; table->slots[at].key; at = (at + 1) & mask) {

@@ -16,6 +16,7 @@ struct table {
     struct table_slot *slots;
     size_t capacity; /* 0 or a power of two */
     size_t count;
+    struct table_slot newest; /* mostly the one that is sought, which then costs no cache miss */
 };
 
 void *table_get(const struct table *table, uint64_t key);

@@ -57,8 +57,7 @@ struct descriptor *descriptor_find(int number)
 
 struct descriptor *descriptor_watched(int number)
 {
-    return state_of(number) == DESCRIPTOR_WATCHED && dayu_record_watch() ? existing_entry(number)
-                                                                         : NULL;
+    return state_of(number) == DESCRIPTOR_WATCHED ? existing_entry(number) : NULL;
 }
 
 struct descriptor *descriptor_next(int number)

@@ -52,7 +52,7 @@ void descriptor_duplicated(int from, int to);
 struct descriptor *descriptor_find(int number);
 struct descriptor *descriptor_adopt(int number);
 
-/* The entry, if the descriptor is watched and this thread has a watch. */
+/* The entry, if the descriptor was opened under a watch. */
 struct descriptor *descriptor_watched(int number);
 
 /* Brackets a call that closes a descriptor. The entry is given up first, because another thread

@@ -4,7 +4,6 @@
 #include "signature.h"
 
 #include "record/runs.h"
-#include "record/watch.h"
 
 #include <unistd.h>
 
@@ -31,16 +30,26 @@ void transfer_record(struct descriptor *descriptor, struct trace_request *reques
     dayu_record_request(&runs[descriptor->number % RUN_COUNT], request);
 }
 
+static struct transfer begin_watched(int number)
+{
+    struct descriptor *descriptor = descriptor_watched(number);
+    struct dayu_watch *watch = descriptor ? dayu_record_watch() : NULL;
+    if (!watch)
+        return (struct transfer){0};
+    int64_t began = watch->expected.size ? watch->expected.began : dayu_record_now();
+    return (struct transfer){descriptor, began, watch};
+}
+
 struct transfer transfer_begin(int number)
 {
     struct descriptor *descriptor = descriptor_adopt(number);
     if (!descriptor)
-        descriptor = descriptor_watched(number);
+        return begin_watched(number);
 
     /* The recorder's own warnings go to standard error. */
-    if (!descriptor || (number == STDERR_FILENO && dayu_record_hidden()))
+    if (number == STDERR_FILENO && dayu_record_hidden())
         return (struct transfer){0};
-    return (struct transfer){descriptor, dayu_record_now()};
+    return (struct transfer){descriptor, dayu_record_now(), NULL};
 }
 
 /* Where the bytes that a call just moved begin; negative if that cannot be told. */
@@ -61,22 +70,22 @@ static int64_t find_offset(struct descriptor *descriptor, int64_t offset, ssize_
     return end > moved ? end - moved : 0;
 }
 
-static void record(struct descriptor *descriptor, struct trace_request *request)
+static void record(struct transfer transfer, struct trace_request *request)
 {
-    request->offset = find_offset(descriptor, request->offset, request->size);
+    request->offset = find_offset(transfer.descriptor, request->offset, request->size);
     if (request->offset < 0)
         return;
-    struct dayu_watch *watch = descriptor->state == DESCRIPTOR_WATCHED ? dayu_record_watch() : NULL;
-    if (watch)
-        watch->seen(watch, request);
+    if (transfer.watch)
+        transfer.watch->seen(transfer.watch, request);
     else
-        transfer_record(descriptor, request);
+        transfer_record(transfer.descriptor, request);
 }
 
 ssize_t transfer_end_with(struct transfer transfer, enum trace_action action, int64_t offset,
                           ssize_t moved, const void *bytes, const void *caller)
 {
-    if (!transfer.descriptor || moved <= 0 || !tracer_enter())
+    if (!transfer.descriptor || moved <= 0 ||
+        (transfer.watch && watch_is_met(transfer.watch, action, offset, moved)) || !tracer_enter())
         return moved;
 
     struct trace_request request = {
@@ -86,7 +95,7 @@ ssize_t transfer_end_with(struct transfer transfer, enum trace_action action, in
         .time = transfer.began,
         .busy = dayu_record_now() - transfer.began,
     };
-    record(transfer.descriptor, &request);
+    record(transfer, &request);
     if (bytes && transfer.descriptor->state == DESCRIPTOR_TRACED)
         signature_look(transfer.descriptor, &request, bytes, caller);
     tracer_leave();
@@ -128,8 +137,8 @@ ssize_t transfer_end_copy(struct transfer source, int64_t source_offset, struct 
     writing.offset = target_offset;
     writing.time += half;
 
-    record(source.descriptor, &reading);
-    record(target.descriptor, &writing);
+    record(source, &reading);
+    record(target, &writing);
     tracer_leave();
     return moved;
 }

@@ -4,6 +4,8 @@
 
 #include "descriptor.h"
 
+#include "record/watch.h"
+
 #include <sys/types.h>
 
 /* In place of an offset: the call used the descriptor's own, and moved it. */
@@ -12,6 +14,7 @@
 struct transfer {
     struct descriptor *descriptor; /* NULL: not traced */
     int64_t began;
+    struct dayu_watch *watch; /* who is to record it instead, or NULL */
 };
 
 struct transfer transfer_begin(int number);

@@ -7,6 +7,7 @@
 #include "record/segments.h"
 #include "record/store.h"
 #include "record/system.h"
+#include "trace/hot.h"
 
 #include <errno.h>
 #include <stddef.h>
@@ -29,9 +30,9 @@ enum state {
 };
 
 static enum state state;
-static int32_t last_ids[TRACE_TABLE_END];
+HOT_DATA static int32_t last_ids[TRACE_TABLE_END];
 static int64_t bytes_until_fold = FOLD_BYTES;
-static int64_t next_copy; /* a time; 0: never */
+HOT_DATA static int64_t next_copy; /* a time; 0: never */
 static uint64_t copied_pages;
 
 static bool is_lasting(enum trace_table table)
@@ -179,7 +180,7 @@ static struct trace_record *claim_slowly(bool lasting, uint32_t size)
     return record;
 }
 
-void *recorder_append_held(enum trace_table table, const void *row)
+HOT_CODE void *recorder_append_held(enum trace_table table, const void *row)
 {
     struct trace_record_plan plan;
     trace_record_measure(table, row, &plan);

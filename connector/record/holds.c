@@ -1,19 +1,20 @@
 #include "record/holds.h"
+#include "trace/hot.h"
 
 #include <stdint.h>
 #include <string.h>
 
 #define STRIPE_BITS 5
 
-static unsigned turn;
+HOT_DATA static unsigned turn;
 
 /* By the turn's parity. Threads are spread over cache lines, so that they do not slow each other.
  */
-static struct {
+HOT_DATA static struct {
     _Alignas(64) int counts[2];
 } stripes[1 << STRIPE_BITS];
 
-struct hold hold_begin(void)
+HOT_CODE struct hold hold_begin(void)
 {
     uint64_t stack = (uintptr_t)__builtin_frame_address(0) >> 16;
     int *counts = stripes[stack * 0x9e3779b97f4a7c15 >> (64 - STRIPE_BITS)].counts;

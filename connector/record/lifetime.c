@@ -4,6 +4,7 @@
 #include "record/recorder.h"
 #include "record/roster.h"
 #include "record/system.h"
+#include "trace/hot.h"
 #include "trace/programs.h"
 
 #include <errno.h>
@@ -22,8 +23,8 @@ static const bool always = true;
 static struct fork_marker *marker;
 static void (*at_exit)(void);
 
-struct recorder recorder = {.generation = 1, .unforked = &always};
-unsigned dayu_record_epoch = 1;
+HOT_DATA struct recorder recorder = {.generation = 1, .unforked = &always};
+HOT_DATA unsigned dayu_record_epoch = 1;
 
 static void begin_clock(void)
 {
@@ -32,7 +33,7 @@ static void begin_clock(void)
     recorder.origin = system_clock(CLOCK_MONOTONIC) - 1;
 }
 
-int64_t dayu_record_now(void)
+HOT_CODE int64_t dayu_record_now(void)
 {
     recorder_notice_fork();
     return system_clock(CLOCK_MONOTONIC) - recorder.origin;

@@ -2,6 +2,7 @@
  * signal handler's 8. A few paths would fill them, and malloc is not for signal handlers. */
 #include "record/record.h"
 #include "record/system.h"
+#include "trace/hot.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -10,9 +11,9 @@
 #define POOLED_PATHS 64
 
 static char paths[POOLED_PATHS][PATH_MAX];
-static bool lent[POOLED_PATHS];
+HOT_DATA static bool lent[POOLED_PATHS];
 
-char *dayu_record_borrow_path(void)
+HOT_CODE char *dayu_record_borrow_path(void)
 {
     for (int i = 0; i < POOLED_PATHS; i++)
         if (!__atomic_exchange_n(&lent[i], true, __ATOMIC_ACQUIRE))
@@ -25,7 +26,7 @@ char *dayu_record_borrow_path(void)
     return path;
 }
 
-void dayu_record_return_path(char *const *path)
+HOT_CODE void dayu_record_return_path(char *const *path)
 {
     uintptr_t offset = (uintptr_t)*path - (uintptr_t)paths;
     if (offset < sizeof paths)

@@ -2,6 +2,7 @@
 
 #include "record/holds.h"
 #include "record/recorder.h"
+#include "trace/hot.h"
 
 #include <string.h>
 
@@ -22,7 +23,8 @@ static bool is_alike(const struct trace_request *run, const struct trace_request
 {
     return run->size == next->size && run->token == next->token && run->file == next->file &&
            run->action == next->action && run->kind == next->kind && run->basis == next->basis &&
-           run->peer == next->peer && (next->stack <= 0 || run->stack == next->stack);
+           run->peer == next->peer && run->level == next->level &&
+           (next->stack <= 0 || run->stack == next->stack);
 }
 
 static bool extend_requests(struct trace_request *run, const struct trace_request *next)
@@ -43,7 +45,7 @@ static bool extend_requests(struct trace_request *run, const struct trace_reques
     return true;
 }
 
-void dayu_record_request(struct dayu_run *run, const struct trace_request *row)
+HOT_CODE void dayu_record_request(struct dayu_run *run, const struct trace_request *row)
 {
     int32_t task = dayu_record_task();
     int32_t thread = dayu_record_thread();
@@ -142,8 +144,9 @@ static void add_content(struct trace_operation *row, struct variety *total,
     row->content_kind = fingerprint_kind_encoding(row->content_kind) | total->count;
 }
 
-void dayu_record_operation(struct dayu_operations *operations, struct trace_operation *call,
-                           const struct trace_slab *slab, const struct variety *variety)
+HOT_CODE void dayu_record_operation(struct dayu_operations *operations,
+                                    struct trace_operation *call, const struct trace_slab *slab,
+                                    const struct variety *variety)
 {
     call->task = dayu_record_task();
     call->thread = dayu_record_thread();

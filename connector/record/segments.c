@@ -2,6 +2,7 @@
 
 #include "record/holds.h"
 #include "record/system.h"
+#include "trace/hot.h"
 
 #include <errno.h>
 #include <string.h>
@@ -29,7 +30,7 @@ struct segment {
     bool chosen;
 };
 
-static struct spool {
+HOT_DATA static struct spool {
     struct segment *open[2], *current[2]; /* by whether they are lasting */
     struct segment *used, **used_end;     /* in the order of use */
     struct segment *folded;
@@ -49,7 +50,7 @@ static struct trace_record *record_at(const struct segment *segment, size_t offs
 
 /* The size word itself is the reservation, so a reader never meets a hole before a record. A
  * record that does not fit takes the rest as padding. */
-struct trace_record *segments_claim(bool lasting, uint32_t size)
+HOT_CODE struct trace_record *segments_claim(bool lasting, uint32_t size)
 {
     struct segment *segment = __atomic_load_n(&spool.open[lasting], __ATOMIC_ACQUIRE);
     if (!segment)
@@ -233,7 +234,7 @@ void segments_close(void)
     set_open(false);
 }
 
-bool segments_are_open(void)
+HOT_CODE bool segments_are_open(void)
 {
     return __atomic_load_n(&spool.is_open, __ATOMIC_RELAXED);
 }

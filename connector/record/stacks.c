@@ -1,5 +1,6 @@
 /* Records call stacks as a tree of frame rows, each path of which is stored once. */
 #include "record/recorder.h"
+#include "trace/hot.h"
 
 #include "stack/memo.h"
 #include "stack/module.h"
@@ -13,7 +14,7 @@
 enum { MOST_CALLS = PATH_MAX / sizeof(struct call), MOST_COMPILED_BELOW_PYTHON = 48 };
 enum { LONGEST_FUNCTION = 256 };
 
-static struct module interpreter;
+HOT_DATA static struct module interpreter;
 
 /* From `foreign` on, the calls are the main thread's. An empty one stands before them. */
 struct stack {
@@ -39,7 +40,9 @@ static int32_t append_code(uint64_t key, struct trace_code *row)
     SCOPED_PATH resolved = dayu_record_borrow_path();
     struct stat status;
     row->size = -1;
-    if (row->path[0] != '<' && stat(row->path, &status) == 0) {
+    /* A library's folder may be on a server, which every rank would ask. */
+    bool is_known = row->kind == TRACE_CODE_LIBRARY && row->build_id && row->path[0] == '/';
+    if (!is_known && row->path[0] != '<' && stat(row->path, &status) == 0) {
         row->size = status.st_size;
         row->mtime = status.st_mtim.tv_sec * 1000000000LL + status.st_mtim.tv_nsec;
         if (row->kind == TRACE_CODE_PROGRAM
@@ -139,7 +142,7 @@ static void add_main_thread(struct stack *stack, uintptr_t thread)
         python_calls(first, true, stack->calls + stack->count, MOST_CALLS - stack->count);
 }
 
-static int32_t take_stack(bool with_main_thread)
+HOT_CODE static int32_t take_stack(bool with_main_thread)
 {
     if (!recorder.options.sites)
         return 0;
@@ -164,7 +167,7 @@ static int32_t take_stack(bool with_main_thread)
     return id;
 }
 
-int32_t dayu_record_stack(void)
+HOT_CODE int32_t dayu_record_stack(void)
 {
     return take_stack(false);
 }

@@ -1,4 +1,5 @@
 #include "record/system.h"
+#include "trace/hot.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -124,7 +125,7 @@ void system_discard_signal(int error)
     errno = error;
 }
 
-int64_t system_clock(clockid_t clock)
+HOT_CODE int64_t system_clock(clockid_t clock)
 {
     struct timespec time;
     clock_gettime(clock, &time);

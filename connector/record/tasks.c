@@ -5,6 +5,7 @@
 #include "record/identity.h"
 #include "record/recorder.h"
 #include "record/system.h"
+#include "trace/hot.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -35,7 +36,7 @@ struct thread {
 };
 
 static _Thread_local struct thread thread;
-static struct task default_task;
+HOT_DATA static struct task default_task;
 static struct task *running; /* the declared tasks that some thread works for */
 static int32_t thread_count;
 
@@ -66,7 +67,7 @@ static void record_task(struct task *task)
     __atomic_store_n(&task->recorded_in, recorder.generation, __ATOMIC_RELEASE);
 }
 
-int32_t dayu_record_task(void)
+HOT_CODE int32_t dayu_record_task(void)
 {
     recorder_notice_fork();
     struct task *task = thread.frame && thread.frame->task ? thread.frame->task : &default_task;
@@ -84,7 +85,7 @@ int32_t dayu_record_task(void)
     return task->id;
 }
 
-int32_t dayu_record_thread(void)
+HOT_CODE int32_t dayu_record_thread(void)
 {
     if (thread.numbered_in != recorder.generation) {
         thread.number = __atomic_fetch_add(&thread_count, 1, __ATOMIC_RELAXED);

@@ -1,15 +1,17 @@
 #include "record/watch.h"
 
+#include "trace/hot.h"
+
 #include <string.h>
 
 static _Thread_local struct dayu_watch *current;
 
-struct dayu_watch *dayu_record_watch(void)
+HOT_CODE struct dayu_watch *dayu_record_watch(void)
 {
     return current;
 }
 
-void dayu_record_set_watch(struct dayu_watch *watch)
+HOT_CODE void dayu_record_set_watch(struct dayu_watch *watch)
 {
     current = watch;
 }

@@ -1,1 +1,1 @@
-dayu_layer(stack .)
+dayu_layer(stack . dayu_trace)

@@ -2,6 +2,7 @@
 #include "stack/call.h"
 #include "stack/memo.h"
 #include "stack/unwind_rule.h"
+#include "trace/hot.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -66,12 +67,13 @@ static bool step_out(struct registers *at, struct unwind_rule rule, const uintpt
     return true;
 }
 
-__attribute__((noinline)) int compiled_calls(struct call *calls, int capacity, uintptr_t stop,
-                                             uintptr_t stop_end)
+HOT_CODE __attribute__((noinline)) int compiled_calls(struct call *calls, int capacity,
+                                                      uintptr_t stop, uintptr_t stop_end)
 {
     const uintptr_t *own = __builtin_frame_address(0), *end = end_of_stack(own);
     struct registers at = {own + 2, (const uintptr_t *)own[0], own[1] & ADDRESS_BITS};
     int count = 0;
+    memo_prefetch();
     while (count < capacity && (at.address < stop || at.address >= stop_end)) {
         union stored_rule stored = rule_at(at.address);
         if (!stored.bits)

@@ -1,5 +1,7 @@
 #include "stack/memo.h"
 
+#include "trace/hot.h"
+
 #include <stdatomic.h>
 #include <string.h>
 
@@ -23,7 +25,7 @@ uint64_t memo_mix_bytes(uint64_t key, const void *bytes, size_t size)
 }
 
 /* The key's entry, or the free one where it belongs. NULL if its buckets are full of others. */
-static _Atomic uint64_t *find(uint64_t key)
+HOT_CODE static _Atomic uint64_t *find(uint64_t key)
 {
     _Atomic uint64_t *buckets[] = {first[key % FIRST_BUCKETS], more[key % MORE_BUCKETS]};
     for (int i = 0; i < 2 * WAYS; i++) {
@@ -35,7 +37,13 @@ static _Atomic uint64_t *find(uint64_t key)
     return NULL;
 }
 
-uint32_t memo_get(uint64_t key)
+HOT_CODE void memo_prefetch(void)
+{
+    for (int i = 0; i < FIRST_BUCKETS; i++)
+        __builtin_prefetch(first[i]);
+}
+
+HOT_CODE uint32_t memo_get(uint64_t key)
 {
     _Atomic uint64_t *place = find(key);
     uint64_t entry = place ? atomic_load_explicit(place, memory_order_acquire) : 0;

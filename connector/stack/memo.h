@@ -18,4 +18,7 @@ uint64_t memo_mix_bytes(uint64_t key, const void *bytes, size_t size);
 uint32_t memo_get(uint64_t key);
 void memo_put(uint64_t key, uint32_t value);
 
+/* Before lookups that depend on each other, which would miss a cold cache one by one. */
+void memo_prefetch(void);
+
 #endif

@@ -3,6 +3,7 @@
 
 #include "stack/memo.h"
 #include "stack/python_layout.h"
+#include "trace/hot.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,7 +31,7 @@ static const struct python_layout layouts[] = {
     {14, 16, {72, -1}, {0, 8, 56, 72}, {68, 112, 136, 216, 208}, {8, 40, 56}},
 };
 
-const struct python_layout *python_layout;
+HOT_DATA const struct python_layout *python_layout;
 
 /* The version reads "3.12.1 (main, ...". Layouts change until a release's first candidate. */
 uintptr_t python_start(void)
@@ -68,7 +69,7 @@ static uintptr_t word_at(uintptr_t address, int offset, bool foreign)
 }
 
 /* Finalizing frees the states of threads that still run. */
-uintptr_t python_thread(void)
+HOT_CODE uintptr_t python_thread(void)
 {
     return python_layout && Py_IsInitialized() ? (uintptr_t)PyGILState_GetThisThreadState() : 0;
 }

@@ -3,6 +3,8 @@
 #include "upkeep.h"
 #include "virtual.h"
 
+#include "trace/hot.h"
+
 #include <errno.h>
 #include <stddef.h>
 #include <stdlib.h>
@@ -85,7 +87,8 @@ static struct dataset *track(struct connector *connector, void *object, hid_t tr
     return dataset;
 }
 
-struct dataset *dataset_find(struct connector *connector, void *object, hid_t transfer_list)
+HOT_CODE struct dataset *dataset_find(struct connector *connector, void *object,
+                                      hid_t transfer_list)
 {
     struct dataset *dataset = table_get(&connector->datasets, (uintptr_t)object);
     if (!dataset) {
@@ -165,8 +168,8 @@ static void *on_open_object(void *parent, const H5VL_loc_params_t *location, H5I
 
 /* Programs ask for the dataspace before most transfers, which saves asking again. A virtual
  * dataset's extent changes in this very call. */
-static herr_t on_get(void *object, H5VL_dataset_get_args_t *arguments, hid_t transfer_list,
-                     void **request)
+HOT_CODE static herr_t on_get(void *object, H5VL_dataset_get_args_t *arguments, hid_t transfer_list,
+                              void **request)
 {
     struct connector *connector = CALLING_CONNECTOR();
     herr_t status = connector->under.dataset_cls.get(object, arguments, transfer_list, request);

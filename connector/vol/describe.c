@@ -3,6 +3,7 @@
 
 #include "hdf5/description.h"
 #include "hdf5/internals.h"
+#include "trace/hot.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,7 +38,8 @@ void dataset_forget_extent(struct dataset *dataset)
     }
 }
 
-bool dataset_has_extent(struct connector *connector, struct dataset *dataset, hid_t transfer_list)
+HOT_CODE bool dataset_has_extent(struct connector *connector, struct dataset *dataset,
+                                 hid_t transfer_list)
 {
     if (dataset->shared->rank >= 0)
         return true;

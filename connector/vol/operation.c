@@ -1,6 +1,8 @@
 /* Operation rows. */
 #include "dataset.h"
 
+#include "trace/hot.h"
+
 static void append_piece(const char *text, void *data)
 {
     struct trace_operation *row = data;
@@ -16,9 +18,9 @@ static void append_piece(const char *text, void *data)
 }
 
 /* Only slabs make runs. */
-static void record(struct connector *connector, struct dayu_operations *operations,
-                   struct trace_operation *call, const struct selection *selection,
-                   const struct variety *variety)
+HOT_CODE static void record(struct connector *connector, struct dayu_operations *operations,
+                            struct trace_operation *call, const struct selection *selection,
+                            const struct variety *variety)
 {
     if (selection->kind == SELECTION_SLAB) {
         dayu_record_operation(operations, call, &selection->slab, variety);
@@ -33,8 +35,8 @@ static void record(struct connector *connector, struct dayu_operations *operatio
     operations->run.row = NULL;
 }
 
-void operation_record(struct connector *connector, struct dataset *dataset,
-                      struct trace_operation *call, const struct selection *selection)
+HOT_CODE void operation_record(struct connector *connector, struct dataset *dataset,
+                               struct trace_operation *call, const struct selection *selection)
 {
     struct dataset_object *shared = dataset->shared;
     if (call->action != TRACE_WRITE || !dataset->place.file->discards_writes)

@@ -5,6 +5,7 @@
 
 #include "driver/mpio.h"
 #include "hdf5/internals.h"
+#include "trace/hot.h"
 
 #include <errno.h>
 
@@ -97,8 +98,8 @@ static bool has_fewer_members(const struct connector *connector, const struct da
            connector->hdf5->H5Tget_nmembers(memory_type) < dataset->members;
 }
 
-static void record_transfer(struct connector *connector, struct transfer *transfer, size_t i,
-                            struct dataset *dataset)
+HOT_CODE static void record_transfer(struct connector *connector, struct transfer *transfer,
+                                     size_t i, struct dataset *dataset)
 {
     struct trace_operation call = {
         .dataset = dataset_id(connector, dataset, transfer->list),
@@ -163,7 +164,7 @@ static int64_t owner_of(const struct trace_request *row, void *data)
     return 0;
 }
 
-static void begin_transfer(struct connector *connector, struct transfer *transfer)
+HOT_CODE static void begin_transfer(struct connector *connector, struct transfer *transfer)
 {
     if (transfer->count)
         transfer->first = dataset_find(connector, transfer->objects[0], transfer->list);
@@ -173,7 +174,8 @@ static void begin_transfer(struct connector *connector, struct transfer *transfe
     transfer->time = dayu_record_now();
 }
 
-static void finish_transfer(struct connector *connector, struct transfer *transfer, herr_t status)
+HOT_CODE static void finish_transfer(struct connector *connector, struct transfer *transfer,
+                                     herr_t status)
 {
     set_activity(connector, transfer->outer);
     if (status < 0) {
@@ -197,8 +199,9 @@ static void finish_transfer(struct connector *connector, struct transfer *transf
     errno = error;
 }
 
-static herr_t on_read(size_t count, void *objects[], hid_t memory_types[], hid_t memory_spaces[],
-                      hid_t file_spaces[], hid_t list, void *buffers[], void **request)
+HOT_CODE static herr_t on_read(size_t count, void *objects[], hid_t memory_types[],
+                               hid_t memory_spaces[], hid_t file_spaces[], hid_t list,
+                               void *buffers[], void **request)
 {
     struct connector *connector = CALLING_CONNECTOR();
     struct transfer transfer = {
@@ -219,8 +222,9 @@ static herr_t on_read(size_t count, void *objects[], hid_t memory_types[], hid_t
     return status;
 }
 
-static herr_t on_write(size_t count, void *objects[], hid_t memory_types[], hid_t memory_spaces[],
-                       hid_t file_spaces[], hid_t list, const void *buffers[], void **request)
+HOT_CODE static herr_t on_write(size_t count, void *objects[], hid_t memory_types[],
+                                hid_t memory_spaces[], hid_t file_spaces[], hid_t list,
+                                const void *buffers[], void **request)
 {
     struct connector *connector = CALLING_CONNECTOR();
     struct transfer transfer = {

@@ -88,6 +88,14 @@ def test_physical_requests_equal_the_system_calls(box, patterns, words, most):
     assert Counter((row["dataset"], row["size"]) for row in ranges) == {("/x", 256): 8192}
 
 
+def test_request_that_is_passed_on_unchanged_takes_one_row(box, patterns):
+    box.launched("task", mpiexec(2, patterns, "columns"))
+    raw = "SELECT level, sum(count) FROM request WHERE size = 512 AND token AND action = 1 GROUP BY level"
+    assert box.query(raw) == [(0, 2048)] * 2
+    for view in ("io", "physical_io"):
+        assert box.query(f"SELECT sum(count) FROM {view} WHERE size = 512 AND op = 'write'") == [(2048,)] * 2
+
+
 def test_without_the_launcher_requests_are_called_logical(box, patterns):
     box.traced("task", mpiexec(2, patterns, "columns", "cured"))
     assert len(listed(box, "logical")) > 4096
