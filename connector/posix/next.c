@@ -27,6 +27,12 @@ next_pointer next_function(enum next_id id)
 
     int saved_errno = errno;
     function = (next_pointer)dlsym(RTLD_NEXT, names[id]);
+#ifdef __x86_64__
+    /* Before glibc 2.36, dlsym finds the oldest version; see x86_64.map. */
+    if ((id == NEXT_posix_spawn || id == NEXT_posix_spawnp) &&
+        function == (next_pointer)dlvsym(RTLD_NEXT, names[id], "GLIBC_2.2.5"))
+        function = (next_pointer)dlvsym(RTLD_NEXT, names[id], "GLIBC_2.15");
+#endif
     if (!function) {
         dlerror();
         function = (next_pointer)missing;

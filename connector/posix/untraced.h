@@ -3,7 +3,7 @@
 #ifndef DAYU_POSIX_UNTRACED_H
 #define DAYU_POSIX_UNTRACED_H
 
-/* Before an exec. `program` is a path, a name to search for, or NULL. */
+/* As a program starts. `program` is a path, a name to search for, or NULL. */
 void untraced_note(const char *program, char *const *words, char *const *variables);
 
 /* A child of vfork can only leave its note in its parent's memory. This records it. */

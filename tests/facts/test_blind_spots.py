@@ -101,6 +101,10 @@ def test_a_step_that_is_still_running(half_read):
         "unset LD_PRELOAD HDF5_VOL_CONNECTOR; cat a.h5; true",
         """python -c 'import subprocess; subprocess.run(["cat", "a.h5"], env={{}})'""",
         """python -c 'import subprocess; subprocess.Popen(["cat", "a.h5"], env={{}})'""",
+        """python -c 'import os; os.posix_spawn("{cat}", ["cat", "a.h5"], {{}}); os.wait()'""",
+        """python -c 'import os; os.posix_spawnp("cat", ["cat", "a.h5"], {{}}); os.wait()'""",
+        """python -c 'import os; os.environ.clear(); os.system("cat a.h5")'""",
+        """python -c 'from ctypes import pythonapi as c; c.clearenv(); c.popen(b"cat a.h5", b"w")'""",
     ],
 )
 def test_a_program_that_starts_without_the_variables(half_read, starter):
@@ -117,6 +121,8 @@ def test_a_cleared_environment_that_hides_nothing(half_read):
     for script in (
         "python -c 'import ctypes.util; ctypes.util.find_library(\"c\")'",
         "env -i uname",
+        """python -c 'import os; os.system("cat /dev/null")'""",
+        """python -c 'import os\ntry: os.posix_spawnp("missing", ["missing"], {})\nexcept OSError: pass'""",
         f"env -i {launcher} --dir {half_read.trace} true",
     ):
         half_read.launched("ask", ["bash", "-c", script])

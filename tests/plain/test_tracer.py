@@ -1,5 +1,7 @@
 """What the preloaded tracer records, checked in the trace itself."""
 
+import errno
+import platform
 import shutil
 import subprocess
 from pathlib import Path
@@ -187,3 +189,11 @@ def test_hdf5_is_not_counted_twice(box, driver):
     """
     box.launched("t", code)
     assert set(box.query("SELECT layer FROM file")) == {(0,)}
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="posix_spawn has one version here")
+def test_each_version_of_posix_spawn_keeps_its_way(box):
+    program = box.compile("tests/plain/programs/spawn_versions.c")
+    (box / "script").write_text("echo ran\n")
+    (box / "script").chmod(0o755)
+    assert box.launched("start", [program]).stdout == box.run([program]).stdout == f"ran\n0 {errno.ENOEXEC}\n"
