@@ -17,6 +17,17 @@ static void describe_opening(Workflow *workflow, Opening *opening, const struct 
     }
 }
 
+/* With deferred opening, a rank opens the file late or never, and others make its system calls. */
+static void share_witness(const File *file)
+{
+    unsigned physical = 0;
+    FOR_EACH (Opening, opening, file->openings)
+        physical |= opening->mpi & TRACE_MPI_PHYSICAL;
+    FOR_EACH (Opening, opening, file->openings)
+        if (opening->ranks > 1 && opening->process->plain_files)
+            opening->mpi |= physical;
+}
+
 void parallel_describe(Workflow *workflow)
 {
     FOR_EACH (Recording, recording, workflow->recordings) {
@@ -27,6 +38,8 @@ void parallel_describe(Workflow *workflow)
                 describe_opening(workflow, opening, row);
         }
     }
+    FOR_EACH (File, file, workflow->files)
+        share_witness(file);
 }
 
 static void keep_striped_write(const Request *request)

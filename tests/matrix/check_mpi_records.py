@@ -96,6 +96,12 @@ def test_request_that_is_passed_on_unchanged_takes_one_row(box, patterns):
         assert box.query(f"SELECT sum(count) FROM {view} WHERE size = 512 AND op = 'write'") == [(2048,)] * 2
 
 
+def test_deferred_opening_lists_each_system_call_once(box, ranks):
+    box.launched("task", mpiexec(2, ranks, "deferred"))
+    calls = box.query("SELECT total(count) FROM physical_io WHERE file LIKE '%.h5'")
+    assert len(listed(box, "physical")) == sum(count for (count,) in calls)
+
+
 def test_without_the_launcher_requests_are_called_logical(box, patterns):
     box.traced("task", mpiexec(2, patterns, "columns", "cured"))
     assert len(listed(box, "logical")) > 4096

@@ -71,7 +71,13 @@ int main(int argc, char **argv)
 
     char name[32] = "shared.h5";
     hid_t access = H5Pcreate(H5P_FILE_ACCESS), transfer = transfer_list();
-    MUST(H5Pset_fapl_mpio(access, is("private") ? MPI_COMM_SELF : MPI_COMM_WORLD, MPI_INFO_NULL));
+    MPI_Info hints;
+    MPI_Info_create(&hints);
+    if (is("deferred")) {
+        MPI_Info_set(hints, "romio_no_indep_rw", "true");
+        MPI_Info_set(hints, "cb_nodes", "1");
+    }
+    MUST(H5Pset_fapl_mpio(access, is("private") ? MPI_COMM_SELF : MPI_COMM_WORLD, hints));
     MUST(H5Pset_all_coll_metadata_ops(access, is("metadata")));
     MUST(H5Pset_coll_metadata_write(access, is("metadata")));
     if (is("private"))
