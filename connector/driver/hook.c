@@ -93,6 +93,14 @@ static void examine_python(struct open_file *file)
         file->mode |= TRACE_MODE_MEMORY;
 }
 
+/* ROMIO takes a name such as lustre:/scratch/out.h5 for a file system and a path. */
+static void drop_prefix(struct open_file *file)
+{
+    const char *colon = strchr(file->path, ':');
+    if (colon && access(file->path, F_OK) != 0 && access(colon + 1, F_OK) == 0)
+        set_path(file, colon + 1, PATH_MAX);
+}
+
 static void examine(struct files *files, struct open_file *file, hid_t access_list)
 {
     void *descriptor = NULL;
@@ -101,12 +109,14 @@ static void examine(struct files *files, struct open_file *file, hid_t access_li
         file->descriptor = *(int *)descriptor;
         return;
     }
-    if (file->kind == DRIVER_CORE)
+    if (file->kind == DRIVER_CORE) {
         examine_core(file);
-    else if (file->kind == DRIVER_PYTHON)
+    } else if (file->kind == DRIVER_PYTHON) {
         examine_python(file);
-    else if (file->kind == DRIVER_MPI)
+    } else if (file->kind == DRIVER_MPI) {
+        drop_prefix(file);
         mpio_examine(files, file, access_list);
+    }
     if (!(file->mode & TRACE_MODE_MEMORY))
         hook_pin_path(file);
 }

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 import pytest
-from mpi import mpiexec
+from mpi import is_open_mpi, mpiexec
 from sandbox import Sandbox
 
 MIB = 1 << 20
@@ -100,6 +100,15 @@ def test_deferred_opening_lists_each_system_call_once(box, ranks):
     box.launched("task", mpiexec(2, ranks, "deferred"))
     calls = box.query("SELECT total(count) FROM physical_io WHERE file LIKE '%.h5'")
     assert len(listed(box, "physical")) == sum(count for (count,) in calls)
+
+
+@pytest.mark.parametrize("name", ["ufs:./x.h5", "12:30.h5"])
+def test_file_system_prefix_is_no_part_of_the_path(box, ranks, name):
+    if is_open_mpi() and "/" in name:
+        pytest.skip("Open MPI takes the prefix for a folder")
+    box.launched("task", mpiexec(2, ranks, "independent", name))
+    (made,) = box.folder.glob("*.h5")
+    assert {row["file"] for row in listed(box, "physical")} == {str(made)}
 
 
 def test_without_the_launcher_requests_are_called_logical(box, patterns):

@@ -1,5 +1,5 @@
-/* Usage: ranks MODE. Each rank writes ROWS rows of "x" and reads the next rank's. Every value is
- * its writer's rank plus one, so the file's bytes tell whose they are. */
+/* Usage: ranks MODE [FILE]. Each rank writes ROWS rows of "x" and reads the next rank's. Every
+ * value is its writer's rank plus one, so the file's bytes tell whose they are. */
 #include "../vol/programs/cases.h"
 
 #include <mpi.h>
@@ -82,6 +82,8 @@ int main(int argc, char **argv)
     MUST(H5Pset_coll_metadata_write(access, is("metadata")));
     if (is("private"))
         snprintf(name, sizeof name, "rank%d.h5", rank);
+    if (argc > 2)
+        snprintf(name, sizeof name, "%s", argv[2]);
 
     unsigned char values[ROWS * COLUMNS];
     memset(values, rank + 1, sizeof values);
