@@ -18,7 +18,10 @@ HOT_CODE void dayu_record_set_watch(struct dayu_watch *watch)
 
 bool dayu_record_watch_claims(const char *path)
 {
-    if (!current || !path || strcmp(basename(path), basename(current->path)) != 0)
+    if (!current || !path)
+        return false;
+    const char *name = basename(current->path), *colon = strchr(name, ':');
+    if (strcmp(basename(path), name) != 0 && (!colon || strcmp(path, colon + 1) != 0))
         return false;
     current->found = true;
     return true;

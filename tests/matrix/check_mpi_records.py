@@ -102,7 +102,7 @@ def test_deferred_opening_lists_each_system_call_once(box, ranks):
     assert len(listed(box, "physical")) == sum(count for (count,) in calls)
 
 
-@pytest.mark.parametrize("name", ["ufs:./x.h5", "12:30.h5"])
+@pytest.mark.parametrize("name", ["ufs:x.h5", "ufs:./x.h5", "12:30.h5"])
 def test_file_system_prefix_is_no_part_of_the_path(box, ranks, name):
     if is_open_mpi() and "/" in name:
         pytest.skip("Open MPI takes the prefix for a folder")
