@@ -20,7 +20,9 @@ ADVICE(WRITE_REGION, write_region)             /* text: the region */
 /* MPI */
 ADVICE(BROADCAST, broadcast)                   /* dataset, [flags: 1 if only a part is common] */
 ADVICE(COLLECTIVE_METADATA, collective_metadata) /* [flags: 1 if not opened through MPI-IO] */
-ADVICE(USE_COLLECTIVE, use_collective)         /* op, text: a rank's slices, [flags: 1 to batch] */
+/* op, text: a rank's slices, [flags: 1 to batch], [count: ranks that move nothing] */
+ADVICE(USE_COLLECTIVE, use_collective)
+ADVICE(OPEN_TOGETHER, open_together)           /* op, text and flags likewise */
 ADVICE(CONVERT_FIRST, convert_first)           /* op, text: likewise, [bytes of a buffer] */
 ADVICE(DROP_TRANSFORM, drop_transform)         /* likewise */
 ADVICE(ALLOW_COLLECTIVE, allow_collective)     /* op */

@@ -70,3 +70,37 @@ def test_following_every_action(box, name):
     }
     for output in outputs:
         box.run(["h5diff", output, output.with_suffix(".before")])
+
+
+COLUMNS = """
+from mpi4py import MPI
+rank = MPI.COMM_WORLD.rank
+h5py.File("in.h5", driver="mpio", comm=MPI.COMM_WORLD).close()
+with h5py.File("in.h5", "{mode}", driver="mpio", comm=MPI.{communicator}) as f:
+    x, values = f["x"], np.ones((4096, 64))
+{code}
+"""
+
+
+def columns_action(box, code, mode="r", communicator="COMM_WORLD"):
+    """Two of three ranks take half of the columns each."""
+    pytest.importorskip("mpi4py", reason="this environment has no parallel h5py")
+    if not (box / "in.h5").exists():
+        box.run("h5py.File('in.h5', 'w')['x'] = np.ones((4096, 128))")
+    program = COLUMNS.format(mode=mode, communicator=communicator, code=textwrap.indent(code, "    "))
+    box.trace = box / f"trace{next(box.numbers)}"
+    box.launched("solve", mpiexec(3, *box.command(program)))
+    return next(iter(box.report("--only", "independent-io", *ANY_GAIN)["actions"]), None)
+
+
+@pytest.mark.parametrize("mode, rest", [("r", ""), ("r+", " = values")])
+def test_ranks_that_move_nothing_are_told_to_call(box, mode, rest):
+    action = columns_action(box, f"if rank < 2: x[:, 64 * rank:64 * rank + 64]{rest}", mode)
+    assert "here 1, must make it with an empty selection" in action["change"]
+    busy, idle = (textwrap.indent(part, "    ") for part in re.split("# On the ranks.*", action["code"]))
+    assert not columns_action(box, f"if rank < 2:\n{busy}else:{idle}", mode)
+
+
+def test_ranks_that_open_alone_are_told_to_open_together(box):
+    action = columns_action(box, "if rank < 2: x[:, 64 * rank:64 * rank + 64]", communicator="COMM_SELF")
+    assert "comm=MPI.COMM_WORLD" in action["code"]

@@ -10,29 +10,54 @@
     "with x.collective:\n"                                                                         \
     "    {?{reading}x.read_direct(values, part)?}{?{writing}x{slices} = " values "?}"
 
+/* h5py's x[...] makes no call for an empty selection. */
+#define H5PY_IDLE(condition, call)                                                                 \
+    "{?" condition "\n# On the ranks that move nothing, here {count}, instead:\n"                  \
+    "transfer = h5py.h5p.create(h5py.h5p.DATASET_XFER)\n"                                          \
+    "transfer.set_dxpl_mpio(h5py.h5fd.MPIO_COLLECTIVE)\n"                                          \
+    "none = x.id.get_space()\n"                                                                    \
+    "none.select_none()\n"                                                                         \
+    "x.id." call "(none, none, np.empty(1, x.dtype), dxpl=transfer)?}"
+
+/* clang-format off */
+#define BATCH "{?{flagged}Move each rank's whole share in one call, with a strided selection. ?}"
+
+/* The arguments are the lines that open the file. */
+#define COLLECTIVELY(h5py, c, fortran) \
+    .action = "use-collective", .place = AT_CALLS, .settles = SERIAL_CURES, \
+    .snippets = SNIPPETS( \
+        {LIBRARY_H5PY, h5py H5PY_COLLECTIVE("values") \
+         H5PY_IDLE("{reading}", "read") H5PY_IDLE("{writing}", "write")}, \
+        {LIBRARY_HDF5_C, c C_COLLECTIVE \
+         "{?{flagged}H5Sselect_hyperslab(space, H5S_SELECT_SET, start, stride, count, NULL);\n?}" \
+         "{?{reading}H5Dread?}{?{writing}H5Dwrite?}(dataset, type, memory, space, transfer, " \
+         "values);"}, \
+        {LIBRARY_HDF5_FORTRAN, fortran FORTRAN_COLLECTIVE \
+         "{?{flagged}call h5sselect_hyperslab_f(space, H5S_SELECT_SET_F, start, count, status, " \
+         "stride)\n?}" \
+         "call {?{reading}h5dread_f?}{?{writing}h5dwrite_f?}(dataset, type, values, count, " \
+         "status, memory, space, transfer)"}, \
+        {LIBRARY_NETCDF4_PYTHON, \
+         "x.set_collective(True)\n{?{reading}values = x{slices}?}{?{writing}x{slices} = values?}"}, \
+        {LIBRARY_NETCDF_C, "status = nc_var_par_access(ncid, varid, NC_COLLECTIVE);"}, \
+        {LIBRARY_NETCDF_FORTRAN, "status = nf90_var_par_access(ncid, varid, nf90_collective)"})
+/* clang-format on */
+
 const Cure use_collective_cure = {
-    .sentence = "{?{flagged}Move each rank's whole share in one call, with a strided selection. ?}"
-                "Make the transfer collective, so that MPI-IO joins the ranks' pieces. Every rank "
-                "must then make the call, equally often.",
-    .action = "use-collective",
+    .sentence = BATCH "Make the transfer collective, so that MPI-IO joins the ranks' pieces. Every "
+                      "rank must then make the call, equally often.{? Those that move nothing, "
+                      "here {count}, must make it with an empty selection, or the others hang.?}",
     .title = "{?{reading}Read?}{?{writing}Write?} {objects} collectively",
-    .place = AT_CALLS,
-    .settles = SERIAL_CURES,
-    .snippets = SNIPPETS(
-        {LIBRARY_H5PY, H5PY_COLLECTIVE("values")},
-        {LIBRARY_HDF5_C, C_COLLECTIVE
-         "{?{flagged}H5Sselect_hyperslab(space, H5S_SELECT_SET, start, stride, count, NULL);\n?}"
-         "{?{reading}H5Dread?}{?{writing}H5Dwrite?}(dataset, type, memory, space, transfer, "
-         "values);"},
-        {LIBRARY_HDF5_FORTRAN,
-         FORTRAN_COLLECTIVE "{?{flagged}call h5sselect_hyperslab_f(space, H5S_SELECT_SET_F, start, "
-                            "count, status, stride)\n?}"
-                            "call {?{reading}h5dread_f?}{?{writing}h5dwrite_f?}(dataset, type, "
-                            "values, count, status, memory, space, transfer)"},
-        {LIBRARY_NETCDF4_PYTHON,
-         "x.set_collective(True)\n{?{reading}values = x{slices}?}{?{writing}x{slices} = values?}"},
-        {LIBRARY_NETCDF_C, "status = nc_var_par_access(ncid, varid, NC_COLLECTIVE);"},
-        {LIBRARY_NETCDF_FORTRAN, "status = nf90_var_par_access(ncid, varid, nf90_collective)"}),
+    COLLECTIVELY("", "", ""),
+};
+
+const Cure open_together_cure = {
+    .sentence = BATCH "Each rank opens the file alone, so MPI-IO cannot join their pieces. Open it "
+                      "with a communicator that holds them all, and make the transfer collective. "
+                      "Every rank must then make both calls, equally often.",
+    .title = "{?{reading}Read?}{?{writing}Write?} {objects} collectively, through one communicator",
+    COLLECTIVELY("# Open the file with driver=\"mpio\", comm=MPI.COMM_WORLD.\n",
+                 C_MPIO " /* before H5Fopen */\n", FORTRAN_MPIO " ! before h5fopen_f\n"),
 };
 
 /* clang-format off */

@@ -13,6 +13,18 @@ static bool must_batch(const Division *division)
     return calls > 1 && division->total.bytes / division->total.calls < SMALLEST_COLLECTIVE_CALL;
 }
 
+/* How many ranks a collective call on the dataset would wait for, by the opening that came last
+ * before it was used; 0: unknown. */
+static int communicator_size(const Access *access)
+{
+    int ranks = 0;
+    FOR_EACH (Opening, opening, access->step->openings)
+        if (opening->file == access->dataset->file && opening->ranks &&
+            opening->opened <= access->first)
+            ranks = opening->ranks;
+    return ranks;
+}
+
 static void report(Inquiry *inquiry, const Division *division)
 {
     const Access *access = division->access;
@@ -30,10 +42,13 @@ static void report(Inquiry *inquiry, const Division *division)
     g_autofree char *slices = batch || division->total.calls == division->shares->len
                                   ? transfers_slices(division)
                                   : g_strdup("[mine]");
-    finding_advise(finding, (Advice){.kind = ADVICE_USE_COLLECTIVE,
-                                     .op = division->action,
-                                     .text = slices,
-                                     .flags = batch});
+    int ranks = communicator_size(access);
+    finding_advise(finding,
+                   (Advice){.kind = ranks == 1 ? ADVICE_OPEN_TOGETHER : ADVICE_USE_COLLECTIVE,
+                            .count = MAX(0, ranks - (int)division->shares->len),
+                            .op = division->action,
+                            .text = slices,
+                            .flags = batch});
 }
 
 /* Datasets that are written alike are cured alike, so their requests count together. */
