@@ -53,13 +53,13 @@ bool stamp_fits(Stamp known, Stamp found, Leeway leeway)
                                          leeway.from < found.mtime && found.mtime < leeway.until);
 }
 
-/* A stamp may be too coarse to show a change, and one may change with no more than a touch. */
 int openings_compare(const void *first, const void *second)
 {
     const Opening *a = *(Opening *const *)first, *b = *(Opening *const *)second;
     return COMPARE(a->opened, b->opened);
 }
 
+/* A stamp may be too coarse to show a change, and one may change with no more than a touch. */
 bool opening_changed_file(const Opening *opening)
 {
     if (opening->mode & TRACE_MODE_FRESH || traffic_of_action(&opening->traffic, TRACE_WRITE).count)
