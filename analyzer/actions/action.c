@@ -21,6 +21,10 @@ static int compare_findings(const void *first, const void *second)
     const Finding *a = *(Finding *const *)first, *b = *(Finding *const *)second;
     if (first_advice(a)->kind != first_advice(b)->kind)
         return COMPARE(first_advice(a)->kind, first_advice(b)->kind);
+    /* Ranks that move nothing must be told of, or the others hang. */
+    if (first_advice(a)->kind == ADVICE_USE_COLLECTIVE &&
+        first_advice(a)->count != first_advice(b)->count)
+        return COMPARE(first_advice(b)->count, first_advice(a)->count);
     /* Where data goes, its size says more than a few milliseconds do. */
     if (cure_of(first_advice(a))->drops_data)
         return COMPARE(b->bytes, a->bytes);

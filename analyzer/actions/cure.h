@@ -37,6 +37,7 @@ typedef struct {
     const char *settles; /* kinds of action that it makes pointless on the same data, or "*" */
     bool drops_data;     /* its objects are no longer written: a note is not enough for that */
     bool drops_steps;
+    bool is_distinct;   /* no other cure of its kind of action does its work */
     bool batches_reads; /* it takes a loop's reads out of the loop */
     bool sizes_cache;   /* its bytes and count are a chunk cache's size and slots */
     bool in_run_time;   /* its seconds are not summed over processes */

@@ -32,11 +32,12 @@ char *line_to_change(const Workflow *workflow, const Finding *finding)
     return line_key("", sites->len ? sites->pdata[0] : NULL);
 }
 
-static char *scope_key(const Cure *cure, const Finding *finding, const Site *site)
+static char *scope_key(const char *kind, const Finding *finding, const Site *site)
 {
+    const Cure *cure = cure_of(first_advice(finding));
     const Step *step = finding->steps->pdata[0];
     const Frame *frame = site ? site->frame : NULL;
-    GString *key = g_string_new(cure->action);
+    GString *key = g_string_new(kind);
     if (library_is_tool(library_at(site, step))) {
         /* Each command is an edit of its own, unless a loop made it. */
         g_autofree char *command = name_pattern(step_command(step));
@@ -68,7 +69,8 @@ GPtrArray *group_by_edit(const Workflow *workflow, const GPtrArray *findings)
         const Cure *cure = cure_of(first_advice(finding));
         g_autoptr(GPtrArray) sites = sites_to_change(workflow, finding);
         const Site *site = sites->len ? sites->pdata[0] : NULL;
-        char *keys[] = {line_key(cure->action, site), scope_key(cure, finding, site)};
+        const char *kind = cure->is_distinct ? cure->sentence : cure->action;
+        char *keys[] = {line_key(kind, site), scope_key(kind, finding, site)};
         GPtrArray *group = NULL;
         for (size_t i = 0; i < G_N_ELEMENTS(keys) && !group; i++)
             group = keys[i] ? g_hash_table_lookup(by_key, keys[i]) : NULL;

@@ -104,3 +104,27 @@ def test_ranks_that_move_nothing_are_told_to_call(box, mode, rest):
 def test_ranks_that_open_alone_are_told_to_open_together(box):
     action = columns_action(box, "if rank < 2: x[:, 64 * rank:64 * rank + 64]", communicator="COMM_SELF")
     assert "comm=MPI.COMM_WORLD" in action["code"]
+
+
+def test_datasets_of_one_function_keep_their_own_cures(box):
+    pytest.importorskip("mpi4py", reason="this environment has no parallel h5py")
+    box.run("""
+        with h5py.File("in.h5", "w") as f:
+            f["all"], f["two"], f["alone"] = np.ones((16384, 192)), np.ones((4096, 128)), np.ones((4096, 192))
+    """)
+    program = """
+        from mpi4py import MPI
+        rank = MPI.COMM_WORLD.rank
+        mine = np.s_[:, 64 * rank:64 * rank + 64]
+        with h5py.File("in.h5", driver="mpio", comm=MPI.COMM_WORLD) as f:
+            f["all"][mine]
+            if rank < 2: f["two"][mine]
+        with h5py.File("in.h5", driver="mpio", comm=MPI.COMM_SELF) as f:
+            f["alone"][mine]
+    """
+    box.launched("solve", mpiexec(3, *box.command(program)))
+    changes = [action["change"] for action in box.report("--only", "independent-io", *ANY_GAIN)["actions"]]
+    assert sorted(("empty selection" in each, "opens the file alone" in each) for each in changes) == [
+        (False, True),
+        (True, False),
+    ]

@@ -24,7 +24,7 @@
 
 /* The arguments are the lines that open the file. */
 #define COLLECTIVELY(h5py, c, fortran) \
-    .action = "use-collective", .place = AT_CALLS, .settles = SERIAL_CURES, \
+    .action = "use-collective", .place = AT_CALLS, .settles = SERIAL_CURES, .is_distinct = true, \
     .snippets = SNIPPETS( \
         {LIBRARY_H5PY, h5py H5PY_COLLECTIVE("values") \
          H5PY_IDLE("{reading}", "read") H5PY_IDLE("{writing}", "write")}, \
@@ -62,7 +62,7 @@ const Cure open_together_cure = {
 
 /* clang-format off */
 #define FELL_BACK \
-    .action = "use-collective", .place = AT_CALLS, .settles = SERIAL_CURES, \
+    .action = "use-collective", .place = AT_CALLS, .settles = SERIAL_CURES, .is_distinct = true, \
     .title = "Keep the {?{reading}reads?}{?{writing}writes?} of {objects} collective"
 
 #define BUFFERS \
