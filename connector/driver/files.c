@@ -108,12 +108,7 @@ int32_t file_describe(struct files *files, struct open_file *file)
     const struct trace_process *process = dayu_record_process();
     file->pid = process ? process->pid : getpid();
     file->epoch = dayu_record_epoch;
-    if (file->is_pinned) {
-        struct dayu_stamp stamp = dayu_record_stamp(file->descriptor, file->path);
-        file->row = dayu_record_file_add(&row, &stamp, file->descriptor);
-    } else {
-        file->row = dayu_record_file_open(&row, file->descriptor);
-    }
+    file->row = dayu_record_file_open(&row, file->descriptor, file->is_pinned);
     file->id = file->row ? file->row->id : 0;
     return file->id;
 }

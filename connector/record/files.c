@@ -206,13 +206,15 @@ static void record_folder_once(void)
                                                               .task = dayu_record_task()});
 }
 
-struct trace_file *dayu_record_file_open(const struct trace_file *row, int descriptor)
+struct trace_file *dayu_record_file_open(const struct trace_file *row, int descriptor,
+                                         bool is_resolved)
 {
     int error = errno;
     SCOPED_PATH resolved = dayu_record_borrow_path();
     struct dayu_stamp stamp = dayu_record_stamp(descriptor, row->path);
     struct trace_file file = *row;
-    file.path = find_path(row->path, descriptor, &stamp, resolved);
+    if (!is_resolved)
+        file.path = find_path(row->path, descriptor, &stamp, resolved);
     errno = error;
     return dayu_record_file_add(&file, &stamp, descriptor);
 }

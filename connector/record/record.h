@@ -64,9 +64,11 @@ DAYU_EXPORT void dayu_record_settle(void *stored, unsigned epoch);
 /* The stored process row, for its flags and rank; NULL if nothing is being recorded. */
 DAYU_EXPORT struct trace_process *dayu_record_process(void);
 
-/* Appends a file row. Takes path (as the program gave it), driver, layer, mode, whole, opened and
- * busy from `row`, and finds the rest: from `descriptor`, or by the path if that is -1. */
-DAYU_EXPORT struct trace_file *dayu_record_file_open(const struct trace_file *row, int descriptor);
+/* Appends a file row. Takes path (as the program gave it, unless `is_resolved`), driver, layer,
+ * mode, whole, opened and busy from `row`, and finds the rest: from `descriptor`, or by the path if
+ * that is -1. */
+DAYU_EXPORT struct trace_file *dayu_record_file_open(const struct trace_file *row, int descriptor,
+                                                     bool is_resolved);
 
 struct dayu_stamp {
     int64_t device, inode, birth, size, mtime; /* size -1: there is no such file */
