@@ -150,5 +150,6 @@ def test_a_star_stands_only_for_numbers_that_differ(box):
     assert [action["title"] for action in box.report(*BY_SIZE)["actions"]] == [
         "Stop writing /b2 in day2_*.h5 (5 files)"
     ]
-    text = " ".join(box.analyze("report", box.trace, "--all").stdout.split())
+    # Beside a write that stalled, the reads would be too slight to be listed.
+    text = " ".join(box.analyze("report", *box.trace.glob("plot*"), "--all").stdout.split())
     assert "reading day1_*.h5:/b2 (5 files)" in text and "reading day*_*.h5:/a (10 files)" in text
