@@ -1,4 +1,4 @@
-/* A large transfer empties the caches, and each page that its recording then touches costs about a
+/* A large transfer empties the caches, and each page that its recording then touches costs up to a
  * microsecond. So the code and the variables that every transfer needs are made to lie together. */
 #ifndef DAYU_TRACE_HOT_H
 #define DAYU_TRACE_HOT_H

@@ -99,6 +99,7 @@ static bool is_usual(const struct trace_column *column, const void *row)
     return trace_column_number(column, row) == column->usual;
 }
 
+/* Writes before anything reads, which would fault a fresh page in twice. */
 static struct page_tree *tree_of(struct trace_writer *writer, enum trace_table table)
 {
     writer->trees[table].tag = (uint8_t)table;

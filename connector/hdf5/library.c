@@ -21,7 +21,6 @@ static const struct {
 } functions[] = {
 #define HDF5_FUNCTION(name) {#name, offsetof(struct hdf5, name)},
 #include "functions.h"
-
 #undef HDF5_FUNCTION
 };
 
